@@ -1,0 +1,47 @@
+// Matrix arithmetic. Operands belong to one context and may have any tile sizes. The matrix that a call
+// writes is none of its inputs, and is not read if its factor `beta` is 0. A NaN or an infinity in what a
+// call reads throws `invalid_input`.
+#pragma once
+
+#include <optional>
+#include <type_traits>
+
+#include "tessera/matrix.hpp"
+#include "tessera/types.hpp"
+
+namespace tessera {
+
+/// B = alpha · op(A) + beta · B
+template <Scalar T>
+void add(std::type_identity_t<T> alpha, Op op, const Matrix<T>& a, std::type_identity_t<T> beta,
+         Matrix<T>& b);
+
+/// C = alpha · op_a(A) · op_b(B) + beta · C
+template <Scalar T>
+void multiply(std::type_identity_t<T> alpha, Op op_a, const Matrix<T>& a, Op op_b, const Matrix<T>& b,
+              std::type_identity_t<T> beta, Matrix<T>& c);
+
+/// C = alpha · op(A) · op(A)ᴴ + beta · C, in one triangle of C. For complex A, op is not `transpose`.
+template <Scalar T>
+void hermitian_update(Real<T> alpha, Op op, const Matrix<T>& a, Real<T> beta, Triangle triangle,
+                      Matrix<T>& c);
+
+/// B = op(A)⁻¹ · B or B · op(A)⁻¹, for the named triangle of A. Throws `singular` for a zero on its diagonal.
+template <Scalar T>
+void solve_triangular(Side side, Triangle triangle, Diagonal diagonal, Op op, const Matrix<T>& a,
+                      Matrix<T>& b);
+
+template <Scalar T>
+[[nodiscard]] double norm(Norm kind, const Matrix<T>& a);
+
+/// Overwrites the other triangle with the mirror image of `source`. A Hermitian diagonal is made real.
+template <Scalar T>
+void symmetrize(Matrix<T>& a, Triangle source, Symmetry symmetry = Symmetry::hermitian);
+
+/// The first entry, on or below the diagonal and by columns, that differs from its mirror image by more
+/// than rounding: 256 ε times the geometric mean of the largest magnitudes in columns i and j.
+template <Scalar T>
+[[nodiscard]] std::optional<Position> find_asymmetry(const Matrix<T>& a,
+                                                     Symmetry symmetry = Symmetry::hermitian);
+
+}  // namespace tessera

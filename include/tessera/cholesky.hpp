@@ -1,0 +1,56 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "tessera/matrix.hpp"
+#include "tessera/types.hpp"
+
+namespace tessera {
+
+/// A = L Lᴴ = Uᴴ U, for a Hermitian positive definite A. Equilibrated, S A S = L Lᴴ with a diagonal S.
+template <Scalar T>
+class Cholesky {
+ public:
+  /// Factorizes in place. Only the named triangle is read or written, and the imaginary parts of the
+  /// diagonal count as 0. Throws `not_positive_definite`.
+  explicit Cholesky(Matrix<T> a, Triangle triangle = Triangle::lower, Scaling scaling = Scaling::none);
+
+  /// Adopts what LAPACK's potrf leaves. `norm` is the 1-norm of A, which only `rcond` uses.
+  [[nodiscard]] static Cholesky from_factor(Matrix<T> packed, Triangle triangle, double norm);
+
+  /// B = A⁻¹ B
+  void solve(Matrix<T>& b) const;
+
+  /// Both triangles of A⁻¹.
+  [[nodiscard]] Matrix<T> inverse() const;
+
+  [[nodiscard]] LogDet<T> log_det() const;
+
+  /// An estimate of 1 / (‖A‖₁ ‖A⁻¹‖₁), from a few solves. It is never too small, and rarely 3 times too
+  /// large.
+  [[nodiscard]] double rcond() const;
+
+  /// A copy of L or of U = Lᴴ, with zeros in the other triangle.
+  [[nodiscard]] Matrix<T> lower() const;
+  [[nodiscard]] Matrix<T> upper() const;
+
+  /// The factor in the triangle that was named, and the caller's values in the other.
+  [[nodiscard]] const Matrix<T>& packed() const { return packed_; }
+
+ private:
+  Cholesky(Matrix<T> packed, Triangle triangle, double norm);
+
+  Matrix<T> packed_;
+  Triangle triangle_;
+  double norm_ = 0;
+  std::vector<int> exponents_;  // of S; empty without scaling
+};
+
+template <Scalar T>
+[[nodiscard]] Cholesky<T> cholesky(Matrix<T> a, Triangle triangle = Triangle::lower,
+                                   Scaling scaling = Scaling::none) {
+  return Cholesky<T>(std::move(a), triangle, scaling);
+}
+
+}  // namespace tessera

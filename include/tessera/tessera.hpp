@@ -1,0 +1,10 @@
+// The whole public API.
+#pragma once
+
+#include "tessera/arithmetic.hpp"
+#include "tessera/cholesky.hpp"
+#include "tessera/context.hpp"
+#include "tessera/error.hpp"
+#include "tessera/lu.hpp"
+#include "tessera/matrix.hpp"
+#include "tessera/types.hpp"
