@@ -1,0 +1,30 @@
+# The outside libraries. scripts/setup installs them on Debian.
+
+set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's retired C++ bindings")
+find_package(MPI 3 REQUIRED COMPONENTS CXX)
+find_package(fmt 9 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2)
+pkg_check_modules(Lapack REQUIRED IMPORTED_TARGET openblas lapacke)
+
+pkg_check_modules(StarPU IMPORTED_TARGET starpu-1.4)
+if(NOT StarPU_FOUND)
+  execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/install-starpu
+    OUTPUT_VARIABLE starpu_prefix OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  list(APPEND CMAKE_PREFIX_PATH ${starpu_prefix})
+  pkg_check_modules(StarPU REQUIRED IMPORTED_TARGET starpu-1.4)
+endif()
+
+# BLAS and LAPACKE, with std::complex as their complex types.
+add_library(tessera_lapack INTERFACE)
+target_link_libraries(tessera_lapack INTERFACE PkgConfig::Lapack)
+target_compile_definitions(tessera_lapack INTERFACE
+  "lapack_complex_float=std::complex<float>" "lapack_complex_double=std::complex<double>")
+
+# Without a toolkit, this only defines TESSERA_CUDA as 0.
+add_library(tessera_cuda INTERFACE)
+target_compile_definitions(tessera_cuda INTERFACE TESSERA_CUDA=$<BOOL:${TESSERA_CUDA}>)
+if(TESSERA_CUDA)
+  find_package(CUDAToolkit 12 REQUIRED)
+  target_link_libraries(tessera_cuda INTERFACE CUDA::cudart CUDA::cublas CUDA::cusolver)
+endif()
