@@ -43,6 +43,7 @@ class Cholesky {
 
   Matrix<T> packed_;
   Triangle triangle_;
+  std::vector<T> diagonal_;
   double norm_ = 0;
   std::vector<int> exponents_;  // of S; empty without scaling
 };

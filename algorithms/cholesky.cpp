@@ -1,0 +1,47 @@
+#include "algorithms/cholesky.hpp"
+
+#include "algorithms/copy.hpp"
+#include "algorithms/multiply.hpp"
+#include "algorithms/triangular_solve.hpp"
+#include "codelets/gemm.hpp"
+#include "codelets/herk.hpp"
+#include "codelets/potrf.hpp"
+#include "codelets/trsm.hpp"
+#include "tiles/instantiate.hpp"
+
+namespace tessera::detail {
+
+template <Scalar T>
+void factor_cholesky(const TileView<T>& a) {
+  const Index n = a.tile_rows();
+  for (Index k = 0; k < n; ++k) {
+    potrf(critical(k), a(k, k), a.corner(k, k).row);
+    for (Index i = k + 1; i < n; ++i) trsm(critical(k), Side::right, adjoint(lower(a(k, k))), a(i, k));
+    for (Index j = k + 1; j < n; ++j) {
+      herk(feeds(k, j), -1, a(j, k), 1, a(j, j));
+      for (Index i = j + 1; i < n; ++i) gemm(feeds(k, j), -1, a(i, k), adjoint(a(j, k)), 1, a(i, j));
+    }
+    a.column(k).release_remote_copies();
+    a.graph().progress().elimination_milestone("Cholesky", k + 1, n);
+  }
+}
+TESSERA_INSTANTIATE(factor_cholesky);
+
+template <Scalar T>
+void solve_cholesky(const TileView<T>& l, const TileView<T>& b) {
+  solve_triangular(lower(l), b);
+  solve_triangular(adjoint(lower(l)), b);
+}
+TESSERA_INSTANTIATE(solve_cholesky);
+
+template <Scalar T>
+void invert_cholesky(const TileView<T>& l, const TileView<T>& inverse) {
+  const TileView<T> l_inverse = blank_matrix<T>(l.graph(), l.rows, l.cols, l.tile());
+  set_to_identity(l_inverse);
+  solve_triangular(lower(l), l_inverse);
+  hermitian_update(1, adjoint(l_inverse), 0, inverse);
+  mirror_lower(inverse, Symmetry::hermitian);
+}
+TESSERA_INSTANTIATE(invert_cholesky);
+
+}  // namespace tessera::detail

@@ -1,0 +1,38 @@
+#include "algorithms/multiply.hpp"
+
+#include "algorithms/copy.hpp"
+#include "codelets/herk.hpp"
+#include "tiles/instantiate.hpp"
+
+namespace tessera::detail {
+
+template <Scalar T>
+void multiply(Factor<T> alpha, const TileView<T>& a, const TileView<T>& b, Factor<T> beta,
+              const TileView<T>& c) {
+  scale(beta, c);
+  for (Index k = 0; k < a.tile_cols(); ++k) {
+    for (Index j = 0; j < c.tile_cols(); ++j) {
+      for (Index i = 0; i < c.tile_rows(); ++i) gemm({k}, alpha, a(i, k), b(k, j), 1, c(i, j));
+    }
+    a.column(k).release_remote_copies();
+    b.row(k).release_remote_copies();
+    a.graph().progress().milestone("multiply", k + 1, a.tile_cols());
+  }
+}
+TESSERA_INSTANTIATE(multiply);
+
+template <Scalar T>
+void hermitian_update(Real<T> alpha, const TileView<T>& a, Real<T> beta, const TileView<T>& c) {
+  scale(beta, c, Band::lower());
+  for (Index k = 0; k < a.tile_cols(); ++k) {
+    for (Index j = 0; j < c.tile_cols(); ++j) {
+      herk({k}, alpha, a(j, k), 1, c(j, j));
+      for (Index i = j + 1; i < c.tile_rows(); ++i) gemm({k}, alpha, a(i, k), adjoint(a(j, k)), 1, c(i, j));
+    }
+    a.column(k).release_remote_copies();
+    a.graph().progress().milestone("Hermitian update", k + 1, a.tile_cols());
+  }
+}
+TESSERA_INSTANTIATE(hermitian_update);
+
+}  // namespace tessera::detail

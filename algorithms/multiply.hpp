@@ -1,0 +1,18 @@
+// Products of views. Like every algorithm here, they take operands whose tiles conform.
+#pragma once
+
+#include "codelets/gemm.hpp"
+#include "tiles/tile_view.hpp"
+
+namespace tessera::detail {
+
+// C = alpha A B + beta C
+template <Scalar T>
+void multiply(Factor<T> alpha, const TileView<T>& a, const TileView<T>& b, Factor<T> beta,
+              const TileView<T>& c);
+
+// C = alpha A Aᴴ + beta C, in the lower triangle of C.
+template <Scalar T>
+void hermitian_update(Real<T> alpha, const TileView<T>& a, Real<T> beta, const TileView<T>& c);
+
+}  // namespace tessera::detail

@@ -1,0 +1,40 @@
+#include "algorithms/norms.hpp"
+
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <numeric>
+
+#include "tiles/instantiate.hpp"
+
+namespace tessera::detail {
+
+template <Scalar T>
+double norm(Norm kind, const TileView<T>& a, const char* input_name) {
+  Survey magnitudes = survey_magnitudes(kind == Norm::infinity ? transpose(a) : a, Band::all(), input_name);
+  if (kind == Norm::one || kind == Norm::infinity) return largest_of(magnitudes.sums());
+  const double largest = largest_of(magnitudes.largest());
+  if (kind == Norm::max || largest == 0) return largest;
+  // Relative to the largest, the squares neither overflow nor vanish.
+  const std::vector<double> squares = survey_squares(a, Band::all(), largest).sums();
+  return largest * std::sqrt(std::accumulate(squares.begin(), squares.end(), 0.0));
+}
+TESSERA_INSTANTIATE(norm);
+
+double SymmetricNorm::value() {
+  std::vector<double> sums = columns_.sums();
+  std::ranges::transform(sums, rows_.sums(), sums.begin(), std::plus{});
+  return largest_of(sums);
+}
+
+template <Scalar T>
+std::optional<Position> find_asymmetry(const TileView<T>& a, Symmetry symmetry) {
+  constexpr double rounding = 256 * double{std::numeric_limits<Real<T>>::epsilon()};
+  std::vector<double> tolerance = survey_magnitudes(a, Band::all(), "the matrix").largest();
+  for (double& value : tolerance) value = std::sqrt(rounding) * std::sqrt(value);
+  const TileView<T> mirrored = as_lower(Triangle::upper, a, symmetry);
+  return survey_mismatches(a, mirrored, Band::lower(), SharedArray(std::move(tolerance))).first_non_finite();
+}
+TESSERA_INSTANTIATE(find_asymmetry);
+
+}  // namespace tessera::detail

@@ -1,0 +1,68 @@
+// Row permutations. To permute columns, transpose the view.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "codelets/move_rows.hpp"
+#include "runtime/priority.hpp"
+#include "tiles/tile_view.hpp"
+
+namespace tessera::detail {
+
+// Row i of the result is row permutation[i] of the original.
+using Permutation = std::vector<Index>;
+
+// From LAPACK's pivots: step i swaps row i with row pivots[i] − 1 − first_row.
+Permutation permutation_from_pivots(std::span<const Index> pivots, Index rows, Index first_row = 0);
+
+Permutation inverted(const Permutation& permutation);
+
+// A permutation, planned for one tiling of the rows. Only the rows that move are touched or sent, in one
+// parcel for each pair of grid rows and each column of tiles.
+class RowExchange {
+ public:
+  RowExchange(const Permutation& permutation, const Tiling& rows);
+
+  template <Scalar T>
+  void apply(Priority priority, const TileView<T>& a) const {
+    for (Index j = 0; j < a.tile_cols(); ++j) {
+      const auto tiles = [&](const End& end) {
+        std::vector<Tile<T>> list;
+        list.reserve(end.tile_rows.size());
+        for (const Index i : end.tile_rows) list.push_back(a(i, j));
+        return list;
+      };
+      std::vector<Tile<T>> parcels;
+      for (const Route& route : routes_) {
+        const std::vector<Tile<T>> sources = tiles(route.source);
+        parcels.push_back(
+            scratch_tile<T>(a.graph(), sources[0].home(), route.source.plan.moves.size(), sources[0].cols));
+        pack_rows(priority, route.source.plan, sources, parcels.back());
+      }
+      for (std::size_t r = 0; r < routes_.size(); ++r) {
+        unpack_rows(priority, routes_[r].target.plan, parcels[r], tiles(routes_[r].target));
+      }
+    }
+  }
+
+ private:
+  struct End {
+    std::vector<Index> tile_rows;
+    MovesByTile plan;
+  };
+  struct Route {
+    End source;
+    End target;
+  };
+  static End plan_end(const std::vector<Index>& parcel_rows, const Tiling& rows, bool is_source);
+
+  std::vector<Route> routes_;
+};
+
+template <Scalar T>
+void permute_rows(const Permutation& permutation, const TileView<T>& a, Priority priority = {}) {
+  RowExchange(permutation, a.row_tiling()).apply(priority, a);
+}
+
+}  // namespace tessera::detail

@@ -1,0 +1,59 @@
+#include "algorithms/scaling.hpp"
+
+#include <cmath>
+
+#include "algorithms/host.hpp"
+#include "algorithms/survey.hpp"
+#include "codelets/entry_operations.hpp"
+#include "codelets/scale.hpp"
+#include "tiles/instantiate.hpp"
+
+namespace tessera::detail {
+namespace {
+
+SharedArray<int> padded(Exponents exponents, Index length) {
+  exponents.resize(static_cast<std::size_t>(length));
+  return SharedArray(std::move(exponents));
+}
+
+}  // namespace
+
+template <Scalar T>
+void scale_by_powers(const Exponents& rows, const TileView<T>& a, const Exponents& cols, Band band) {
+  if (rows.empty() && cols.empty()) return;
+  const SharedArray<int> left = padded(rows, a.rows);
+  const SharedArray<int> right = padded(cols, a.cols);
+  a.for_each_tile(
+      [&](const Tile<T>& tile, Position corner) {
+        scale_tile(left.slice(corner.row, tile.rows), tile, right.slice(corner.col, tile.cols),
+                   band.from(corner.row, corner.col));
+      },
+      band);
+}
+TESSERA_INSTANTIATE(scale_by_powers);
+
+template <Scalar T>
+Exponents column_exponents(const TileView<T>& a, const Exponents& rows) {
+  Exponents exponents;
+  for (const double biased : survey_exponents(a, padded(rows, a.rows)).largest()) {
+    exponents.push_back(biased == 0 ? 0 : exponent_bias - static_cast<int>(biased));
+  }
+  return exponents;
+}
+TESSERA_INSTANTIATE(column_exponents);
+
+template <Scalar T>
+Exponents diagonal_exponents(const TileView<T>& a) {
+  Exponents exponents;
+  for (const T entry : load_diagonal(a))
+    exponents.push_back(std::real(entry) > 0 ? -std::ilogb(std::real(entry)) / 2 : 0);
+  return exponents;
+}
+TESSERA_INSTANTIATE(diagonal_exponents);
+
+Exponents negated(Exponents exponents) {
+  for (int& exponent : exponents) exponent = -exponent;
+  return exponents;
+}
+
+}  // namespace tessera::detail

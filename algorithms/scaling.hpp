@@ -1,0 +1,29 @@
+// Diagonal scaling by powers of two, which rounds nothing. It is held as exponents, since the factor that
+// brings a subnormal number to 1 is itself out of range.
+#pragma once
+
+#include <vector>
+
+#include "tiles/tile_view.hpp"
+
+namespace tessera::detail {
+
+// An empty list stands for zeros.
+using Exponents = std::vector<int>;
+
+// A = 2^rows · A · 2^cols, in a band.
+template <Scalar T>
+void scale_by_powers(const Exponents& rows, const TileView<T>& a, const Exponents& cols,
+                     Band band = Band::all());
+
+// What brings each column's largest part into [1, 2), once the rows are scaled. The entries are finite.
+template <Scalar T>
+Exponents column_exponents(const TileView<T>& a, const Exponents& rows);
+
+// What brings each positive diagonal entry near 1, when applied from both sides.
+template <Scalar T>
+Exponents diagonal_exponents(const TileView<T>& a);
+
+Exponents negated(Exponents exponents);
+
+}  // namespace tessera::detail

@@ -1,0 +1,126 @@
+#include "algorithms/survey.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "codelets/entry_operations.hpp"
+#include "codelets/summarize.hpp"
+#include "tiles/instantiate.hpp"
+
+namespace tessera::detail {
+namespace {
+
+constexpr auto accept_anything = [](std::span<const ColumnSummary> /*summaries*/, Index /*first_column*/) {};
+
+// One task for each rank's share of each column of tiles. Blank tiles add nothing, unless they are compared.
+template <Scalar T, class MakeMeasure, class Inspect>
+Survey survey(const TileView<T>& a, const TileView<T>* other, Band band, const MakeMeasure& make_measure,
+              const Inspect& inspect) {
+  Survey result(a.graph(), a.cols);
+  for (Index j = 0; j < a.tile_cols(); ++j) {
+    const Index first_column = a.corner(0, j).col;
+    std::map<int, std::pair<ColumnPieces<T>, std::vector<Tile<T>>>> by_rank;
+    a.column(j).for_each_tile(
+        [&](const Tile<T>& tile, Position corner) {
+          if (tile.is_blank() && other == nullptr) return;
+          auto& [pieces, others] = by_rank[tile.home().rank];
+          pieces.tiles.push_back(tile);
+          pieces.corners.push_back({corner.row, first_column});
+          if (other != nullptr) others.push_back((*other)(a.row_tiling().containing(corner.row), j));
+        },
+        band.from(0, first_column));
+    for (const auto& [rank, share] : by_rank) {
+      summarize_tiles(share.first, share.second, band, make_measure, inspect, result.reply());
+    }
+    if (other != nullptr) other->column(j).release_remote_copies();
+  }
+  return result;
+}
+
+// Whichever task finds it, the entry that is reported is the first by columns.
+struct RejectNonFinite {
+  const char* input_name;
+  Window view;
+  Index order;
+
+  void operator()(std::span<const ColumnSummary> summaries, Index column) const {
+    if (input_name == nullptr) return;
+    for (const ColumnSummary& summary : summaries) {
+      if (const Index row = summary.first_non_finite; row != ColumnSummary::nowhere) {
+        const Position at = view.stored(row, column);
+        const Error error(ErrorKind::invalid_input,
+                          fmt::format("{} has a NaN or an infinity at row {}, column {}", input_name,
+                                      at.row + 1, at.col + 1),
+                          at.row + 1);
+        throw PlacedError(error, {order, column * view.rows + row});
+      }
+      ++column;
+    }
+  }
+};
+
+}  // namespace
+
+const std::vector<ColumnSummary>& Survey::local() {
+  if (!local_) local_ = reply_.take_local();
+  return *local_;
+}
+
+template <class Value>
+std::vector<Value> Survey::combine(Value ColumnSummary::* member, Reduction reduction) {
+  std::vector<Value> values;
+  for (const ColumnSummary& summary : local()) values.push_back(summary.*member);
+  graph_->comm().reduce(reduction, values);
+  return values;
+}
+template std::vector<double> Survey::combine(double ColumnSummary::*, Reduction);
+
+std::optional<Position> Survey::first_non_finite() {
+  Index column = 0;
+  for (const Index row : combine(&ColumnSummary::first_non_finite, Reduction::min)) {
+    if (row != ColumnSummary::nowhere) return Position{row, column};
+    ++column;
+  }
+  return std::nullopt;
+}
+
+template <Scalar T>
+Survey survey_magnitudes(const TileView<T>& a, Band band, const char* input_name) {
+  const auto measure = [](auto& /*worker*/, Input<T> block, Input<T> /*other*/, Position /*corner*/) {
+    return Magnitude<T>{block};
+  };
+  return survey<T>(a, nullptr, band, measure, RejectNonFinite{input_name, a, a.graph().order()});
+}
+TESSERA_INSTANTIATE(survey_magnitudes);
+
+template <Scalar T>
+Survey survey_squares(const TileView<T>& a, Band band, double unit) {
+  const auto measure = [=](auto& /*worker*/, Input<T> block, Input<T> /*other*/, Position /*corner*/) {
+    return SquaredRatio<T>{block, unit};
+  };
+  return survey<T>(a, nullptr, band, measure, accept_anything);
+}
+TESSERA_INSTANTIATE(survey_squares);
+
+template <Scalar T>
+Survey survey_exponents(const TileView<T>& a, const SharedArray<int>& row_exponents) {
+  const auto measure = [=](auto& worker, Input<T> block, Input<T> /*other*/, Position corner) {
+    return BiasedExponent<T>{block, row_exponents.slice(corner.row, block.rows).on(worker)};
+  };
+  return survey<T>(a, nullptr, Band::all(), measure, accept_anything);
+}
+TESSERA_INSTANTIATE(survey_exponents);
+
+template <Scalar T>
+Survey survey_mismatches(const TileView<T>& a, const TileView<T>& b, Band band,
+                         const SharedArray<double>& tolerance) {
+  const auto measure = [=](auto& worker, Input<T> block, Input<T> other, Position corner) {
+    return Mismatch<T>{block, other, tolerance.slice(corner.row, block.rows).on(worker),
+                       tolerance.slice(corner.col, block.cols).on(worker)};
+  };
+  return survey<T>(a, &b, band, measure, accept_anything);
+}
+TESSERA_INSTANTIATE(survey_mismatches);
+
+}  // namespace tessera::detail

@@ -1,0 +1,59 @@
+// One pass over a view that sums up each of its columns. Norms, scaling and the checks of input build on it.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "codelets/entries.hpp"
+#include "codelets/shared_array.hpp"
+#include "runtime/reply.hpp"
+#include "tiles/tile_view.hpp"
+
+namespace tessera::detail {
+
+// A pass that has been submitted. Asking for a result waits for it.
+class Survey {
+ public:
+  Survey(Graph& graph, Index columns) : graph_(&graph), reply_(graph, columns) {}
+
+  [[nodiscard]] const Reply<ColumnSummary>& reply() const { return reply_; }
+
+  [[nodiscard]] std::vector<double> largest() { return combine(&ColumnSummary::largest, Reduction::max); }
+  [[nodiscard]] std::vector<double> sums() { return combine(&ColumnSummary::sum, Reduction::sum); }
+  [[nodiscard]] std::optional<Position> first_non_finite();
+  void finish() { local(); }
+
+ private:
+  const std::vector<ColumnSummary>& local();
+  template <class Value>
+  std::vector<Value> combine(Value ColumnSummary::* member, Reduction reduction);
+
+  Graph* graph_;
+  Reply<ColumnSummary> reply_;
+  std::optional<std::vector<ColumnSummary>> local_;
+};
+
+// Of the magnitudes in a band. With a name, a NaN or an infinity fails the call as that input's fault, and
+// stops the tasks that were submitted later.
+template <Scalar T>
+Survey survey_magnitudes(const TileView<T>& a, Band band, const char* input_name = nullptr);
+
+// Of (|a| / unit)².
+template <Scalar T>
+Survey survey_squares(const TileView<T>& a, Band band, double unit);
+
+// Of BiasedExponent.
+template <Scalar T>
+Survey survey_exponents(const TileView<T>& a, const SharedArray<int>& row_exponents);
+
+// Of Mismatch, with tolerance[i] · tolerance[j] for entry (i, j).
+template <Scalar T>
+Survey survey_mismatches(const TileView<T>& a, const TileView<T>& b, Band band,
+                         const SharedArray<double>& tolerance);
+
+template <Scalar T>
+void require_finite(const TileView<T>& a, const char* input_name, Band band = Band::all()) {
+  survey_magnitudes(a, band, input_name).finish();
+}
+
+}  // namespace tessera::detail

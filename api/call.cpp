@@ -1,0 +1,35 @@
+#include "api/call.hpp"
+
+#include <fmt/core.h>
+
+#include <string>
+#include <vector>
+
+#include "codelets/serial_blas.hpp"
+
+namespace tessera::detail {
+
+void collective(const Context& context, std::string_view name, std::initializer_list<Agreed> values,
+                const std::function<void()>& submit_all) {
+  Graph& graph = Internals::graph(context);
+  std::vector<Index> plain;
+  for (const Agreed agreed : values) plain.push_back(agreed.value);
+  graph.comm().require_agreement(name, plain);
+  const SerialBlas serial_blas;
+  graph.run(submit_all);
+}
+
+void require(bool condition, std::string_view complaint) {
+  if (!condition) throw Error(ErrorKind::invalid_argument, std::string(complaint));
+}
+
+void require_square(const Window& a, std::string_view what) {
+  require(a.rows == a.cols, fmt::format("{} is {} x {}, but must be square", what, a.rows, a.cols));
+}
+
+void require_shape(const Window& a, Index rows, Index cols, std::string_view what) {
+  require(a.rows == rows && a.cols == cols,
+          fmt::format("{} is {} x {}, but must be {} x {}", what, a.rows, a.cols, rows, cols));
+}
+
+}  // namespace tessera::detail

@@ -1,0 +1,57 @@
+// What every public call does around its algorithm.
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <string_view>
+#include <type_traits>
+
+#include "tessera/error.hpp"
+#include "tessera/matrix.hpp"
+#include "tiles/tile_view.hpp"
+
+namespace tessera::detail {
+
+struct Internals {
+  static Graph& graph(const Context& context) {
+    if (!context.graph_)
+      throw Error(ErrorKind::invalid_argument, "this context or matrix has been moved from");
+    return *context.graph_;
+  }
+
+  template <Scalar T>
+  static TileView<T> view(const Matrix<T>& matrix) {
+    graph(matrix.context_);
+    return view_of<T>(matrix.store_);
+  }
+};
+
+template <Scalar T>
+TileView<T> view(const Matrix<T>& matrix) {
+  return Internals::view(matrix);
+}
+
+// A size or an option that must be the same on every rank.
+struct Agreed {
+  template <class Value>
+  Agreed(Value given) : value(static_cast<Index>(given)) {}  // NOLINT(*-explicit-*): for braced lists
+  Index value;
+};
+
+// Checks that all ranks make this call with these values, then submits its tasks and waits for them.
+void collective(const Context& context, std::string_view name, std::initializer_list<Agreed> values,
+                const std::function<void()>& submit_all);
+
+// These throw `invalid_argument`. `what` names the operand, as in "the right-hand side".
+void require(bool condition, std::string_view complaint);
+void require_square(const Window& a, std::string_view what);
+void require_shape(const Window& a, Index rows, Index cols, std::string_view what);
+
+// That an output can be computed from an input: it is another matrix of the same context.
+template <Scalar T>
+void require_separate(const TileView<T>& input, const TileView<T>& output) {
+  require(&input.graph() == &output.graph(), "the matrices belong to different contexts");
+  require(input.store != output.store, "the matrix that is written is also an input");
+}
+
+}  // namespace tessera::detail

@@ -1,0 +1,17 @@
+#include "codelets/cuda/entries.cuh"
+#include "codelets/entry_operations.hpp"
+
+namespace tessera::detail::gpu {
+
+TESSERA_INSTANTIATE_FOR(for_each_entry, Copy);
+TESSERA_INSTANTIATE_FOR(for_each_entry, Assign);
+TESSERA_INSTANTIATE_FOR(for_each_entry, AddScaled);
+TESSERA_INSTANTIATE_FOR(for_each_entry, KeepRealPart);
+TESSERA_INSTANTIATE_FOR(for_each_entry, ScaleByPowersOfTwo);
+TESSERA_INSTANTIATE_FOR(for_each_entry, MoveRows);
+TESSERA_INSTANTIATE_FOR(summarize_columns, Magnitude);
+TESSERA_INSTANTIATE_FOR(summarize_columns, SquaredRatio);
+TESSERA_INSTANTIATE_FOR(summarize_columns, BiasedExponent);
+TESSERA_INSTANTIATE_FOR(summarize_columns, Mismatch);
+
+}  // namespace tessera::detail::gpu

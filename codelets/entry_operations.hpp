@@ -1,0 +1,114 @@
+// The operations for for_each_entry, and the measures for summarize_columns.
+#pragma once
+
+#include <limits>
+
+#include "codelets/entries.hpp"
+
+namespace tessera::detail {
+
+template <Scalar T>
+struct Copy {
+  Entries<const T> source;
+  Entries<T> target;
+  TESSERA_KERNEL void operator()(Index i, Index j) const { target.set(i, j, source(i, j)); }
+};
+
+template <Scalar T>
+struct Assign {
+  Number<T> value;
+  Entries<T> target;
+  TESSERA_KERNEL void operator()(Index i, Index j) const { target.set(i, j, value); }
+};
+
+template <Scalar T>
+struct AddScaled {
+  Number<T> alpha;
+  Entries<const T> source;
+  Number<T> beta;
+  Entries<T> target;
+  bool reads_target;
+  TESSERA_KERNEL void operator()(Index i, Index j) const {
+    const Number<T> term = alpha * source(i, j);
+    target.set(i, j, reads_target ? term + beta * target(i, j) : term);
+  }
+};
+
+template <Scalar T>
+struct KeepRealPart {
+  Entries<T> target;
+  TESSERA_KERNEL void operator()(Index i, Index j) const {
+    if constexpr (is_complex<T>) target.set(i, j, {target(i, j).re, 0});
+  }
+};
+
+template <Scalar T>
+struct ScaleByPowersOfTwo {
+  const int* row_exponents;
+  const int* col_exponents;
+  Entries<T> target;
+  TESSERA_KERNEL void operator()(Index i, Index j) const {
+    target.set(i, j, scaled(target(i, j), row_exponents[i] + col_exponents[j]));
+  }
+};
+
+struct RowMove {
+  int from;
+  int to;
+};
+
+template <Scalar T>
+struct MoveRows {
+  const RowMove* moves;
+  Entries<const T> source;
+  Entries<T> target;
+  TESSERA_KERNEL void operator()(Index move, Index j) const {
+    target.set(moves[move].to, j, source(moves[move].from, j));
+  }
+};
+
+template <Scalar T>
+struct Magnitude {
+  Entries<const T> a;
+  TESSERA_KERNEL double operator()(Index i, Index j) const { return magnitude(a(i, j)); }
+};
+
+template <Scalar T>
+struct SquaredRatio {
+  Entries<const T> a;
+  double unit;
+  TESSERA_KERNEL double operator()(Index i, Index j) const {
+    const double ratio = magnitude(a(i, j)) / unit;
+    return ratio * ratio;
+  }
+};
+
+// Lifts every binary exponent above 0, which then stands for a zero entry.
+inline constexpr int exponent_bias = 1 << 14;
+
+// The exponent that an entry would have in a scaled row, even if that were out of range.
+template <Scalar T>
+struct BiasedExponent {
+  Entries<const T> a;
+  const int* row_exponents;
+  TESSERA_KERNEL double operator()(Index i, Index j) const {
+    const double size = largest_part(a(i, j));
+    return size == 0 ? 0 : std::logb(size) + row_exponents[i] + exponent_bias;
+  }
+};
+
+// Infinite where a and b differ by more than row_tolerance[i] · col_tolerance[j].
+template <Scalar T>
+struct Mismatch {
+  Entries<const T> a;
+  Entries<const T> b;
+  const double* row_tolerance;
+  const double* col_tolerance;
+  TESSERA_KERNEL double operator()(Index i, Index j) const {
+    return magnitude(a(i, j) - b(i, j)) > row_tolerance[i] * col_tolerance[j]
+               ? std::numeric_limits<double>::infinity()
+               : 0;
+  }
+};
+
+}  // namespace tessera::detail

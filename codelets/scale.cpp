@@ -1,0 +1,23 @@
+#include "codelets/scale.hpp"
+
+#include "codelets/entry_operations.hpp"
+#include "runtime/task.hpp"
+#include "tiles/instantiate.hpp"
+
+namespace tessera::detail {
+
+template <Scalar T>
+void scale_tile(const SharedArray<int>& row_exponents, const Tile<T>& a,
+                const SharedArray<int>& col_exponents, Band band) {
+  if (a.is_blank()) return;
+  submit(
+      {"scale"},
+      [=](auto& worker, auto block) {
+        for_each_entry(worker, block, band,
+                       ScaleByPowersOfTwo<T>{row_exponents.on(worker), col_exponents.on(worker), block});
+      },
+      update(a));
+}
+TESSERA_INSTANTIATE(scale_tile);
+
+}  // namespace tessera::detail

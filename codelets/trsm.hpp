@@ -1,0 +1,26 @@
+// B = A⁻¹ B or B = B A⁻¹, for a triangular A.
+#pragma once
+
+#include "runtime/priority.hpp"
+#include "runtime/worker.hpp"
+#include "tiles/tile.hpp"
+
+namespace tessera::detail {
+
+template <Scalar T>
+void trsm(Priority priority, Side side, const Triangular<Tile<T>>& a, const Tile<T>& b);
+
+template <class T>
+using TriangularInput = Triangular<Input<T>>;
+
+namespace cpu {
+template <Scalar T>
+void trsm(Worker& worker, Side side, const TriangularInput<T>& a, Block<T> b);
+}
+
+namespace gpu {
+template <Scalar T>
+void trsm(Worker& worker, Side side, const TriangularInput<T>& a, Block<T> b);
+}
+
+}  // namespace tessera::detail

@@ -1,0 +1,145 @@
+#include "runtime/communicator.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <numeric>
+#include <utility>
+
+#include "tessera/error.hpp"
+
+namespace tessera::detail {
+namespace {
+
+bool mpi_is_finalized() {
+  int finalized = 0;
+  MPI_Finalized(&finalized);
+  return finalized != 0;
+}
+
+// MPI cannot start twice, so what we start lasts until the process exits.
+void start_mpi_if_needed() {
+  if (mpi_is_finalized()) throw Error(ErrorKind::invalid_argument, "MPI has already been finalized");
+  int initialized = 0;
+  MPI_Initialized(&initialized);
+  if (initialized != 0) return;
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+  std::atexit([] {
+    if (!mpi_is_finalized()) MPI_Finalize();
+  });
+}
+
+MPI_Op operation(Reduction reduction) {
+  if (reduction == Reduction::sum) return MPI_SUM;
+  return reduction == Reduction::max ? MPI_MAX : MPI_MIN;
+}
+
+}  // namespace
+
+Communicator::Communicator(MPI_Comm parent, std::function<void()> while_waiting)
+    : while_waiting_(std::move(while_waiting)) {
+  start_mpi_if_needed();
+  if (parent == MPI_COMM_NULL) throw Error(ErrorKind::invalid_argument, "the communicator is MPI_COMM_NULL");
+  MPI_Comm_dup(parent, &comm_);
+  // A lost rank ends the job, whatever handler the parent has.
+  MPI_Comm_set_errhandler(comm_, MPI_ERRORS_ARE_FATAL);
+  MPI_Comm_rank(comm_, &rank_);
+  MPI_Comm_size(comm_, &size_);
+}
+
+Communicator::~Communicator() {
+  if (!mpi_is_finalized()) MPI_Comm_free(&comm_);
+}
+
+void Communicator::complete(MPI_Request& request) const {
+  int done = 0;
+  for (MPI_Test(&request, &done, MPI_STATUS_IGNORE); done == 0;
+       MPI_Test(&request, &done, MPI_STATUS_IGNORE)) {
+    while_waiting_();
+  }
+}
+
+template <class T>
+void Communicator::all_reduce(std::span<T> values, MPI_Datatype type, MPI_Op op) const {
+  if (size_ == 1) return;
+  constexpr std::size_t largest_message = 1U << 26U;
+  for (std::size_t first = 0; first < values.size(); first += largest_message) {
+    const auto count = static_cast<int>(std::min(largest_message, values.size() - first));
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Iallreduce(MPI_IN_PLACE, &values[first], count, type, op, comm_, &request);
+    complete(request);
+  }
+}
+
+void Communicator::reduce(Reduction reduction, std::span<double> values) const {
+  all_reduce(values, MPI_DOUBLE, operation(reduction));
+}
+
+void Communicator::reduce(Reduction reduction, std::span<Index> values) const {
+  all_reduce(values, MPI_INT64_T, operation(reduction));
+}
+
+Index Communicator::reduce(Reduction reduction, Index value) const {
+  reduce(reduction, std::span(&value, 1));
+  return value;
+}
+
+void Communicator::merge(std::span<std::byte> bytes) const { all_reduce(bytes, MPI_BYTE, MPI_BOR); }
+
+std::vector<std::string> Communicator::exchange(const std::string& text) const {
+  const auto me = static_cast<std::size_t>(rank_);
+  std::vector<Index> ends(static_cast<std::size_t>(size_) + 1);
+  ends[me + 1] = std::ssize(text);
+  reduce(Reduction::sum, ends);
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+
+  std::string all(static_cast<std::size_t>(ends.back()), '\0');
+  std::ranges::copy(text, all.begin() + ends[me]);
+  merge(std::as_writable_bytes(std::span(all)));
+
+  std::vector<std::string> texts;
+  for (std::size_t r = 0; r + 1 < ends.size(); ++r)
+    texts.emplace_back(all.begin() + ends[r], all.begin() + ends[r + 1]);
+  return texts;
+}
+
+std::vector<std::string> Communicator::collect(const std::string& text) const {
+  constexpr int tag = 0;
+  if (rank_ != 0) {
+    MPI_Send(text.data(), static_cast<int>(text.size()), MPI_CHAR, 0, tag, comm_);
+    return {};
+  }
+  std::vector texts{text};
+  for (int source = 1; source < size_; ++source) {
+    MPI_Status status;
+    int length = 0;
+    MPI_Probe(source, tag, comm_, &status);
+    MPI_Get_count(&status, MPI_CHAR, &length);
+    std::string& received = texts.emplace_back(static_cast<std::size_t>(length), '\0');
+    MPI_Recv(received.data(), length, MPI_CHAR, source, tag, comm_, MPI_STATUS_IGNORE);
+  }
+  return texts;
+}
+
+void Communicator::require_agreement(std::string_view call, std::span<const Index> values) const {
+  // The maxima of x and of its complement give both extremes in one message, of one size for every call.
+  constexpr std::size_t count = 8;
+  std::array<Index, 2 * count> extremes{static_cast<Index>(std::hash<std::string_view>{}(call))};
+  std::ranges::copy(values.first(std::min(values.size(), count - 1)), extremes.begin() + 1);
+  for (std::size_t i = 0; i < count; ++i) extremes[count + i] = ~extremes[i];
+  reduce(Reduction::max, extremes);
+
+  if (extremes[0] != ~extremes[count])
+    throw Error(ErrorKind::invalid_argument, "the ranks are not making the same call");
+  for (std::size_t i = 1; i < count; ++i) {
+    if (extremes[i] == ~extremes[count + i]) continue;
+    throw Error(ErrorKind::invalid_argument,
+                fmt::format("{}: the ranks disagree on a size or an option, from {} to {}", call,
+                            ~extremes[count + i], extremes[i]));
+  }
+}
+
+}  // namespace tessera::detail

@@ -1,0 +1,58 @@
+// The collectives that ranks use to agree.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tessera/types.hpp"
+
+namespace tessera::detail {
+
+enum class Reduction : std::uint8_t { sum, max, min };
+
+// A private duplicate of the caller's communicator. Its collectives never block inside MPI: they call
+// `while_waiting`, so that tiles keep moving and a shared core is left to whoever has work.
+class Communicator {
+ public:
+  Communicator(MPI_Comm parent, std::function<void()> while_waiting);
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+  ~Communicator();
+
+  [[nodiscard]] MPI_Comm handle() const { return comm_; }
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] int size() const { return size_; }
+
+  void reduce(Reduction reduction, std::span<double> values) const;
+  void reduce(Reduction reduction, std::span<Index> values) const;
+  [[nodiscard]] Index reduce(Reduction reduction, Index value) const;
+
+  // Gives every rank all bytes, where each was set by one rank and left 0 by the others.
+  void merge(std::span<std::byte> bytes) const;
+
+  // Each rank's text, by rank.
+  [[nodiscard]] std::vector<std::string> exchange(const std::string& text) const;
+
+  // The same for rank 0 alone; the others get nothing.
+  [[nodiscard]] std::vector<std::string> collect(const std::string& text) const;
+
+  // Throws on every rank unless all pass the same values, of which there are at most seven.
+  void require_agreement(std::string_view call, std::span<const Index> values) const;
+
+ private:
+  template <class T>
+  void all_reduce(std::span<T> values, MPI_Datatype type, MPI_Op op) const;
+  void complete(MPI_Request& request) const;
+
+  MPI_Comm comm_ = MPI_COMM_NULL;
+  int rank_ = 0;
+  int size_ = 1;
+  std::function<void()> while_waiting_;
+};
+
+}  // namespace tessera::detail

@@ -1,0 +1,40 @@
+find_package(GTest REQUIRED)
+
+# The suites spend their time in the library, and compile much faster unoptimized.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
+
+add_library(test_support STATIC support/contexts.cpp support/dense.cpp support/main.cpp)
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC tessera GTest::gmock tessera_lapack tessera_cuda fmt::fmt)
+
+# Runs a program under ctest, as NAME.cpu.RANKS and NAME.gpu.RANKS. Without a GPU the latter are skipped.
+function(tessera_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;CPU_RANKS;GPU_RANKS")
+  foreach(device cpu gpu)
+    string(TOUPPER ${device} key)
+    foreach(ranks ${arg_${key}_RANKS})
+      add_test(NAME ${name}.${device}.${ranks} COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} ${arg_COMMAND})
+      set(environment TESSERA_TEST_DEVICE=${device} OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+        OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_pml=ob1)
+      set_tests_properties(${name}.${device}.${ranks} PROPERTIES
+        ENVIRONMENT "${environment}" LABELS ${device} TIMEOUT 600 SKIP_REGULAR_EXPRESSION "there is no GPU to test on")
+    endforeach()
+  endforeach()
+endfunction()
+
+# A GoogleTest suite, build/bin/test-NAME. RANKS defaults to 1, 2 and 4.
+function(tessera_add_suite name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;RANKS")
+  if(NOT arg_RANKS)
+    set(arg_RANKS 1 2 4)
+  endif()
+  add_executable(test-${name} ${arg_SOURCES})
+  target_link_libraries(test-${name} PRIVATE test_support ${arg_LIBRARIES})
+  tessera_add_test(${name} COMMAND $<TARGET_FILE:test-${name}> CPU_RANKS ${arg_RANKS} GPU_RANKS ${arg_RANKS})
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite ${suites})
+  cmake_path(GET suite PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

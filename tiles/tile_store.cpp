@@ -1,0 +1,70 @@
+#include "tiles/tile_store.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "tessera/error.hpp"
+
+namespace tessera::detail {
+
+Index default_tile(const Machine& machine, Index rows, Index cols) {
+  if (machine.tile > 0) return machine.tile;
+  const auto n = static_cast<double>(std::max(rows, cols));
+  const double side = std::sqrt(static_cast<double>(machine.devices));
+  if (machine.on_gpu) {
+    // A small matrix is one vendor call. Products reach a GPU's full rate from 2048 on.
+    if (machine.devices == 1 && n <= 4096) return 4096;
+    return n >= 12000 * side ? 2048 : 1024;
+  }
+  // Enough tiles to keep every worker busy while a panel runs.
+  constexpr Index step = 64;
+  return std::clamp<Index>(static_cast<Index>(n / (8 * side)) / step * step, 2 * step, 8 * step);
+}
+
+void require_memory(const Graph& graph, double bytes, std::string_view what) {
+  const Index free = graph.machine().memory - graph.comm().reduce(Reduction::max, graph.reserved_bytes);
+  if (bytes <= static_cast<double>(free)) return;
+  throw Error(ErrorKind::out_of_memory,
+              fmt::format("{} needs {:.0f} bytes ({:.3g} GB) on a rank, which has {:.3g} GB left", what,
+                          bytes, bytes / 1e9, static_cast<double>(free) / 1e9));
+}
+
+double TileStore::Shape::bytes_on_a_rank(Grid grid) const {
+  const auto size = static_cast<double>(tile);
+  const auto tiles = [&](Index length) { return std::ceil(static_cast<double>(length) / size); };
+  const auto share = [&](Index length, int ranks) {
+    return std::min(static_cast<double>(length), std::ceil(tiles(length) / ranks) * size);
+  };
+  constexpr double bookkeeping_per_tile = 2 * sizeof(Datum);
+  return share(rows, grid.rows) * share(cols, grid.cols) * static_cast<double>(entry_bytes) +
+         tiles(rows) * tiles(cols) * bookkeeping_per_tile;
+}
+
+TileStore::TileStore(Graph& graph, const Shape& shape)
+    : graph_(graph.shared_from_this()),
+      shape_(shape),
+      tile_rows_(ceil_div(shape.rows, shape.tile)),
+      reserved_bytes_(static_cast<Index>(shape.bytes_on_a_rank(graph.machine().grid))),
+      data_(static_cast<std::size_t>(tile_rows_ * ceil_div(shape.cols, shape.tile))) {
+  graph_->reserved_bytes += reserved_bytes_;
+}
+
+TileStore::~TileStore() { graph_->reserved_bytes -= reserved_bytes_; }
+
+const std::shared_ptr<Datum>& TileStore::datum(Index i, Index j) {
+  std::shared_ptr<Datum>& datum = data_[static_cast<std::size_t>(i + j * tile_rows_)];
+  if (!datum) {
+    const Grid grid = graph_->machine().grid;
+    // A rank's GPUs take its tile columns in turn.
+    const Home home{static_cast<int>(i % grid.rows * grid.cols + j % grid.cols),
+                    static_cast<int>(j / grid.cols)};
+    const Index bytes =
+        rows_in_tile(i) * std::min(shape_.tile, shape_.cols - j * shape_.tile) * shape_.entry_bytes;
+    datum = std::make_shared<Datum>(*graph_, home, bytes, bytes);
+  }
+  return datum;
+}
+
+}  // namespace tessera::detail

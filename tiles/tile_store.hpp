@@ -1,0 +1,57 @@
+// The tiles of one matrix, dealt 2D block-cyclically.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "runtime/graph.hpp"
+#include "tessera/types.hpp"
+
+namespace tessera::detail {
+
+// MPI counts a message's words in an int.
+inline constexpr Index largest_tile = 16384;
+
+// The caller's choice, or else what is fastest on this machine. It depends on the longer side alone, so a
+// square matrix and its right-hand sides get the same.
+Index default_tile(const Machine& machine, Index rows, Index cols);
+
+// Throws `out_of_memory` on every rank if one could not hold this much more. Collective.
+void require_memory(const Graph& graph, double bytes, std::string_view what);
+
+class TileStore {
+ public:
+  struct Shape {
+    Index rows;
+    Index cols;
+    Index tile;
+    Index entry_bytes;
+
+    // What the rank with the largest share holds. Sizes that users mistype overflow an integer.
+    [[nodiscard]] double bytes_on_a_rank(Grid grid) const;
+  };
+
+  TileStore(Graph& graph, const Shape& shape);
+  TileStore(const TileStore&) = delete;
+  TileStore& operator=(const TileStore&) = delete;
+  ~TileStore();
+
+  [[nodiscard]] Graph& graph() const { return *graph_; }
+  [[nodiscard]] const Shape& shape() const { return shape_; }
+  [[nodiscard]] Index rows_in_tile(Index i) const {
+    return std::min(shape_.tile, shape_.rows - i * shape_.tile);
+  }
+
+  const std::shared_ptr<Datum>& datum(Index i, Index j);
+
+ private:
+  std::shared_ptr<Graph> graph_;
+  Shape shape_;
+  Index tile_rows_;
+  Index reserved_bytes_;
+  std::vector<std::shared_ptr<Datum>> data_;
+};
+
+inline Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
+
+}  // namespace tessera::detail
