@@ -1,0 +1,112 @@
+#include "io/builtin/test_matrix.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "tessera/error.hpp"
+
+namespace tessera::io {
+namespace {
+
+constexpr Index largest_order = Index{1} << 40;
+
+struct DenseFamily {
+  std::string_view name;
+  std::string_view summary;
+};
+
+constexpr auto dense_families = std::to_array<DenseFamily>({
+    {"random", "uniform in [-1, 1]"},
+    {"symmetric", "uniform in [-1, 1], symmetric and indefinite"},
+    {"spd", "the same plus 2 N on the diagonal, positive definite"},
+    {"minij", "min(i, j), positive definite with determinant 1"},
+    {"hilbert", "1 / (i + j - 1), singular in double precision from N = 12"},
+});
+
+template <Scalar T>
+Blocks<T> hermitian_blocks(double shift, std::uint64_t seed) {
+  return blocks_of<T>([=](Index i, Index j) {
+    if (i == j) return std::complex<double>(random_entry(i, i, seed).real() + shift);
+    return i > j ? random_entry(i, j, seed) : std::conj(random_entry(j, i, seed));
+  });
+}
+
+double hilbert_log_det(Index n) {
+  long double sum = 0;
+  for (Index pivot = 0; pivot < n; ++pivot) {
+    const auto k = static_cast<long double>(pivot);
+    sum += 4 * std::lgamma(k + 1) - std::lgamma(2 * k + 1) - std::lgamma(2 * k + 2);
+  }
+  return static_cast<double>(sum);
+}
+
+}  // namespace
+
+TestMatrix::TestMatrix(std::string_view name, Index order, std::uint64_t seed)
+    : name_(name), order_(order), seed_(seed) {
+  const auto toeplitz = toeplitz_families();
+  if (const auto found = std::ranges::find(toeplitz, name, &ToeplitzFamily::name); found != toeplitz.end()) {
+    family_ = &*found;
+  } else if (std::ranges::count(dense_families, name, &DenseFamily::name) == 0) {
+    throw Error(ErrorKind::invalid_argument,
+                fmt::format("there is no built-in matrix '{}'; --help lists them", name));
+  }
+  if (order < 0 || order > largest_order) {
+    throw Error(ErrorKind::invalid_argument,
+                fmt::format("a built-in matrix has an order from 0 to {}, not {}", largest_order, order));
+  }
+  if (is_toeplitz() && family_->check_order != nullptr) family_->check_order(order);
+}
+
+TestMatrix TestMatrix::parse(std::string_view text) {
+  const std::size_t colon = std::min(text.find(':'), text.size());
+  const std::string_view digits = text.substr(std::min(colon + 1, text.size()));
+  Index order = 0;
+  const auto [end, status] = std::from_chars(digits.data(), digits.data() + digits.size(), order);
+  if (status != std::errc{} || end != digits.data() + digits.size()) {
+    throw Error(ErrorKind::invalid_argument,
+                fmt::format("a built-in matrix is NAME:N, such as random:1000, not '{}'", text));
+  }
+  return {text.substr(0, colon), order};
+}
+
+std::string TestMatrix::catalogue() {
+  std::string lines;
+  const auto list = [&](std::string_view title, const auto& families) {
+    lines += title;
+    for (const auto& family : families) lines += fmt::format("\n  {:<18}{}", family.name, family.summary);
+  };
+  list("Built-in dense matrices:", dense_families);
+  list("\nBuilt-in Toeplitz matrices, T(i, j) = t(i - j):", toeplitz_families());
+  return lines;
+}
+
+std::optional<LogDet<double>> TestMatrix::log_det() const {
+  if (order_ == 0 || name_ == "minij") return LogDet<double>{};
+  if (name_ == "hilbert") return LogDet<double>{1, hilbert_log_det(order_)};
+  if (is_toeplitz()) return family_->log_det(order_);
+  return std::nullopt;
+}
+
+template <Scalar T>
+Blocks<T> TestMatrix::blocks() const {
+  if (is_toeplitz()) return toeplitz_blocks<T>(toeplitz());
+  if (name_ == "random") return random_blocks<T>(seed_);
+  if (name_ == "symmetric") return hermitian_blocks<T>(0, seed_);
+  if (name_ == "spd") return hermitian_blocks<T>(2 * static_cast<double>(order_), seed_);
+  if (name_ == "minij") {
+    return blocks_of<T>([](Index i, Index j) { return static_cast<double>(std::min(i, j) + 1); });
+  }
+  return blocks_of<T>([](Index i, Index j) { return 1 / static_cast<double>(i + j + 1); });
+}
+
+template Blocks<float> TestMatrix::blocks() const;
+template Blocks<double> TestMatrix::blocks() const;
+template Blocks<std::complex<float>> TestMatrix::blocks() const;
+template Blocks<std::complex<double>> TestMatrix::blocks() const;
+
+}  // namespace tessera::io

@@ -1,0 +1,54 @@
+// The built-in test matrices. Their entries do not depend on the tile size or the grid.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "io/builtin/blocks.hpp"
+#include "io/builtin/toeplitz_families.hpp"
+#include "tessera/matrix.hpp"
+
+namespace tessera::io {
+
+class TestMatrix {
+ public:
+  /// Throws `invalid_argument` for an unknown name, or an order that the matrix does not have.
+  TestMatrix(std::string_view name, Index order, std::uint64_t seed = 0);
+
+  /// From NAME:N.
+  [[nodiscard]] static TestMatrix parse(std::string_view text);
+
+  /// A line for each name.
+  [[nodiscard]] static std::string catalogue();
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] Index order() const { return order_; }
+
+  /// The closed form, where there is one.
+  [[nodiscard]] std::optional<LogDet<double>> log_det() const;
+
+  [[nodiscard]] bool is_toeplitz() const { return family_ != nullptr; }
+  /// Needs `is_toeplitz`.
+  [[nodiscard]] ToeplitzEntries<double> toeplitz() const { return family_->entries(order_); }
+
+  /// Only the random matrices have imaginary parts.
+  template <Scalar T>
+  [[nodiscard]] Blocks<T> blocks() const;
+
+  template <Scalar T>
+  [[nodiscard]] Matrix<T> dense(const Context& context) const {
+    Matrix<T> matrix(context, order_, order_);  // refuses a huge order before `blocks` allocates for it
+    matrix.fill_tiles(blocks<T>(), Threads::workers);
+    return matrix;
+  }
+
+ private:
+  std::string name_;
+  Index order_;
+  std::uint64_t seed_;
+  const ToeplitzFamily* family_ = nullptr;
+};
+
+}  // namespace tessera::io

@@ -1,0 +1,118 @@
+#include "io/files/matrix_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <utility>
+
+#include "io/files/first_rank.hpp"
+#include "io/scalar_type.hpp"
+
+namespace tessera::io {
+namespace {
+
+std::unique_ptr<std::istream> open_stream(const std::string& path) {
+  const auto cannot_read = [&](std::string_view cause) {
+    return Error(ErrorKind::invalid_input, fmt::format("cannot read {}: {}", path, cause));
+  };
+  auto file = std::make_unique<std::ifstream>(path, std::ios::binary);
+  if (!*file) throw cannot_read(std::strerror(errno));
+  std::error_code unknown;
+  const auto status = std::filesystem::status(path, unknown);
+  if (is_regular_file(status)) return file;
+  if (!is_fifo(status)) throw cannot_read(is_directory(status) ? "it is a folder" : "it is not a file");
+  // Readers go back to the start, which a pipe cannot.
+  auto copy = std::make_unique<std::stringstream>();
+  *copy << file->rdbuf();
+  copy->clear();
+  return copy;
+}
+
+// Sets a run of entries that follow each other by rows or by columns, from the one numbered `first`.
+template <Scalar T>
+void set_run(Matrix<T>& a, Order order, Index first, std::span<const T> values) {
+  const Index length = order == Order::by_rows ? a.cols() : a.rows();
+  while (!values.empty()) {
+    const Index line = first / length;
+    const Index offset = first % length;
+    const Index along = std::min(length - offset, std::ssize(values));
+    const Index lines = along == length ? std::ssize(values) / length : 1;
+    if (order == Order::by_rows) {
+      a.set({line, offset}, row_major(values.data(), lines, along));
+    } else {
+      a.set({offset, line}, column_major(values.data(), along, lines));
+    }
+    first += lines * along;
+    values = values.subspan(static_cast<std::size_t>(lines * along));
+  }
+}
+
+// At most a tile row.
+template <Scalar T>
+std::size_t batch_size(const Matrix<T>& a) {
+  constexpr Index largest = Index{1} << 19;
+  const Index tile_row = std::min(a.tile(), largest) * std::clamp<Index>(a.cols(), 1, largest);
+  return static_cast<std::size_t>(std::clamp<Index>(tile_row, 1024, largest));
+}
+
+}  // namespace
+
+MatrixFile::MatrixFile(Context context, std::string path)
+    : context_(std::move(context)), path_(std::move(path)) {
+  on_first_rank(context_, [&] {
+    stream_ = open_stream(path_);
+    reader_ = open_reader(*stream_, path_);
+    header_ = reader_->header();
+  });
+  broadcast(context_, header_);
+}
+
+std::vector<std::string> MatrixFile::warnings() const {
+  return reader_ ? reader_->warnings() : std::vector<std::string>();
+}
+
+Index MatrixFile::vector_length() const {
+  if (header_.rows <= 1 || header_.cols <= 1) return header_.rows * header_.cols;
+  throw Error(ErrorKind::invalid_input, fmt::format("{}: expected one row or one column, and found {} x {}",
+                                                    path_, header_.rows, header_.cols));
+}
+
+template <Scalar T>
+Matrix<T> MatrixFile::read(std::optional<Triangle> triangle) {
+  if (header_.complex && !is_complex<T>) {
+    throw Error(ErrorKind::invalid_input, fmt::format("{}: expected real numbers, not complex ones", path_));
+  }
+  Matrix<T> a(context_, header_.rows, header_.cols);
+  const auto next_batch = [&](auto& batch, auto convert) {
+    on_first_rank(context_, [&] {
+      const auto& entries = reader_->read(batch_size(a), {scalar_type<T>.single, triangle});
+      batch.resize(entries.size());
+      std::ranges::transform(entries, batch.begin(), convert);
+    });
+    broadcast_sequence(context_, batch);
+    return !batch.empty();
+  };
+  if (header_.order == Order::scattered) {
+    const auto narrowed = [](const FileEntry& e) { return Entry<T>{e.row, e.col, narrow<T>(e.value)}; };
+    for (std::vector<Entry<T>> entries; next_batch(entries, narrowed);) a.add(entries);
+  } else {
+    const auto value = [](const FileEntry& e) { return narrow<T>(e.value); };
+    std::vector<T> values;
+    for (Index first = 0; next_batch(values, value); first += std::ssize(values)) {
+      set_run<T>(a, header_.order, first, values);
+    }
+  }
+  return a;
+}
+
+template Matrix<float> MatrixFile::read(std::optional<Triangle>);
+template Matrix<double> MatrixFile::read(std::optional<Triangle>);
+template Matrix<std::complex<float>> MatrixFile::read(std::optional<Triangle>);
+template Matrix<std::complex<double>> MatrixFile::read(std::optional<Triangle>);
+
+}  // namespace tessera::io

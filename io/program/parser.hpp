@@ -1,0 +1,88 @@
+// The options that both programs take. CLI11 is slow to compile: one file of each program includes this.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/program/program.hpp"
+#include "tessera/error.hpp"
+
+namespace tessera::io {
+
+/// Decimal digits alone: CLI11's own conversion would read 010 as 8.
+template <std::integral T>
+T parse_count(std::string_view option, std::string_view text) {
+  T count = 0;
+  const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (status != std::errc{} || end != text.data() + text.size() || count < 1) {
+    throw Error(ErrorKind::invalid_argument,
+                fmt::format("{} needs a whole number from 1, not '{}'", option, text));
+  }
+  return count;
+}
+
+template <std::integral T>
+void add_count(CLI::App& app, const std::string& option, T& count, const std::string& help) {
+  const auto store = [option, &count](const std::string& text) { count = parse_count<T>(option, text); };
+  app.add_option_function<std::string>(option, store, help)->type_name("N");
+}
+
+inline Grid parse_grid(std::string_view text) {
+  const std::size_t cross = text.find_first_of("xX");
+  if (cross == std::string_view::npos) {
+    throw Error(ErrorKind::invalid_argument, fmt::format("--grid needs PxQ, such as 2x3, not '{}'", text));
+  }
+  return {parse_count<int>("--grid", text.substr(0, cross)),
+          parse_count<int>("--grid", text.substr(cross + 1))};
+}
+
+inline void add_run_options(CLI::App& app, RunOptions& options) {
+  const auto add = [&](const char* option, const char* values, const char* help,
+                       const std::function<void(const std::string&)>& store) {
+    return app.add_option_function<std::string>(option, store, help)->type_name(values);
+  };
+  const auto one_of = [](std::vector<std::string> values) {
+    return CLI::IsMember(std::move(values)).description("");
+  };
+  Options& context = options.context;
+
+  add("--device", "auto|cpu|gpu", "Where to compute", [&](const std::string& device) {
+    if (device != "auto") context.device = device == "gpu" ? Device::gpu : Device::cpu;
+  })->check(one_of({"auto", "cpu", "gpu"}));
+  add("--precision", "single|double", "The default is double", [&](const std::string& precision) {
+    options.single = precision == "single";
+  })->check(one_of({"single", "double"}));
+  add_count(app, "--tile", context.tile, "Rows and columns of a tile");
+  add("--grid", "PxQ", "Rows and columns of ranks",
+      [&](const std::string& grid) { context.grid = parse_grid(grid); });
+  add_count(app, "--threads", context.threads, "CPU workers of each rank");
+  add("--gpu-memory", "SIZE", "Limit on a rank's tiles on each GPU, such as 8GB",
+      [&](const std::string& size) { context.gpu_memory = parse_count<Index>("--gpu-memory", size); })
+      ->transform(CLI::AsSizeValue(false).description(""));
+  add("--transport", "auto|mpi|nccl", "How tiles travel between ranks", [&](const std::string& transport) {
+    options.transport = transport;
+  })->check(one_of({"auto", "mpi", "nccl"}));
+  app.add_option("--trace", options.trace, "Write a timeline that Perfetto opens")->type_name("FILE");
+  app.add_flag("--json", options.json, "Print one JSON object");
+}
+
+/// Throws `invalid_argument`, or the Answer to --help and --version.
+inline void parse_words(CLI::App& app, Words words) {
+  app.set_version_flag("--version", fmt::format("{} {}", app.get_name(), version()));
+  try {
+    app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
+  } catch (const CLI::CallForVersion& version) {
+    throw Answer{fmt::format("{}\n", version.what())};
+  } catch (const CLI::Success&) {
+    throw Answer{app.help()};
+  } catch (const CLI::ParseError& error) {
+    throw Error(ErrorKind::invalid_argument, fmt::format("{} (see --help)", error.what()));
+  }
+}
+
+}  // namespace tessera::io

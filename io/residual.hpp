@@ -1,0 +1,27 @@
+// Normwise relative errors, in the Frobenius norm, with which the programs check their results.
+#pragma once
+
+#include "tessera/arithmetic.hpp"
+#include "tessera/matrix.hpp"
+
+namespace tessera::io {
+
+/// ‖A − op_left(left) · op_right(right)‖ / ‖A‖
+template <Scalar T>
+double product_residual(Matrix<T> a, Op op_left, const Matrix<T>& left, Op op_right, const Matrix<T>& right) {
+  const double size = norm(Norm::frobenius, a);
+  multiply(-1, op_left, left, op_right, right, 1, a);
+  const double error = norm(Norm::frobenius, a);
+  return error == 0 ? 0 : error / size;
+}
+
+/// ‖B − A X‖ / (‖A‖ ‖X‖ + ‖B‖)
+template <Scalar T>
+double solve_residual(const Matrix<T>& a, const Matrix<T>& x, Matrix<T> b) {
+  const double size = norm(Norm::frobenius, a) * norm(Norm::frobenius, x) + norm(Norm::frobenius, b);
+  multiply(-1, Op::none, a, Op::none, x, 1, b);
+  const double error = norm(Norm::frobenius, b);
+  return error == 0 ? 0 : error / size;
+}
+
+}  // namespace tessera::io
