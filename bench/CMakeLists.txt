@@ -1,0 +1,10 @@
+file(GLOB_RECURSE files CONFIGURE_DEPENDS *.cpp)
+add_executable(tessera-bench ${files})
+tessera_check_warnings(tessera-bench)
+target_link_libraries(tessera-bench PRIVATE tessera_io tessera_lapack tessera_cuda)
+
+pkg_search_module(Scalapack IMPORTED_TARGET scalapack-openmpi scalapack-mpich scalapack)
+target_compile_definitions(tessera-bench PRIVATE TESSERA_SCALAPACK=$<BOOL:${Scalapack_FOUND}>)
+if(Scalapack_FOUND)
+  target_link_libraries(tessera-bench PRIVATE PkgConfig::Scalapack)
+endif()

@@ -1,0 +1,103 @@
+// tessera-bench: docs/command.md describes it.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+#include <limits>
+#include <optional>
+
+#include "bench/result.hpp"
+#include "bench/settings.hpp"
+#include "io/files/output_file.hpp"
+#include "io/program/trace.hpp"
+#include "tessera/error.hpp"
+
+namespace tessera::bench {
+namespace {
+
+template <Scalar T>
+Result measure(const Operation& operation, Problem<T>& problem, Stopwatch stopwatch, bool compare) {
+  const auto& contest = std::get<Contest<T>>(operation.contests);
+  const auto n = static_cast<double>(problem.n());
+  Result result;
+  result.operation = operation.name;
+  result.matrix = problem.source().name();
+  result.n = problem.n();
+  result.flops = contest.flops(n) * (is_complex<T> ? 4 : 1);
+  result.residual_bound = 16 * std::sqrt(n) * std::numeric_limits<Real<T>>::epsilon();
+  result.timing = contest.tessera(problem, stopwatch);
+  result.tile = problem.tile();
+  stopwatch.trace = nullptr;
+  try {
+    if (compare) result.peer = contest.peer(problem, stopwatch);
+  } catch (const Error& error) {
+    result.peer_error = error.what();
+  }
+  return result;
+}
+
+// Operations that follow each other on the same matrix share it.
+template <Scalar T>
+void measure_all(const Settings& settings, const Stopwatch& stopwatch,
+                 const std::function<void(const Result&)>& report) {
+  const auto table = operations();
+  for (const Index n : settings.sizes) {
+    std::optional<Problem<T>> problem;
+    for (const std::string& name : settings.operations) {
+      const Operation& operation = **std::ranges::find(table, name, &Operation::name);
+      const std::string_view matrix = settings.matrix.empty() ? operation.matrix : settings.matrix;
+      if (!problem || problem->source().name() != matrix) {
+        problem.emplace(stopwatch.context, io::TestMatrix(matrix, n));
+      }
+      report(measure(operation, *problem, stopwatch, settings.compare));
+    }
+  }
+}
+
+int run_benchmarks(const Settings& settings) {
+  const Context context = io::start_context(settings.run);
+  const io::ScalarType type{settings.run.single, settings.complex};
+  const Grid grid = context.grid();
+  const std::string_view device = io::device_name(context.device());
+  const auto print = [&](bool json, const std::string& line) {
+    if (context.rank() == 0 && json == settings.run.json) std::cout << line << '\n' << std::flush;
+  };
+
+  std::optional<io::OutputFile> trace_file;
+  std::vector<TraceEvent> trace;
+  if (!settings.run.trace.empty()) trace_file.emplace(context, settings.run.trace);
+  const Stopwatch stopwatch{context, settings.repeat, true, trace_file ? &trace : nullptr};
+
+  print(false, fmt::format("{}, {}, grid {}x{}, median of {}\n{}", type.name(), device, grid.rows, grid.cols,
+                           settings.repeat, Result::heading(settings.compare)));
+  io::Json results = io::Json::array();
+  bool passed = true;
+  type.dispatch([&]<Scalar T>() {
+    measure_all<T>(settings, stopwatch, [&](const Result& result) {
+      print(false, result.line());
+      results.push(result.json());
+      passed = passed && result.passed();
+    });
+  });
+
+  if (trace_file) {
+    trace_file->write(io::trace_json(trace));
+    trace_file->commit();
+  }
+  io::Json report;
+  report.set("type", type.name()).set("device", device).set("ranks", context.ranks());
+  report.set("grid", std::vector{grid.rows, grid.cols}).set("results", results);
+  print(true, report.dump());
+  return passed ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace tessera::bench
+
+int main(int argc, char** argv) {
+  using namespace tessera;
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  return io::run_program("tessera-bench", words, std::cout, std::cerr,
+                         [&] { return bench::run_benchmarks(bench::parse_settings(words)); });
+}

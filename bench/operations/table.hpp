@@ -1,0 +1,53 @@
+#pragma once
+
+#include <complex>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "bench/problem.hpp"
+#include "bench/stopwatch.hpp"
+
+namespace tessera::bench {
+
+struct PeerTiming {
+  std::string name;
+  std::string setup;  ///< What was chosen for it, if anything.
+  Timing timing;
+};
+
+template <Scalar T>
+struct Contest {
+  /// For real numbers.
+  double (*flops)(double n);
+  Timing (*tessera)(Problem<T>&, const Stopwatch&);
+  PeerTiming (*peer)(Problem<T>&, const Stopwatch&);
+};
+
+struct Operation {
+  std::string_view name;
+  std::string_view matrix;  ///< The built-in matrix that it runs on.
+  std::tuple<Contest<float>, Contest<double>, Contest<std::complex<float>>, Contest<std::complex<double>>>
+      contests;
+};
+
+/// From a class template with Contest's members as static functions.
+template <template <Scalar> class Bench>
+constexpr Operation operation(std::string_view name, std::string_view matrix) {
+  const auto contest = []<class T>(T) {
+    return Contest<T>{Bench<T>::flops, Bench<T>::tessera, Bench<T>::peer};
+  };
+  return {
+      name,
+      matrix,
+      {contest(float{}), contest(double{}), contest(std::complex<float>{}), contest(std::complex<double>{})}};
+}
+
+extern const Operation chol_operation, lu_operation, solve_operation, det_operation, gemm_operation;
+
+inline std::vector<const Operation*> operations() {
+  return {&chol_operation, &lu_operation, &solve_operation, &det_operation, &gemm_operation};
+}
+
+}  // namespace tessera::bench

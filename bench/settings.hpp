@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/program/program.hpp"
+#include "tessera/types.hpp"
+
+namespace tessera::bench {
+
+struct Settings {
+  std::vector<std::string> operations;
+  std::vector<Index> sizes;
+  std::string matrix;  ///< Empty for each operation's own.
+  int repeat = 3;
+  bool compare = false;
+  bool complex = false;
+  io::RunOptions run;
+};
+
+[[nodiscard]] Settings parse_settings(io::Words words);
+
+}  // namespace tessera::bench
