@@ -20,7 +20,7 @@ target_compile_features(tessera PUBLIC cxx_std_20)
 target_include_directories(tessera PUBLIC include PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(tessera
   PUBLIC MPI::MPI_CXX
-  PRIVATE PkgConfig::StarPU PkgConfig::hwloc tessera_lapack tessera_cuda fmt::fmt)
+  PRIVATE PkgConfig::StarPU PkgConfig::hwloc PkgConfig::FFTW tessera_lapack tessera_cuda fmt::fmt)
 set_target_properties(tessera PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 set_source_files_properties(api/context.cpp PROPERTIES COMPILE_DEFINITIONS TESSERA_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(runtime/workers.cpp PROPERTIES COMPILE_DEFINITIONS STARPU_PREFIX="${StarPU_PREFIX}")

@@ -1,0 +1,125 @@
+#include "codelets/structured/fft.hpp"
+
+#include <fftw3.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "codelets/vendor.hpp"
+#include "tessera/error.hpp"
+
+#if TESSERA_CUDA
+#include <cufft.h>
+#endif
+
+namespace tessera::detail {
+namespace {
+
+// Neither library lets two threads make or destroy plans at once.
+std::recursive_mutex planner_mutex;
+
+using PlanKey = std::array<Index, 4>;
+
+// The plan that `make` returns, made once for each key. A long transform's plan is large, so few are kept.
+template <class Make>
+auto cached_plan(const PlanKey& key, const Make& make) {
+  constexpr std::size_t most_plans = 128;
+  // Never destroyed, because the libraries may shut down first.
+  static auto& plans = *new std::map<PlanKey, decltype(make())>;
+  const std::scoped_lock lock(planner_mutex);
+  if (const auto found = plans.find(key); found != plans.end()) return found->second;
+  if (plans.size() >= most_plans) plans.clear();
+  return plans[key] = make();
+}
+
+}  // namespace
+
+Index fast_fft_length(Index least) {
+  const auto with_twos = [&](Index odd) {
+    return odd * static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>((least + odd - 1) / odd)));
+  };
+  return std::min({with_twos(1), with_twos(3), with_twos(5), with_twos(9), with_twos(15)});
+}
+
+template <std::floating_point R>
+void cpu::fft(Worker& /*worker*/, Fourier direction, Block<std::complex<R>> columns) {
+  using Pair = std::conditional_t<std::same_as<R, float>, fftwf_complex, fftw_complex>;
+  if (columns.rows <= 1) return;
+  const int sign = direction == Fourier::forward ? FFTW_FORWARD : FFTW_BACKWARD;
+  for (Index j = 0; j < columns.cols; ++j) {
+    auto* column = reinterpret_cast<Pair*>(columns.data() + j * columns.ld);
+    const int alignment = routine<R>(fftwf_alignment_of, fftw_alignment_of)(*column);
+    const auto plan = cached_plan({columns.rows, sign, alignment}, [&] {
+      const fftw_iodim64 shape{columns.rows, 1, 1};
+      // Estimating leaves the column alone, and gives the same plan, and so the same bits, on every run.
+      auto* made = routine<R>(fftwf_plan_guru64_dft, fftw_plan_guru64_dft)(1, &shape, 0, nullptr, column,
+                                                                           column, sign, FFTW_ESTIMATE);
+      return std::shared_ptr<std::remove_pointer_t<decltype(made)>>(made, [](auto* unused) {
+        const std::scoped_lock lock(planner_mutex);
+        routine<R>(fftwf_destroy_plan, fftw_destroy_plan)(unused);
+      });
+    });
+    routine<R>(fftwf_execute_dft, fftw_execute_dft)(plan.get(), column, column);
+  }
+}
+template decltype(cpu::fft<float>) cpu::fft<float>;
+template decltype(cpu::fft<double>) cpu::fft<double>;
+
+#if TESSERA_CUDA
+namespace {
+
+void check_cufft(cufftResult status, const char* what) {
+  if (status == CUFFT_SUCCESS) return;
+  throw Error(status == CUFFT_ALLOC_FAILED ? ErrorKind::out_of_memory : ErrorKind::device,
+              fmt::format("cuFFT failed in {} with status {}", what, static_cast<int>(status)));
+}
+
+// It owns no workspace, so that workers can share it.
+struct CufftPlan {
+  CufftPlan() { check_cufft(cufftCreate(&handle), "starting"); }
+  CufftPlan(const CufftPlan&) = delete;
+  CufftPlan& operator=(const CufftPlan&) = delete;
+  ~CufftPlan() { cufftDestroy(handle); }
+
+  cufftHandle handle = 0;
+  std::size_t workspace_bytes = 0;
+};
+
+std::shared_ptr<CufftPlan> plan_on_gpu(long long rows, long long cols, long long ld, cufftType type) {
+  auto plan = std::make_shared<CufftPlan>();
+  check_cufft(cufftSetAutoAllocation(plan->handle, 0), "planning");
+  check_cufft(
+      cufftMakePlanMany64(plan->handle, 1, &rows, &ld, 1, ld, &ld, 1, ld, type, cols, &plan->workspace_bytes),
+      "planning");
+  return plan;
+}
+
+}  // namespace
+
+template <std::floating_point R>
+void gpu::fft(Worker& worker, Fourier direction, Block<std::complex<R>> columns) {
+  if (columns.rows <= 1 || columns.cols == 0) return;
+  int device = 0;
+  check_cuda(cudaGetDevice(&device), "asking for the device");
+  const std::scoped_lock lock(planner_mutex);
+  const auto plan = cached_plan({columns.rows, columns.cols, columns.ld, device}, [&] {
+    return plan_on_gpu(columns.rows, columns.cols, columns.ld, routine<R>(CUFFT_C2C, CUFFT_Z2Z));
+  });
+  check_cufft(cufftSetStream(plan->handle, worker.stream()), "choosing a stream");
+  if (const auto bytes = static_cast<Index>(plan->workspace_bytes); bytes > 0)
+    check_cufft(cufftSetWorkArea(plan->handle, worker.scratch<std::byte>(bytes)), "taking workspace");
+  auto* data = native(columns.data());
+  check_cufft(routine<R>(cufftExecC2C, cufftExecZ2Z)(
+                  plan->handle, data, data, direction == Fourier::forward ? CUFFT_FORWARD : CUFFT_INVERSE),
+              "a transform");
+}
+template decltype(gpu::fft<float>) gpu::fft<float>;
+template decltype(gpu::fft<double>) gpu::fft<double>;
+#endif
+
+}  // namespace tessera::detail

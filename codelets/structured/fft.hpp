@@ -1,0 +1,30 @@
+// Discrete Fourier transforms inside a task's body.
+#pragma once
+
+#include <complex>
+#include <concepts>
+#include <cstdint>
+
+#include "runtime/worker.hpp"
+#include "tiles/block.hpp"
+
+namespace tessera::detail {
+
+// Entry k becomes Σⱼ xⱼ exp(∓2πi jk / n). Neither divides by n.
+enum class Fourier : std::uint8_t { forward, backward };
+
+// The shortest length from `least` on whose transforms run at full speed.
+Index fast_fft_length(Index least);
+
+// Transforms each column in place. The block is seen as it is stored, and may have any number of rows.
+namespace cpu {
+template <std::floating_point R>
+void fft(Worker& worker, Fourier direction, Block<std::complex<R>> columns);
+}
+
+namespace gpu {
+template <std::floating_point R>
+void fft(Worker& worker, Fourier direction, Block<std::complex<R>> columns);
+}
+
+}  // namespace tessera::detail

@@ -1,0 +1,1 @@
+tessera_add_suite(pivoted SOURCES fft_test.cpp)
