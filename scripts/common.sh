@@ -1,0 +1,42 @@
+# What the scripts share. Everything that they print goes to standard error.
+# shellcheck shell=bash
+
+root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
+build=$root/build
+PATH=$PATH:/usr/local/cuda/bin
+
+# Elsewhere than on Debian and its kin, CMake names what is missing.
+install_missing() {
+  command -v apt-get >/dev/null || return 0
+  local installed package missing=() as_root=()
+  # shellcheck disable=SC2016  # dpkg-query expands the fields
+  installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null || true)
+  for package; do
+    grep -qxF "installed $package" <<<"$installed" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  # An unreachable third-party source should not stop us; a missing package still does.
+  "${as_root[@]}" apt-get update -qq >&2 || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Installs what is missing, and builds the named targets. With nothing to do, it prints nothing.
+build_targets() {
+  install_missing g++ make patch curl ca-certificates cmake ninja-build ccache pkg-config \
+    libopenmpi-dev openmpi-bin libhwloc-dev libopenblas-dev liblapacke-dev libscalapack-openmpi-dev \
+    libfftw3-dev libfmt-dev libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev
+  mkdir -p "$build"
+  (
+    flock 9
+    if [[ ! -e $build/CMakeCache.txt || ! (-e $build/build.ninja || -e $build/Makefile) ]]; then
+      ccache=$(command -v ccache || true)
+      cmake -S "$root" -B "$build" -G Ninja -DCMAKE_UNITY_BUILD=ON --log-level=WARNING \
+        -DCMAKE_CXX_COMPILER_LAUNCHER="$ccache" -DCMAKE_CUDA_COMPILER_LAUNCHER="$ccache"
+    fi
+    if [[ ${TESSERA_WERROR:-} ]]; then cmake -B "$build" -S "$root" -DTESSERA_WERROR=ON --log-level=WARNING; fi
+    cmake --build "$build" --parallel "$(nproc)" --target "$@" |
+      sed -u -e '/Re-checking globbed directories/d' -e '/^ninja: no work to do/d'
+  ) 9>"$build/.lock" >&2
+}
