@@ -31,7 +31,7 @@ inline constexpr int summary_lanes = 64;
 template <class Measure>
 __global__ void summarize(Window shape, Band band, Index first_row, Measure measure,
                           ColumnSummary* summaries) {
-  __shared__ alignas(ColumnSummary) char memory[sizeof(ColumnSummary) * summary_columns * summary_lanes];
+  alignas(ColumnSummary) __shared__ char memory[sizeof(ColumnSummary) * summary_columns * summary_lanes];
   const unsigned column = shape.transposed ? threadIdx.x % summary_columns : threadIdx.x / summary_lanes;
   const unsigned lane = shape.transposed ? threadIdx.x / summary_columns : threadIdx.x % summary_lanes;
   ColumnSummary* partial = reinterpret_cast<ColumnSummary*>(memory) + column * summary_lanes;
@@ -65,10 +65,12 @@ void summarize_columns(Worker& worker, const Window& shape, Band band, Index fir
          shape, band, first_row, measure, summaries);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are template names
 #define TESSERA_INSTANTIATE_FOR(loop, Function)                                               \
   template decltype(loop<Function<float>>) loop<Function<float>>;                             \
   template decltype(loop<Function<double>>) loop<Function<double>>;                           \
   template decltype(loop<Function<std::complex<float>>>) loop<Function<std::complex<float>>>; \
   template decltype(loop<Function<std::complex<double>>>) loop<Function<std::complex<double>>>
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace tessera::detail::gpu
