@@ -1,0 +1,38 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/commands/table.hpp"
+#include "io/program/program.hpp"
+
+namespace tessera::cli {
+
+/// The words that name a matrix: an option such as --toeplitz and its values, or no option and a file.
+struct MatrixWords {
+  std::string option;
+  std::vector<std::string> values;
+};
+
+struct Arguments {
+  const Command* command = nullptr;
+  std::optional<MatrixWords> matrix;
+  std::string rhs;
+  std::string method = "auto";
+  std::optional<Triangle> triangle;
+  bool check = false;
+  std::string out;
+  std::string format = "npy";
+  std::vector<std::string> flags;  ///< Those of the command's own that were given.
+  io::RunOptions run;
+
+  [[nodiscard]] bool has(std::string_view flag) const { return std::ranges::count(flags, flag) > 0; }
+};
+
+/// Throws `invalid_argument`, or the io::Answer to --help and --version.
+[[nodiscard]] Arguments parse_arguments(io::Words words);
+
+}  // namespace tessera::cli

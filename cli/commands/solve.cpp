@@ -1,0 +1,82 @@
+#include <fmt/format.h>
+
+#include "cli/commands/square_solver.hpp"
+#include "io/residual.hpp"
+
+namespace tessera::cli {
+namespace {
+
+// A single row serves as a column.
+bool is_sideways(const Job& job, const io::MatrixFile& rhs) {
+  const io::Header& header = rhs.header();
+  if (header.rows == job.shape().rows) return false;
+  if (header.rows == 1 && header.cols == job.shape().rows) return true;
+  throw Error(ErrorKind::invalid_argument,
+              fmt::format("{} is {} x {}, and the matrix has {} rows", rhs.path(), header.rows, header.cols,
+                          job.shape().rows));
+}
+
+template <Scalar T>
+Matrix<T> read_right_hand_sides(const Job& job, io::MatrixFile& rhs) {
+  if (!is_sideways(job, rhs)) return rhs.read<T>();
+  const Matrix<T> row = rhs.read<T>();
+  Matrix<T> column(job.context(), row.cols(), 1);
+  add(1, Op::transpose, row, 0, column);
+  return column;
+}
+
+template <Scalar T>
+Matrix<T> dense_solve(Job& job, const Matrix<T>& b) {
+  const Matrix<T> a = job.dense<T>();
+  const SquareSolver<T> solver = factorize_square(job, a.clone());
+  if (solver.singular()) {
+    throw Error(
+        ErrorKind::singular,
+        fmt::format("the matrix is singular to working precision: its reciprocal condition number is {:.2g}",
+                    solver.rcond),
+        solver.zero_pivot);
+  }
+  Matrix<T> x = b.clone();
+  job.timed([&] { solver.solve(x); });
+  job.report().estimate("residual", io::solve_residual(a, x, b.clone()));
+  job.report().estimate("rcond", solver.rcond);
+  return x;
+}
+
+template <Scalar T>
+void say_first_entries(Report& report, const Matrix<T>& x) {
+  if (x.rows() == 0 || x.cols() == 0) return;
+  std::vector<T> first(static_cast<std::size_t>(std::min<Index>(x.rows(), 6)));
+  x.get({}, column_major(first.data(), std::ssize(first), 1));
+  std::string text;
+  for (const T value : first) {
+    text += fmt::format("{}{:.6g}", text.empty() ? "" : "  ", std::real(value));
+    if (is_complex<T>) text += fmt::format("{:+.6g}i", std::imag(value));
+  }
+  report.say(x.cols() == 1 ? "x" : "x, column 1", x.rows() > std::ssize(first) ? text + "  ..." : text);
+}
+
+void run_solve(Job& job) {
+  job.require_square();
+  io::MatrixFile rhs = job.open(job.arguments().rhs);
+  const auto solve = [&]<Scalar T>() {
+    const Matrix<T> x = dense_solve(job, read_right_hand_sides<T>(job, rhs));
+    say_first_entries(job.report(), x);
+    if (rhs.header().one_dimensional && x.cols() == 1) {
+      job.write("x", x.gather());
+    } else {
+      job.write("x", x);
+    }
+  };
+  job.dispatch(solve, rhs.header().complex);
+}
+
+}  // namespace
+
+const Command solve_command{.name = "solve",
+                            .summary = "A x = b, with b from --rhs FILE; writes x",
+                            .run = run_solve,
+                            .operands = Operands::matrix_and_rhs,
+                            .methods = {"auto", "lu", "cholesky"}};
+
+}  // namespace tessera::cli

@@ -1,0 +1,32 @@
+#include "cli/input.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "cli/job.hpp"
+
+namespace tessera::cli {
+namespace {
+
+using Values = std::span<const std::string>;
+
+constexpr auto matrix_option_table = std::to_array<MatrixOption>({
+    {"--generate", "NAME:N", "A built-in matrix of order N", 1, 1,
+     [](Job&, Values values) -> Source { return BuiltInSource{io::TestMatrix::parse(values[0])}; }},
+    {"--toeplitz", "COLUMN [ROW]", "Files with the first column and row; Hermitian without ROW", 1, 2,
+     [](Job& job, Values values) -> Source {
+       return ToeplitzSource{job.open(values[0]),
+                             values.size() > 1 ? std::optional(job.open(values[1])) : std::nullopt};
+     }},
+});
+
+}  // namespace
+
+std::span<const MatrixOption> matrix_options() { return matrix_option_table; }
+
+Source open_source(Job& job, const MatrixWords& words) {
+  if (words.option.empty()) return FileSource{job.open(words.values.front())};
+  return std::ranges::find(matrix_option_table, words.option, &MatrixOption::name)->open(job, words.values);
+}
+
+}  // namespace tessera::cli

@@ -1,0 +1,52 @@
+// Runs `tessera` inside the test's process, on all of its ranks.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <complex>
+#include <string>
+#include <vector>
+
+#include "tests/io/scratch.hpp"
+#include "tests/support/contexts.hpp"
+
+namespace tessera::test {
+
+/// Every rank gets what rank 0 printed. Keys are paths into the JSON, such as "error/kind" or "grid/0".
+struct Outcome {
+  int code = 0;
+  std::string out;
+  std::string err;
+
+  /// The value as JSON text, or "missing".
+  [[nodiscard]] std::string json(const std::string& key) const;
+  /// NaN where there is no number.
+  [[nodiscard]] double number(const std::string& key) const;
+  [[nodiscard]] std::complex<double> sign() const;
+};
+
+class Command : public ::testing::Test {
+ protected:
+  using Words = std::vector<std::string>;
+
+  [[nodiscard]] Outcome run_for_a_person(const Words& words) const;
+  /// With --json, and on the device under test unless the words name one.
+  [[nodiscard]] Outcome run(Words words) const;
+
+  /// Expects this exit code and kind, and a message that holds `cause`.
+  Outcome expect_failure(const Words& words, int code, const std::string& kind,
+                         const std::string& cause) const;
+
+  /// Saves the contents under a new name.
+  [[nodiscard]] std::string file(const std::string& contents);
+  /// A file of the scratch folder, by columns.
+  [[nodiscard]] std::vector<std::complex<double>> values_in(const std::string& name) const;
+
+  Context context = test::context();
+  Scratch scratch{context};
+
+ private:
+  int files_ = 0;
+};
+
+}  // namespace tessera::test

@@ -1,0 +1,4 @@
+tessera_add_suite(io
+  SOURCES builtin_test.cpp market_test.cpp matrix_file_test.cpp npy_test.cpp text_test.cpp
+  LIBRARIES tessera_io
+  RANKS 1 3)

@@ -1,0 +1,108 @@
+#include "tests/io/reading.hpp"
+
+namespace tessera::test {
+namespace {
+
+using namespace std::complex_literals;
+using namespace std::string_literals;
+
+const Rows saved_table{{1.5, -2, 3}, {4, 0.25, 600}};
+
+TEST(Text, ReadsATableHoweverItWasSaved) {
+  for (const char* contents : {
+           "1.5,-2,3\n4,0.25,600\n",
+           "1.5, -2, 3\r\n4, 0.25, 600",
+           "1.5,-2,3\r4,0.25,600\r",
+           "1.5,\t-2,\t3,\n4,\t0.25,\t600,\n",
+           "\uFEFF1.5;-2;3\n4;0.25;600\n",
+           "1,5;-2;3\n4;0,25;600\n",
+           "1,5\t-2\t3\n4\t0,25\t600\n",
+           "\"1,5\",-2,3\n4,\"0,25\",600\n",
+           "\"1.5\",\"-2\",\"3\"\n\"4\",\"0.25\",\"600\"\n",
+           "  +1.5   -2. \t3\n\n\n  4e0  .25  6.0D+02  \n",
+           "1.5\t\u22122\t3\n4\t0.25\t600\n",
+           ",,\n1.5,-2,3\n,,\n4,0.25,600\n,,\n",
+           ",,1.5,-2,3,,\n,,4,0.25,600,,\n",
+           "# 2 3\n% 7 8 9\n1.5 -2 3 # first\n4 0.25 600\n# end",
+       }) {
+    const Reading reading = read_contents(contents);
+    EXPECT_EQ(reading.rows, saved_table) << contents;
+    EXPECT_FALSE(reading.header.complex);
+    EXPECT_TRUE(reading.warnings.empty()) << contents;
+  }
+}
+
+TEST(Text, SkipsTitlesAndLabelsWithAWarning) {
+  for (const char* contents : {
+           "a,b,c\n1.5,-2,3\n4,0.25,600\n",
+           "Stiffness, run 7 of 12\n\nx1;x2;x3\n1,5;-2;3\n4;0,25;600\n",
+           "2024-01-31\n1.5 -2 3\n4 0.25 600\n",
+           "sep=;\n1.5;-2;3\n4;0.25;600\n",
+           ",0,1,2\n0,1.5,-2,3\n1,4,0.25,600\n",
+           "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",1.5,-2,3\n\"2\",4,0.25,600\n",
+           ",a,b,c\nup,1.5,-2,3\ndown,4,0.25,600\n",
+       }) {
+    const Reading reading = read_contents(contents);
+    EXPECT_EQ(reading.rows, saved_table) << contents;
+    EXPECT_FALSE(reading.warnings.empty()) << contents;
+  }
+  EXPECT_EQ(read_contents("0,1\n5,6\n7,8\n").warnings.size(), 1);
+}
+
+TEST(Text, ReadsComplexNumbersOfNumpyAndMatlab) {
+  const Rows expected{{3, 1. + 2i}, {-4i, 0.5 - 10i}};
+  for (const char* contents : {
+           " (3.0e+00+0.0e+00j)  (1.0e+00+2.0e+00j)\n (0.0e+00-4.0e+00j)  (5.0e-01+-1.0e+01j)\n",
+           "3,1+2i\n-4i,0.5-1e1i\n",
+           "   3.0000 + 0.0000i   1.0000 + 2.0000i\n   0.0000 - 4.0000i   0.5000 - 10.000i\n",
+           "3;1 + 2j\n-4j;0,5 - 10j\n",
+       }) {
+    const Reading reading = read_contents(contents);
+    EXPECT_EQ(reading.rows, expected) << contents;
+    EXPECT_TRUE(reading.header.complex);
+  }
+}
+
+TEST(Text, RefusesWhatIsBrokenOrAmbiguous) {
+  expect_refused("", "no numbers");
+  expect_refused("# nothing\n\n", "no numbers");
+  expect_refused("1,2\n3\n", "line 2: this row has 1 columns");
+  expect_refused("1,2\n3,x\n", "line 2: 'x' in column 2 is not a number");
+  expect_refused("1,2,3\n4,,6\n", "line 2: column 2 is empty");
+  expect_refused("1\t2\t3\n4\t\t6\n", "line 2: column 2 is empty");
+  expect_refused("a,b,c\n1,2,\n4,5,\n", "line 2: column 3 is empty");
+  expect_refused(",5\n3,4\n", "line 1: column 1 is empty");
+  expect_refused("1,2x\n3,4\n5,6\n", "line 1: '2x' in column 2");
+  expect_refused("NA\n1\n2\n", "line 1: 'NA'");
+  expect_refused("1,2\n#N/A,4\n5,6\n", "line 2: '#N/A'");
+  expect_refused("1 2\n3 1.#INF\n", "line 2: '1.#INF'");
+  expect_refused("1,2\n3,4\nTotal,6\n", "line 3: 'Total'");
+  expect_refused("1,5 2,5\n3,5 4,5\n", "line 1");
+  expect_refused("1,5;2\n1.234;4\n", "write all numbers one way");
+  expect_refused("1,234\t2\n3\t4\n", "decimals or thousands");
+  expect_refused("1\n2,5\n", "line 2: '2,5' may be one number or two");
+  expect_refused("1 + 2i   3 -40i\n1 + 2i   3 - 4i\n", "line 2: this row has 2 columns");
+  expect_refused("1,2\n(3),4\n", "'(3)'");
+  expect_refused("1,2\n0x10,--4\n", "'0x10'");
+  expect_refused("\xff\xfe\x31\0,\0"s, "not UTF-8 text");
+}
+
+TEST(Text, RefusesValuesThatThePrecisionCannotHold) {
+  expect_refused("1,2\n\nnan,4\n", "line 3: the entry in row 2, column 1 is NaN");
+  expect_refused("1,-Inf\n3,4\n", "row 1, column 2 is infinite");
+  expect_refused("1+nanj\n", "NaN");
+  expect_refused("1e400\n", "range of double");
+  expect_refused("1e-400\n", "range of double");
+  expect_refused("1e39\n", "range of single", {.single = true});
+  expect_refused("1e-50\n", "range of single", {.single = true});
+  EXPECT_EQ(read_contents("1e-310 0e-999\n").rows, (Rows{{1e-310, 0}}));
+}
+
+TEST(Text, LeavesTheOtherTriangleUnread) {
+  EXPECT_EQ(read_contents("1,nan\n3,4\n", {.triangle = Triangle::lower}).rows, (Rows{{1, 0}, {3, 4}}));
+  EXPECT_EQ(read_contents("1,2\ninf,4\n", {.triangle = Triangle::upper}).rows, (Rows{{1, 2}, {0, 4}}));
+  expect_refused("1,nan\n3,4\n", "NaN", {.triangle = Triangle::upper});
+}
+
+}  // namespace
+}  // namespace tessera::test
