@@ -61,12 +61,15 @@ std::string Job::describe(io::ScalarType type) const {
 }
 
 Error Job::asymmetry_error(Position place, bool complex) const {
-  return {ErrorKind::invalid_input,
-          fmt::format("{0} needs a {1} matrix, and entry ({2}, {3}) is not {4} ({3}, {2}); "
-                      "--lower or --upper reads one triangle alone",
-                      arguments_.command->name, complex ? "Hermitian" : "symmetric", place.row + 1,
-                      place.col + 1, complex ? "the conjugate of" : "equal to"),
-          place.row + 1};
+  const Index i = place.row + 1;
+  const Index j = place.col + 1;
+  const std::string fault =
+      i == j ? "real" : fmt::format("{} ({}, {})", complex ? "the conjugate of" : "equal to", j, i);
+  return {
+      ErrorKind::invalid_input,
+      fmt::format("{} needs a {} matrix, and entry ({}, {}) is not {}; --lower or --upper reads one triangle",
+                  arguments_.command->name, complex ? "Hermitian" : "symmetric", i, j, fault),
+      i};
 }
 
 io::Format Job::format() const {

@@ -18,10 +18,12 @@ double product_residual(Matrix<T> a, Op op_left, const Matrix<T>& left, Op op_ri
 /// ‖B − A X‖ / (‖A‖ ‖X‖ + ‖B‖)
 template <Scalar T>
 double solve_residual(const Matrix<T>& a, const Matrix<T>& x, Matrix<T> b) {
-  const double size = norm(Norm::frobenius, a) * norm(Norm::frobenius, x) + norm(Norm::frobenius, b);
+  // The product of the norms may be beyond a double's range.
+  const long double size = static_cast<long double>(norm(Norm::frobenius, a)) * norm(Norm::frobenius, x) +
+                           norm(Norm::frobenius, b);
   multiply(-1, Op::none, a, Op::none, x, 1, b);
   const double error = norm(Norm::frobenius, b);
-  return error == 0 ? 0 : error / size;
+  return error == 0 ? 0 : static_cast<double>(error / size);
 }
 
 }  // namespace tessera::io

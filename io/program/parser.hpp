@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "io/files/lines.hpp"
 #include "io/program/program.hpp"
 #include "tessera/error.hpp"
 
@@ -41,6 +42,20 @@ inline Grid parse_grid(std::string_view text) {
           parse_count<int>("--grid", text.substr(cross + 1))};
 }
 
+/// Such as 512M, 1.5GB or 8GiB, in powers of 1024.
+inline Index parse_bytes(std::string_view option, std::string_view text) {
+  double count = 0;
+  const char* const end = std::from_chars(text.data(), text.data() + text.size(), count).ptr;
+  const std::string unit = lower_case(trim({end, text.data() + text.size()}));
+  for (const std::string prefix : {"", "k", "m", "g", "t"}) {
+    const bool matches = unit == prefix || unit == prefix + "b" || unit == prefix + "ib";
+    if (matches && count >= 1 && count < 0x1p63) return static_cast<Index>(count);
+    count *= 1024;
+  }
+  throw Error(ErrorKind::invalid_argument,
+              fmt::format("{} needs a size such as 8GB, not '{}'", option, text));
+}
+
 inline void add_run_options(CLI::App& app, RunOptions& options) {
   const auto add = [&](const char* option, const char* values, const char* help,
                        const std::function<void(const std::string&)>& store) {
@@ -62,8 +77,7 @@ inline void add_run_options(CLI::App& app, RunOptions& options) {
       [&](const std::string& grid) { context.grid = parse_grid(grid); });
   add_count(app, "--threads", context.threads, "CPU workers of each rank");
   add("--gpu-memory", "SIZE", "Limit on a rank's tiles on each GPU, such as 8GB",
-      [&](const std::string& size) { context.gpu_memory = parse_count<Index>("--gpu-memory", size); })
-      ->transform(CLI::AsSizeValue(false).description(""));
+      [&](const std::string& size) { context.gpu_memory = parse_bytes("--gpu-memory", size); });
   add("--transport", "auto|mpi|nccl", "How tiles travel between ranks", [&](const std::string& transport) {
     options.transport = transport;
   })->check(one_of({"auto", "mpi", "nccl"}));

@@ -26,7 +26,9 @@ std::complex<double> Outcome::sign() const {
   return number("sign");
 }
 
-Outcome Command::run_for_a_person(const Words& words) const {
+Outcome Command::run_for_a_person(Words words) const {
+  if (std::ranges::count(words, "--device") == 0)
+    words.push_back("--device=" + std::string(io::device_name(device())));
   std::ostringstream out;
   std::ostringstream err;
   const int code = cli::run(words, out, err);
@@ -41,9 +43,7 @@ Outcome Command::run_for_a_person(const Words& words) const {
 
 Outcome Command::run(Words words) const {
   words.emplace_back("--json");
-  if (std::ranges::count(words, "--device") == 0)
-    words.push_back("--device=" + std::string(io::device_name(device())));
-  return run_for_a_person(words);
+  return run_for_a_person(std::move(words));
 }
 
 Outcome Command::expect_failure(const Words& words, int code, const std::string& kind,

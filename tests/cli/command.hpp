@@ -29,8 +29,9 @@ class Command : public ::testing::Test {
  protected:
   using Words = std::vector<std::string>;
 
-  [[nodiscard]] Outcome run_for_a_person(const Words& words) const;
-  /// With --json, and on the device under test unless the words name one.
+  /// On the device under test, unless the words name one.
+  [[nodiscard]] Outcome run_for_a_person(Words words) const;
+  /// The same with --json.
   [[nodiscard]] Outcome run(Words words) const;
 
   /// Expects this exit code and kind, and a message that holds `cause`.

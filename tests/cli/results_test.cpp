@@ -134,7 +134,7 @@ TEST_F(Command, DemonstratesAndDescribesItself) {
   const Outcome info = run({"info"});
   EXPECT_EQ(info.json("version"), '"' + std::string(version()) + '"');
   EXPECT_NE(info.json("resources/" + std::to_string(context.ranks() - 1)), "missing");
-  EXPECT_EQ(info.number("gpus") > 0, context.device() == Device::gpu);
+  EXPECT_GE(info.number("gpus"), device() == Device::gpu ? context.ranks() : 0);
 }
 
 TEST_F(Command, TracesEveryRank) {

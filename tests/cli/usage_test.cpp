@@ -1,4 +1,5 @@
 // Mistakes on the command line, and what the machine lacks.
+#include "cli/arguments.hpp"
 #include "tests/cli/command.hpp"
 
 namespace tessera::test {
@@ -29,6 +30,14 @@ TEST_F(Command, BadUsageNamesItsCause) {
            {{"solve", a, "--rhs", file("1,2,3")}, "the matrix has 2 rows"},
        }) {
     expect_failure(words, 2, "invalid_argument", cause);
+  }
+}
+
+TEST_F(Command, ReadsSizesAsPeopleWriteThem) {
+  for (const auto& [size, megabytes] :
+       {std::pair{"1.5GB", 1536}, {"512m", 512}, {"8 GiB", 8192}, {"1048576", 1}}) {
+    EXPECT_EQ(cli::parse_arguments(Words{"--gpu-memory", size}).run.context.gpu_memory,
+              Index{megabytes} << 20);
   }
 }
 

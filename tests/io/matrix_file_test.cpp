@@ -1,8 +1,10 @@
 #include "io/files/matrix_file.hpp"
 
 #include <gtest/gtest.h>
+#include <sys/resource.h>
 
 #include <algorithm>
+#include <csignal>
 #include <functional>
 
 #include "io/builtin/blocks.hpp"
@@ -109,6 +111,20 @@ TEST_F(Files, RefusesWhatCannotBeRead) {
     const std::string huge = "%%MatrixMarket matrix coordinate real general\n" + sizes + " 1\n1 1 1\n";
     EXPECT_TRUE(fails_with(reading(scratch.save("huge", huge)), ErrorKind::out_of_memory)) << sizes;
   }
+}
+
+TEST_F(Files, AFailedWriteReachesEveryRankAndLeavesNoFile) {
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit tiny{1000, usual.rlim_max};
+  const Matrix<double> a(context, 50, 50);
+  setrlimit(RLIMIT_FSIZE, &tiny);
+  const auto failed = fails_with([&] { save("a.npy", io::Format::npy, a); }, ErrorKind::output, {}, "a.npy");
+  setrlimit(RLIMIT_FSIZE, &usual);
+  std::signal(SIGXFSZ, handler);
+  EXPECT_TRUE(failed);
+  EXPECT_EQ(scratch.file_count(), 0);
 }
 
 TEST_F(Files, AnUnfinishedFileLeavesNoTrace) {
