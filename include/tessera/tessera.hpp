@@ -7,4 +7,5 @@
 #include "tessera/error.hpp"
 #include "tessera/lu.hpp"
 #include "tessera/matrix.hpp"
+#include "tessera/structured.hpp"
 #include "tessera/types.hpp"

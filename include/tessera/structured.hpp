@@ -1,0 +1,123 @@
+// Square matrices with displacement structure, held in O(n) memory: determinants, solves and products.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "tessera/context.hpp"
+#include "tessera/matrix.hpp"
+#include "tessera/types.hpp"
+
+namespace tessera {
+
+namespace detail {
+template <Scalar T>
+struct Description;
+}  // namespace detail
+
+/// Made by the functions below, which copy their input. Every rank passes the same values. A NaN, an infinity
+/// or two values for one entry throws `invalid_input`. It never changes, so copies share their memory.
+template <Scalar T>
+class Structured {
+ public:
+  /// Not collective.
+  [[nodiscard]] const Context& context() const { return context_; }
+  [[nodiscard]] Index size() const;
+
+  /// All n² entries. A tile of 0 takes the context's.
+  [[nodiscard]] Matrix<T> dense(Index tile = 0) const;
+
+ private:
+  friend struct detail::Description<T>;
+  Structured(Context context, std::shared_ptr<const detail::Description<T>> description)
+      : context_(std::move(context)), description_(std::move(description)) {}
+
+  Context context_;
+  std::shared_ptr<const detail::Description<T>> description_;
+};
+
+/// Constant along each diagonal, from its first column and its first row.
+template <Scalar T>
+[[nodiscard]] Structured<T> toeplitz(const Context& context, std::span<const T> column,
+                                     std::span<const T> row);
+
+/// The Hermitian Toeplitz matrix with this first column.
+template <Scalar T>
+[[nodiscard]] Structured<T> toeplitz(const Context& context, std::span<const T> column);
+
+/// Constant along each antidiagonal, from its first column and its last row.
+template <Scalar T>
+[[nodiscard]] Structured<T> hankel(const Context& context, std::span<const T> column,
+                                   std::span<const T> last_row);
+
+/// Toeplitz in m × m blocks, from its first m columns (n × m) and its first m rows (m × n).
+template <Scalar T>
+[[nodiscard]] Structured<T> block_toeplitz(const Context& context, HostArray<const T> block_column,
+                                           HostArray<const T> block_row);
+
+/// The matrix whose determinant is the resultant of two polynomials, given leading coefficient first:
+/// deg g shifted rows of f, then deg f of g.
+template <Scalar T>
+[[nodiscard]] Structured<T> sylvester(const Context& context, std::span<const T> f, std::span<const T> g);
+
+/// The A with A − Z A Zᵀ = G Bᵀ, where Z shifts down by one row, and G and B are n × r. Bᵀ is not conjugated.
+template <Scalar T>
+[[nodiscard]] Structured<T> from_generators(const Context& context, HostArray<const T> g,
+                                            HostArray<const T> b);
+
+enum class Method : std::uint8_t {
+  automatic,  ///< The fastest of the others whose error estimate is within the tolerance, or else `pivoted`.
+  schur,      ///< O(n²), without pivoting. Throws `zero_pivot` at a singular leading minor.
+  fft,        ///< The same elimination in O(n log² n).
+  pivoted,    ///< O(n²), for any matrix.
+};
+
+/// "auto", "schur", "fft" or "pivoted".
+[[nodiscard]] std::string_view name(Method method);
+
+struct StructuredOptions {
+  Method method = Method::automatic;
+  /// The error estimate at which `automatic` accepts a method. 0 takes a default that grows with n.
+  double tolerance = 0;
+  /// Without the check there is no error estimate. `automatic` always checks.
+  bool check = true;
+};
+
+/// How a result was found, and how far to trust it.
+struct Accuracy {
+  Method method = Method::automatic;  ///< The one that gave the result.
+  /// Of log det, which is the relative error of det. It is an indicator, not a bound; NaN without the check.
+  double error_estimate = 0;
+  bool within_tolerance = true;
+  /// Pivoting too left no correct digit: the matrix is singular, or too nearly so for this precision.
+  bool singular = false;
+};
+
+template <Scalar T>
+struct StructuredLogDet : LogDet<T>, Accuracy {};
+
+struct StructuredSolve : Accuracy {
+  double residual = 0;  ///< The largest ‖b − A x‖₂ / ‖b‖₂ of any column, after refinement.
+};
+
+template <Scalar T>
+[[nodiscard]] StructuredLogDet<T> log_det(const Structured<T>& a, const StructuredOptions& options = {});
+
+/// B = A⁻¹ B, refined while that helps. Throws `singular` where `log_det` would report it.
+template <Scalar T>
+StructuredSolve solve(const Structured<T>& a, Matrix<T>& b, const StructuredOptions& options = {});
+
+/// A X, in O(n log n) a column.
+template <Scalar T>
+[[nodiscard]] Matrix<T> multiply(const Structured<T>& a, const Matrix<T>& x);
+
+/// The D of A = L D U, by `Method::schur`; for a Hankel matrix, of A with its columns reversed. On one kind
+/// of device, its bits depend on neither the tile size nor the number of ranks.
+template <Scalar T>
+[[nodiscard]] std::vector<T> schur_pivots(const Structured<T>& a);
+
+}  // namespace tessera
