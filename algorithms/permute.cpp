@@ -37,29 +37,24 @@ RowExchange::RowExchange(const Permutation& permutation, const Tiling& rows) {
     parcel.to.push_back(to);
   }
   for (const auto& [grid_rows, parcel] : between_grid_rows) {
-    routes_.push_back({plan_end(parcel.from, rows, true), plan_end(parcel.to, rows, false)});
+    routes_.push_back({plan_end(parcel.from, rows), plan_end(parcel.to, rows)});
   }
 }
 
-RowExchange::End RowExchange::plan_end(const std::vector<Index>& parcel_rows, const Tiling& rows,
-                                       bool is_source) {
-  std::map<Index, std::vector<RowMove>> by_tile;
-  int slot = 0;
+RowExchange::End RowExchange::plan_end(const std::vector<Index>& parcel_rows, const Tiling& rows) {
+  std::vector<Index> tile_rows;
+  std::vector<int> place_in_list(static_cast<std::size_t>(rows.count()), -1);
+  std::vector<RowAddress> addresses;
   for (const Index row : parcel_rows) {
     const Index i = rows.containing(row);
-    const auto in_tile = static_cast<int>(row - rows.start(i));
-    by_tile[i].push_back(is_source ? RowMove{in_tile, slot} : RowMove{slot, in_tile});
-    ++slot;
+    int& place = place_in_list[static_cast<std::size_t>(i)];
+    if (place < 0) {
+      place = static_cast<int>(tile_rows.size());
+      tile_rows.push_back(i);
+    }
+    addresses.push_back({place, static_cast<int>(row - rows.start(i))});
   }
-  std::vector<Index> tile_rows;
-  std::vector<Index> counts;
-  std::vector<RowMove> moves;
-  for (const auto& [i, tile_moves] : by_tile) {
-    tile_rows.push_back(i);
-    counts.push_back(std::ssize(tile_moves));
-    moves.insert(moves.end(), tile_moves.begin(), tile_moves.end());
-  }
-  return {std::move(tile_rows), {SharedArray(std::move(moves)), std::move(counts)}};
+  return {std::move(tile_rows), SharedArray(std::move(addresses))};
 }
 
 }  // namespace tessera::detail

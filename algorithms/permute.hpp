@@ -37,11 +37,11 @@ class RowExchange {
       for (const Route& route : routes_) {
         const std::vector<Tile<T>> sources = tiles(route.source);
         parcels.push_back(
-            scratch_tile<T>(a.graph(), sources[0].home(), route.source.plan.moves.size(), sources[0].cols));
-        pack_rows(priority, route.source.plan, sources, parcels.back());
+            scratch_tile<T>(a.graph(), sources[0].home(), route.source.rows.size(), sources[0].cols));
+        pack_rows(priority, route.source.rows, sources, parcels.back());
       }
       for (std::size_t r = 0; r < routes_.size(); ++r) {
-        unpack_rows(priority, routes_[r].target.plan, parcels[r], tiles(routes_[r].target));
+        unpack_rows(priority, routes_[r].target.rows, parcels[r], tiles(routes_[r].target));
       }
     }
   }
@@ -49,13 +49,13 @@ class RowExchange {
  private:
   struct End {
     std::vector<Index> tile_rows;
-    MovesByTile plan;
+    SharedArray<RowAddress> rows;
   };
   struct Route {
     End source;
     End target;
   };
-  static End plan_end(const std::vector<Index>& parcel_rows, const Tiling& rows, bool is_source);
+  static End plan_end(const std::vector<Index>& parcel_rows, const Tiling& rows);
 
   std::vector<Route> routes_;
 };

@@ -27,7 +27,8 @@ if(TESSERA_CUDA)
     set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
   endif()
   set(CMAKE_CUDA_STANDARD 20)
-  add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
+  # Warning 554 is about conversions to const that a `requires` clause has already ruled out.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--diag-suppress=554>")
 endif()
 
 option(TESSERA_WERROR "Treat warnings as errors" OFF)

@@ -52,18 +52,29 @@ struct ScaleByPowersOfTwo {
   }
 };
 
-struct RowMove {
-  int from;
-  int to;
+// A row of one of several blocks.
+struct RowAddress {
+  int block;
+  int row;
 };
 
 template <Scalar T>
-struct MoveRows {
-  const RowMove* moves;
-  Entries<const T> source;
+struct GatherRows {
+  const RowAddress* rows;
+  const Entries<const T>* sources;
   Entries<T> target;
-  TESSERA_KERNEL void operator()(Index move, Index j) const {
-    target.set(moves[move].to, j, source(moves[move].from, j));
+  TESSERA_KERNEL void operator()(Index i, Index j) const {
+    target.set(i, j, sources[rows[i].block](rows[i].row, j));
+  }
+};
+
+template <Scalar T>
+struct ScatterRows {
+  const RowAddress* rows;
+  Entries<const T> source;
+  const Entries<T>* targets;
+  TESSERA_KERNEL void operator()(Index i, Index j) const {
+    targets[rows[i].block].set(rows[i].row, j, source(i, j));
   }
 };
 

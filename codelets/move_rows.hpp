@@ -10,20 +10,13 @@
 
 namespace tessera::detail {
 
-// The first counts[0] moves concern the first tile, and so on.
-struct MovesByTile {
-  SharedArray<RowMove> moves;
-  std::vector<Index> counts;
-};
-
-// Each move goes from a row of its tile to a row of the parcel, and together they fill the parcel.
+// Row i of the parcel is the row rows[i] of the tiles.
 template <Scalar T>
-void pack_rows(Priority priority, const MovesByTile& plan, const std::vector<Tile<T>>& tiles,
+void pack_rows(Priority priority, const SharedArray<RowAddress>& rows, const std::vector<Tile<T>>& tiles,
                const Tile<T>& parcel);
 
-// Each move goes from a row of the parcel to a row of its tile.
 template <Scalar T>
-void unpack_rows(Priority priority, const MovesByTile& plan, const Tile<T>& parcel,
+void unpack_rows(Priority priority, const SharedArray<RowAddress>& rows, const Tile<T>& parcel,
                  const std::vector<Tile<T>>& tiles);
 
 }  // namespace tessera::detail

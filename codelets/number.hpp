@@ -73,6 +73,19 @@ TESSERA_KERNEL R largest_part(Complex<R> x) {
   return std::fmax(std::fabs(x.re), std::fabs(x.im));
 }
 
+template <std::floating_point R>
+TESSERA_KERNEL R reciprocal(R x) {
+  return 1 / x;
+}
+template <class R>
+TESSERA_KERNEL Complex<R> reciprocal(Complex<R> x) {
+  const R size = largest_part(x);
+  const R re = x.re / size;
+  const R im = x.im / size;
+  const R factor = 1 / (re * re + im * im) / size;
+  return {re * factor, -im * factor};
+}
+
 // x · 2ⁿ
 template <std::floating_point R>
 TESSERA_KERNEL R scaled(R x, int exponent) {

@@ -25,7 +25,7 @@ void summarize_tiles(const ColumnPieces<T>& pieces, const std::vector<Tile<T>>& 
                      const MakeMeasure& make_measure, const Inspect& inspect,
                      const Reply<ColumnSummary>& reply) {
   submit(
-      {"summarize"},
+      {"summarize", critical(1)},
       [=, corners = pieces.corners](auto& worker, const auto& blocks, const auto& other_blocks,
                                     std::span<ColumnSummary> slots) {
         // The slots start as empty summaries, and the CPU works on them in place.

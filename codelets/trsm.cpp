@@ -7,9 +7,7 @@
 namespace tessera::detail {
 namespace {
 
-// The libraries solve from the left alone here: a solve from the right is one with B transposed.
-Side stored_side(const Window& b) { return b.transposed ? Side::right : Side::left; }
-
+// Solving from the left with B transposed is what BLAS calls solving from the right.
 template <Scalar T>
 void substitute(cpu::Worker& /*worker*/, const TriangularInput<T>& seen_a, Block<T> seen_b) {
   using cpu::native;
@@ -17,25 +15,10 @@ void substitute(cpu::Worker& /*worker*/, const TriangularInput<T>& seen_a, Block
   const Block<T> b = as_stored(seen_b, seen_b);
   const T one = 1;
   routine<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm)(
-      CblasColMajor, native(stored_side(seen_b)), native(stored_triangle(triangle, a)), native(op_of(a)),
-      native(diagonal), narrow(b.rows), narrow(b.cols), native(one), a.data(), narrow(a.ld), b.data(),
-      narrow(b.ld));
+      CblasColMajor, native(seen_b.transposed ? Side::right : Side::left),
+      native(stored_triangle(triangle, a)), native(op_of(a)), native(diagonal), narrow(b.rows),
+      narrow(b.cols), native(one), a.data(), narrow(a.ld), b.data(), narrow(b.ld));
 }
-
-#if TESSERA_CUDA
-template <Scalar T>
-void substitute(gpu::Worker& worker, const TriangularInput<T>& seen_a, Block<T> seen_b) {
-  using gpu::native;
-  const auto [a, triangle, diagonal] = as_stored(seen_b, seen_a);
-  const Block<T> b = as_stored(seen_b, seen_b);
-  gpu::check(
-      routine<T>(cublasStrsm, cublasDtrsm, cublasCtrsm, cublasZtrsm)(
-          cublas(worker), native(stored_side(seen_b)), native(stored_triangle(triangle, a)), native(op_of(a)),
-          native(diagonal), narrow(b.rows), narrow(b.cols), gpu::Argument<T>{1}.pointer(), native(a.data()),
-          narrow(a.ld), native(b.data()), narrow(b.ld)),
-      "trsm");
-}
-#endif
 
 // Halving turns nearly all of the work into products, which run several times faster than substitution.
 template <class Worker, Scalar T>
@@ -76,7 +59,7 @@ TESSERA_INSTANTIATE(cpu::trsm);
 #if TESSERA_CUDA
 template <Scalar T>
 void gpu::trsm(Worker& worker, Side side, const TriangularInput<T>& a, Block<T> b) {
-  solve(worker, 256, side, a, b);
+  solve(worker, 128, side, a, b);
 }
 TESSERA_INSTANTIATE(gpu::trsm);
 #endif

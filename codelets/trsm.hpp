@@ -21,6 +21,10 @@ void trsm(Worker& worker, Side side, const TriangularInput<T>& a, Block<T> b);
 namespace gpu {
 template <Scalar T>
 void trsm(Worker& worker, Side side, const TriangularInput<T>& a, Block<T> b);
-}
+
+// From the left, for a small A.
+template <Scalar T>
+void substitute(Worker& worker, const TriangularInput<T>& a, Block<T> b);
+}  // namespace gpu
 
 }  // namespace tessera::detail
