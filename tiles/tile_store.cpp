@@ -18,9 +18,9 @@ Index default_tile(const Machine& machine, Index rows, Index cols) {
     if (machine.devices == 1 && n <= 4096) return 4096;
     return n >= 12000 * side ? 2048 : 1024;
   }
-  // Enough tiles to keep every worker busy while a panel runs.
+  // Enough tiles to keep every worker busy while a panel runs. Beyond 384, products gain no more.
   constexpr Index step = 64;
-  return std::clamp<Index>(static_cast<Index>(n / (8 * side)) / step * step, 2 * step, 8 * step);
+  return std::clamp<Index>(static_cast<Index>(n / (8 * side)) / step * step, 2 * step, 6 * step);
 }
 
 void require_memory(const Graph& graph, double bytes, std::string_view what) {
