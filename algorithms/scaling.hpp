@@ -2,6 +2,9 @@
 // brings a subnormal number to 1 is itself out of range.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <limits>
 #include <vector>
 
 #include "tiles/tile_view.hpp"
@@ -23,6 +26,14 @@ Exponents column_exponents(const TileView<T>& a, const Exponents& rows);
 // What brings each positive diagonal entry near 1, when applied from both sides.
 template <Scalar T>
 Exponents diagonal_exponents(const TileView<T>& a);
+
+// Whether a size is so large or so small that sums of products of such numbers might leave the range.
+template <Scalar T>
+bool has_extreme(const std::vector<double>& sizes) {
+  const double small = std::cbrt(double{std::numeric_limits<Real<T>>::min()});
+  return std::ranges::any_of(sizes,
+                             [&](double size) { return size > 0 && (size < small || size > 1 / small); });
+}
 
 Exponents negated(Exponents exponents);
 

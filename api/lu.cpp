@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <limits>
-
 #include "algorithms/condition.hpp"
 #include "algorithms/host.hpp"
 #include "algorithms/lu.hpp"
@@ -27,10 +25,7 @@ namespace {
 // loses digits. Scaling the columns meanwhile changes neither the pivots nor any rounding.
 template <Scalar T>
 Exponents protective_exponents(const TileView<T>& a, const std::vector<double>& column_sizes) {
-  const double small = std::sqrt(double{std::numeric_limits<Real<T>>::min()});
-  const bool extreme = std::ranges::any_of(
-      column_sizes, [&](double size) { return size > 0 && (size < small || size > 1 / small); });
-  return extreme ? column_exponents(a, {}) : Exponents{};
+  return detail::has_extreme<T>(column_sizes) ? column_exponents(a, {}) : Exponents{};
 }
 
 }  // namespace

@@ -15,15 +15,20 @@ Index stacked_rows(const std::vector<W>& pieces) {
   return rows;
 }
 
-// A copy in scratch memory.
-template <class Worker, class Element, class T = std::remove_const_t<Element>>
-Block<T> stack(Worker& worker, const std::vector<Block<Element>>& blocks) {
-  const Block<T> whole = scratch_block<T>(worker, stacked_rows(blocks), blocks.front().cols);
+template <class Worker, class Element, class T>
+void stack_into(Worker& worker, const std::vector<Block<Element>>& blocks, Block<T> whole) {
   Index row = 0;
   for (const Block<Element>& block : blocks) {
     copy_block(worker, block, part(whole, row, 0, block.rows, block.cols));
     row += block.rows;
   }
+}
+
+// A copy in scratch memory.
+template <class Worker, class Element, class T = std::remove_const_t<Element>>
+Block<T> stack(Worker& worker, const std::vector<Block<Element>>& blocks) {
+  const Block<T> whole = scratch_block<T>(worker, stacked_rows(blocks), blocks.front().cols);
+  stack_into(worker, blocks, whole);
   return whole;
 }
 

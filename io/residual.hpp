@@ -15,6 +15,14 @@ double product_residual(Matrix<T> a, Op op_left, const Matrix<T>& left, Op op_ri
   return error == 0 ? 0 : error / size;
 }
 
+/// ‖I − Qᴴ Q‖ / ‖I‖
+template <Scalar T>
+double orthogonality(const Matrix<T>& q) {
+  Matrix<T> identity(q.context(), q.cols(), q.cols(), q.tile());
+  identity.fill([](Index i, Index j) { return i == j ? T{1} : T{0}; }, Threads::workers);
+  return product_residual(std::move(identity), Op::adjoint, q, Op::none, q);
+}
+
 /// ‖B − A X‖ / (‖A‖ ‖X‖ + ‖B‖)
 template <Scalar T>
 double solve_residual(const Matrix<T>& a, const Matrix<T>& x, Matrix<T> b) {

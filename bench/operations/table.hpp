@@ -44,10 +44,11 @@ constexpr Operation operation(std::string_view name, std::string_view matrix) {
       {contest(float{}), contest(double{}), contest(std::complex<float>{}), contest(std::complex<double>{})}};
 }
 
-extern const Operation chol_operation, lu_operation, solve_operation, det_operation, gemm_operation;
+extern const Operation chol_operation, lu_operation, qr_operation, solve_operation, det_operation,
+    gemm_operation;
 
 inline std::vector<const Operation*> operations() {
-  return {&chol_operation, &lu_operation, &solve_operation, &det_operation, &gemm_operation};
+  return {&chol_operation, &lu_operation, &qr_operation, &solve_operation, &det_operation, &gemm_operation};
 }
 
 }  // namespace tessera::bench

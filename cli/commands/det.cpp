@@ -48,6 +48,6 @@ void run_det(Job& job) {
 const Command det_command{.name = "det",
                           .summary = "The determinant, as a sign and a logarithm",
                           .run = run_det,
-                          .methods = {"auto", "lu", "cholesky"}};
+                          .methods = {"auto", "lu", "cholesky", "qr"}};
 
 }  // namespace tessera::cli

@@ -26,8 +26,26 @@ Matrix<T> read_right_hand_sides(const Job& job, io::MatrixFile& rhs) {
 }
 
 template <Scalar T>
+Matrix<T> rectangular_solve(Job& job, const Matrix<T>& a, const Matrix<T>& b) {
+  job.set_method("qr");
+  Matrix<T> factors = a.clone();
+  Matrix<T> x = job.timed([&] { return least_squares(std::move(factors), b); });
+  Matrix<T> misfit = b.clone();
+  multiply(-1, Op::none, a, Op::none, x, 1, misfit);
+  job.report().estimate("residual", io::solve_residual(a, x, b.clone()));
+  for (const auto& [key, label, size] :
+       {std::tuple{"residual_norm", "|b - A x|", norm(Norm::frobenius, misfit)},
+        {"solution_norm", "|x|", norm(Norm::frobenius, x)}}) {
+    job.report().set(key, size);
+    job.report().say(label, fmt::format("{:.6g}", size));
+  }
+  return x;
+}
+
+template <Scalar T>
 Matrix<T> dense_solve(Job& job, const Matrix<T>& b) {
   const Matrix<T> a = job.dense<T>();
+  if (a.rows() != a.cols()) return rectangular_solve(job, a, b);
   const SquareSolver<T> solver = factorize_square(job, a.clone());
   if (solver.singular()) {
     throw Error(
@@ -57,7 +75,11 @@ void say_first_entries(Report& report, const Matrix<T>& x) {
 }
 
 void run_solve(Job& job) {
-  job.require_square();
+  const std::string& method = job.arguments().method;
+  if (method != "auto" && method != "qr" && job.shape().rows != job.shape().cols) {
+    throw Error(ErrorKind::invalid_argument, fmt::format("--method {} needs a square matrix, not {} x {}",
+                                                         method, job.shape().rows, job.shape().cols));
+  }
   io::MatrixFile rhs = job.open(job.arguments().rhs);
   const auto solve = [&]<Scalar T>() {
     const Matrix<T> x = dense_solve(job, read_right_hand_sides<T>(job, rhs));
@@ -74,9 +96,9 @@ void run_solve(Job& job) {
 }  // namespace
 
 const Command solve_command{.name = "solve",
-                            .summary = "A x = b, with b from --rhs FILE; writes x",
+                            .summary = "A x = b, or least squares, with b from --rhs FILE; writes x",
                             .run = run_solve,
                             .operands = Operands::matrix_and_rhs,
-                            .methods = {"auto", "lu", "cholesky"}};
+                            .methods = {"auto", "lu", "cholesky", "qr"}};
 
 }  // namespace tessera::cli

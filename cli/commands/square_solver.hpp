@@ -10,12 +10,14 @@
 #include "cli/job.hpp"
 #include "tessera/cholesky.hpp"
 #include "tessera/lu.hpp"
+#include "tessera/qr.hpp"
 
 namespace tessera::cli {
 
 template <class Factors>
 std::optional<Index> zero_pivot_of(const Factors& factors) {
   if constexpr (requires { factors.zero_pivot(); }) return factors.zero_pivot();
+  if constexpr (requires { factors.dependent_column(); }) return factors.dependent_column();
   return std::nullopt;
 }
 
@@ -28,7 +30,9 @@ struct SquareSolver {
         zero_pivot(zero_pivot_of(factors)),
         solve([kept = std::make_shared<Factors>(std::move(factors))](Matrix<T>& b) { kept->solve(b); }) {}
 
-  [[nodiscard]] bool singular() const { return rcond < std::numeric_limits<Real<T>>::epsilon(); }
+  [[nodiscard]] bool singular() const {
+    return zero_pivot || rcond < std::numeric_limits<Real<T>>::epsilon();
+  }
 
   LogDet<T> det;
   double rcond;
@@ -43,6 +47,10 @@ SquareSolver<T> factorize_square(Job& job, Matrix<T> a) {
     job.require_hermitian(a);
     return job.timed(
         [&] { return SquareSolver<T>(cholesky(std::move(a), Triangle::lower, Scaling::equilibrate)); });
+  }
+  if (job.arguments().method == "qr") {
+    job.set_method("qr");
+    return job.timed([&] { return SquareSolver<T>(qr(std::move(a), Scaling::equilibrate)); });
   }
   job.set_method("lu");
   return job.timed([&] { return SquareSolver<T>(lu(std::move(a), Scaling::equilibrate)); });

@@ -7,5 +7,6 @@
 #include "tessera/error.hpp"
 #include "tessera/lu.hpp"
 #include "tessera/matrix.hpp"
+#include "tessera/qr.hpp"
 #include "tessera/structured.hpp"
 #include "tessera/types.hpp"

@@ -1,0 +1,34 @@
+// What the triangle of a tall or square QR factorization is good for.
+#pragma once
+
+#include <optional>
+
+#include "algorithms/qr/qr.hpp"
+#include "algorithms/scaling.hpp"
+
+namespace tessera::detail {
+
+// R · 2^exponents, whose columns are far from the ends of the range. Mostly that is R itself.
+template <Scalar T>
+struct BalancedTriangle {
+  TileView<T> r;
+  Exponents exponents;
+};
+
+template <Scalar T>
+BalancedTriangle<T> balanced_triangle(const TileView<T>& packed);
+
+struct Conditioning {
+  double rcond = 1;                       // once the columns have length 1
+  std::optional<Index> dependent_column;  // counted from 1
+};
+
+// For the R of a matrix with this many rows.
+template <Scalar T>
+Conditioning conditioning_of(const BalancedTriangle<T>& triangle, Index rows);
+
+// X = R⁻¹ Qᴴ B, or with an op, X = Q R⁻ᴴ B. `work` has as many rows as Q, and holds B at its top, then X.
+template <Scalar T>
+void solve_qr(const Reflectors<T>& q, const BalancedTriangle<T>& triangle, Op op, const TileView<T>& work);
+
+}  // namespace tessera::detail

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "algorithms/qr/block_reflector.hpp"
+
+namespace tessera::detail {
+
+// A = H R, in place and in LAPACK's form, for a view within one column of tiles that is not wider than tall.
+// Blank tiles below the triangle cost nothing. A tall panel stays where it is, and only triangles travel.
+template <Scalar T>
+BlockReflector<T> factor_panel(Priority priority, const TileView<T>& panel);
+
+}  // namespace tessera::detail

@@ -1,0 +1,101 @@
+#include "algorithms/qr/qr.hpp"
+
+#include <algorithm>
+
+#include "algorithms/copy.hpp"
+#include "algorithms/qr/panel.hpp"
+#include "codelets/geqrt.hpp"
+#include "codelets/host_transfer.hpp"
+#include "tiles/instantiate.hpp"
+
+namespace tessera::detail {
+namespace {
+
+template <Scalar T>
+TileView<T> panel_at(const TileView<T>& a, Index first, Index width) {
+  return part(a, first, first, a.rows - first, width);
+}
+
+// Calls change(H, its first row, priority) for each panel, in the order in which they act in op(Q) C.
+template <Scalar T, class Change>
+void for_each_reflector(Op op, const Reflectors<T>& q, const Change& change) {
+  std::vector<Index> starts{0};
+  for (const Tile<T>& t : q.t) starts.push_back(starts.back() + t.cols);
+  const Index steps = std::ssize(q.t);
+  for (Index step = 0; step < steps; ++step) {
+    const auto k = static_cast<std::size_t>(op == Op::none ? steps - 1 - step : step);
+    const BlockReflector<T> h = block_reflector({step}, panel_at(q.packed, starts[k], q.t[k].cols), q.t[k]);
+    change(h, starts[k], Priority{step});
+    h.release_remote_copies();
+    q.packed.graph().progress().milestone("apply Q", step + 1, steps);
+  }
+}
+
+}  // namespace
+
+template <Scalar T>
+Reflectors<T> factor_qr(const TileView<T>& a) {
+  Reflectors<T> q{a, {}};
+  const Tiling panels = square(a).col_tiling();
+  for (Index k = 0; k < panels.count(); ++k) {
+    const Index first = panels.start(k);
+    const Index next = panels.start(k + 1);
+    const BlockReflector<T> h = factor_panel(critical(k), panel_at(a, first, next - first));
+    const TileView<T> rest = part(a, first, next, a.rows - first, a.cols - next);
+    for (Index j = 0; j < rest.tile_cols(); ++j)
+      reflect(j == 0 ? critical(k) : feeds(k, k + 1 + j), Op::adjoint, h, rest.column(j));
+    h.release_remote_copies();
+    q.t.push_back(h.t);
+    a.graph().progress().elimination_milestone("QR", k + 1, panels.count());
+  }
+  return q;
+}
+TESSERA_INSTANTIATE(factor_qr);
+
+template <Scalar T>
+Reflectors<T> adopt_reflectors(const TileView<T>& packed, const std::vector<T>& tau) {
+  Reflectors<T> q{packed, {}};
+  const SharedArray<T> scalars(tau);
+  const Tiling panels = square(packed).col_tiling();
+  for (Index k = 0; k < panels.count(); ++k) {
+    const TileView<T> panel = panel_at(packed, panels.start(k), panels.size(k));
+    q.t.push_back(scratch_tile<T>(packed.graph(), panel(0, 0).home(), panel.cols, panel.cols));
+    const BlockReflector<T> h = block_reflector({k}, panel, q.t.back());
+    larft({k}, inner_product({k}, h.v, h.v), scalars.slice(panels.start(k), panel.cols), h.t);
+  }
+  return q;
+}
+TESSERA_INSTANTIATE(adopt_reflectors);
+
+template <Scalar T>
+std::vector<T> load_tau(const Reflectors<T>& q) {
+  Reply<T> reply(q.packed.graph(), square(q.packed).rows);
+  Index first = 0;
+  for (const Tile<T>& t : q.t) {
+    download_diagonal(t, reply, first);
+    first += t.cols;
+  }
+  return reply.take();
+}
+TESSERA_INSTANTIATE(load_tau);
+
+template <Scalar T>
+void apply_q(Side side, Op op, const Reflectors<T>& q, const TileView<T>& c) {
+  if (side == Side::right) return apply_q(Side::left, op == Op::none ? Op::adjoint : Op::none, q, adjoint(c));
+  for_each_reflector(op, q, [&](const BlockReflector<T>& h, Index first, Priority priority) {
+    reflect(priority, op, h, part(c, first, 0, c.rows - first, c.cols));
+  });
+}
+TESSERA_INSTANTIATE(apply_q);
+
+// Each reflector finds the columns before its own still zero in the rows that it changes.
+template <Scalar T>
+void form_q(const Reflectors<T>& q, const TileView<T>& c) {
+  set_to_identity(c);
+  for_each_reflector(Op::none, q, [&](const BlockReflector<T>& h, Index first, Priority priority) {
+    if (first < c.cols) reflect(priority, Op::none, h, panel_at(c, first, c.cols - first));
+  });
+}
+TESSERA_INSTANTIATE(form_q);
+
+}  // namespace tessera::detail

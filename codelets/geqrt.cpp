@@ -1,0 +1,125 @@
+#include "codelets/geqrt.hpp"
+
+#include "codelets/cholesky_qr.hpp"
+#include "codelets/panel.hpp"
+#include "codelets/vendor.hpp"
+#include "runtime/task.hpp"
+
+namespace tessera::detail {
+namespace {
+
+template <Scalar T>
+void geqrf(cpu::Worker& worker, Block<T> a, T* tau) {
+  constexpr Index lapack_block = 64;
+  const Index workspace = lapack_block * a.cols;
+  routine<T>(LAPACKE_sgeqrf_work, LAPACKE_dgeqrf_work, LAPACKE_cgeqrf_work, LAPACKE_zgeqrf_work)(
+      LAPACK_COL_MAJOR, narrow(a.rows), narrow(a.cols), a.data(), narrow(a.ld), tau,
+      worker.scratch<T>(workspace), narrow(workspace));
+}
+
+#if TESSERA_CUDA
+template <Scalar T>
+void geqrf(gpu::Worker& worker, Block<T> a, T* tau) {
+  constexpr cudaDataType type = gpu::data_type<T>;
+  const auto with_arguments = [&](auto function) {
+    return [&, function](auto... workspace) {
+      return function(cusolver(worker), nullptr, a.rows, a.cols, type, a.data(), a.ld, type, tau, type,
+                      workspace...);
+    };
+  };
+  with_workspace(worker, "geqrf", with_arguments(cusolverDnXgeqrf_bufferSize),
+                 with_arguments(cusolverDnXgeqrf));
+}
+#endif
+
+template <class Worker, Scalar T>
+void write_ones_and_zeros(Worker& worker, Block<T> v, Index first_row = 0) {
+  assign_block(worker, 0, v, Band::strictly_upper().from(first_row, 0));
+  assign_block(worker, 1, v, Band::diagonal().from(first_row, 0));
+}
+
+// T = (I + D G)⁻¹ D, where D = diag(tau) and G is Vᴴ V above the diagonal. Zeros in tau do no harm.
+template <class Worker, Scalar T>
+void form_triangular_factor(Worker& worker, Input<T> gram, Input<T> tau, Block<T> t) {
+  const Block<T> system = scratch_block<T>(worker, t.rows, t.cols);
+  scale_rows(worker, tau, adjoint(gram), system, Band::strictly_upper());
+  assign_block(worker, 0, t);
+  copy_block(worker, tau, diagonal_of(t));
+  trsm(worker, Side::left, TriangularInput<T>{system, Triangle::upper, Diagonal::unit}, t);
+}
+
+template <class Worker, Scalar T>
+void factor_blocks(Worker& worker, const std::vector<Block<T>>& blocks, Block<T> t) {
+  const Block<T> a = stack(worker, blocks);
+  if (try_cholesky_qr(worker, a, t)) return unstack(worker, a, blocks);
+
+  const Block<T> tau = scratch_block<T>(worker, 1, a.cols);
+  stack_into(worker, blocks, a);
+  geqrf(worker, a, tau.data());
+  unstack(worker, a, blocks);
+  write_ones_and_zeros(worker, square(a));
+  form_triangular_factor(worker, gram_matrix(worker, a), tau, t);
+}
+
+// Q [X; 0] = [X; 0] − V T V₁ᴴ X, where V₁ is the leading square of V.
+template <class Worker, Scalar T>
+void expand_blocks(Worker& worker, const std::vector<Block<T>>& blocks, Input<T> t, Input<T> x) {
+  const Block<T> v = stack(worker, blocks);
+  write_ones_and_zeros(worker, square(v));
+  const Block<T> projected = scratch_block<T>(worker, x.rows, x.cols);
+  const Block<T> weights = scratch_block<T>(worker, x.rows, x.cols);
+  gemm(worker, 1, adjoint(square(v)), x, 0, projected);
+  gemm(worker, 1, t, projected, 0, weights);
+  const Block<T> product = scratch_block<T>(worker, v.rows, v.cols);
+  gemm(worker, -1, v, weights, 0, product);
+  add_block(worker, 1, x, 1, square(product));
+  unstack(worker, product, blocks);
+}
+
+}  // namespace
+
+template <Scalar T>
+void geqrt(Priority priority, const std::vector<Tile<T>>& panel, const Tile<T>& t) {
+  submit(
+      {"geqrt", priority},
+      [](auto& worker, const auto& blocks, auto t_block) { factor_blocks(worker, blocks, t_block); },
+      update(panel), write(t));
+}
+TESSERA_INSTANTIATE(geqrt);
+
+template <Scalar T>
+void larft(Priority priority, const Tile<T>& gram, const SharedArray<T>& tau, const Tile<T>& t) {
+  submit(
+      {"larft", priority},
+      [=](auto& worker, auto gram_block, auto t_block) {
+        form_triangular_factor(worker, gram_block, block_at(tau.on(worker), 1, t_block.cols), t_block);
+      },
+      read(gram), write(t));
+}
+TESSERA_INSTANTIATE(larft);
+
+template <Scalar T>
+void expand_reflectors(Priority priority, const std::vector<Tile<T>>& panel, const Tile<T>& t,
+                       const Tile<T>& x) {
+  submit(
+      {"expand reflectors", priority},
+      [](auto& worker, const auto& blocks, auto t_block, auto x_block) {
+        expand_blocks(worker, blocks, t_block, x_block);
+      },
+      update(panel), read(t), read(x));
+}
+TESSERA_INSTANTIATE(expand_reflectors);
+
+template <Scalar T>
+void unpack_reflectors(Priority priority, const Tile<T>& packed, Index first_row, const Tile<T>& v) {
+  submit(
+      {"unpack reflectors", priority},
+      [=](auto& worker, auto source, auto target) {
+        copy_block(worker, source, target);
+        write_ones_and_zeros(worker, target, first_row);
+      },
+      read(packed), write(v));
+}
+TESSERA_INSTANTIATE(unpack_reflectors);
+
+}  // namespace tessera::detail

@@ -1,0 +1,32 @@
+// The operations on entries that Householder reflectors need.
+#pragma once
+
+#include "codelets/entries.hpp"
+
+namespace tessera::detail {
+
+// target = diag(factors) · source, where the factors form a row.
+template <Scalar T>
+struct ScaleRows {
+  Entries<const T> factors;
+  Entries<const T> source;
+  Entries<T> target;
+  TESSERA_KERNEL void operator()(Index i, Index j) const { target.set(i, j, factors(0, i) * source(i, j)); }
+};
+
+template <class Worker, Scalar T>
+void scale_rows(Worker& worker, Input<T> factors, Input<T> source, Block<T> target, Band band) {
+  for_each_entry(worker, target, band, ScaleRows<T>{factors, source, target});
+}
+
+template <Scalar T>
+struct SquaredDistanceFromIdentity {
+  Entries<const T> a;
+  Number<T> one = number(T{1});
+  TESSERA_KERNEL double operator()(Index i, Index j) const {
+    const double distance = magnitude(i == j ? a(i, j) - one : a(i, j));
+    return distance * distance;
+  }
+};
+
+}  // namespace tessera::detail
