@@ -9,6 +9,7 @@ std::string_view name(ErrorKind kind) {
     case ErrorKind::not_positive_definite: return "not_positive_definite";
     case ErrorKind::singular: return "singular";
     case ErrorKind::zero_pivot: return "zero_pivot";
+    case ErrorKind::no_convergence: return "no_convergence";
     case ErrorKind::overflow: return "overflow";
     case ErrorKind::out_of_memory: return "out_of_memory";
     case ErrorKind::device: return "device";

@@ -2,6 +2,7 @@
 // a file in cuda/ instantiates the GPU's loop for it.
 #pragma once
 
+#include <algorithm>
 #include <limits>
 #include <type_traits>
 
@@ -58,7 +59,7 @@ struct ColumnSummary {
   TESSERA_KERNEL void include(const ColumnSummary& other) {
     largest = other.largest > largest ? other.largest : largest;
     sum += other.sum;
-    if (other.first_non_finite < first_non_finite) first_non_finite = other.first_non_finite;
+    first_non_finite = std::min(first_non_finite, other.first_non_finite);
   }
 };
 

@@ -135,12 +135,10 @@ void Graph::work_or_rest(bool ranks_are_waiting) {
   using std::chrono::microseconds;
   progress_.report_if_due();
   if (mailbox_.progress()) return;
-  if (machine_.on_gpu) {
+  if (machine_.on_gpu || (ranks_are_waiting && backlog_.size() == 0)) {
     std::this_thread::yield();
   } else if (comm_.size() == 1) {
     backlog_.sleep(microseconds(100'000));
-  } else if (backlog_.size() == 0 && ranks_are_waiting) {
-    std::this_thread::yield();
   } else {
     const bool eager = mailbox_.is_transferring() || scheduler::a_cpu_worker_is_idle();
     backlog_.sleep(microseconds(eager ? 20 : 500));

@@ -6,7 +6,7 @@
 
 #include "runtime/priority.hpp"
 
-struct starpu_sched_policy;
+struct starpu_sched_policy;  // NOLINT(readability-identifier-naming): StarPU's name
 
 namespace tessera::detail::scheduler {
 
