@@ -33,8 +33,8 @@ void Job::run() {
 }
 
 void Job::open_matrix(const MatrixWords& words) {
-  shape_ =
-      std::visit([](const auto& from) { return from.shape(); }, source_.emplace(open_source(*this, words)));
+  source_ = std::make_unique<Source>(open_source(*this, words));
+  shape_ = std::visit([](const auto& from) { return from.shape(); }, *source_);
   report_.set("rows", shape_.rows);
   report_.set("cols", shape_.cols);
   if (arguments_.triangle && shape_.rows != shape_.cols) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <list>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,7 +33,8 @@ class Job {
   /// Opens a file, and passes on its warnings.
   [[nodiscard]] io::MatrixFile open(const std::string& path);
 
-  [[nodiscard]] Source& source() { return source_.value(); }
+  /// For a command that takes a matrix.
+  [[nodiscard]] Source& source() { return *source_; }
   [[nodiscard]] const Shape& shape() const { return shape_; }
   void require_square() const;
 
@@ -109,7 +111,7 @@ class Job {
   Context context_;
   const Arguments& arguments_;
   Report report_;
-  std::optional<Source> source_;
+  std::unique_ptr<Source> source_;
   Shape shape_;
   std::string method_;
   double seconds_ = 0;

@@ -28,8 +28,8 @@ struct Header {
 };
 
 struct ReadRules {
-  bool single = false;                 ///< Values must fit single precision.
-  std::optional<Triangle> triangle{};  ///< The other one reads as zeros, whatever it holds.
+  bool single = false;                              ///< Values must fit single precision.
+  std::optional<Triangle> triangle = std::nullopt;  ///< The other one reads as zeros, whatever it holds.
 };
 
 using FileEntry = Entry<std::complex<double>>;

@@ -46,14 +46,14 @@ Outcome Command::run(Words words) const {
   return run_for_a_person(std::move(words));
 }
 
-Outcome Command::expect_failure(const Words& words, int code, const std::string& kind,
-                                const std::string& cause) const {
-  Outcome outcome = run(words);
+void Command::expect_failure(const Words& words, int code, const std::string& kind, const std::string& cause,
+                             const std::string& index) const {
+  const Outcome outcome = run(words);
   SCOPED_TRACE(::testing::PrintToString(words) + " printed " + outcome.out);
   EXPECT_EQ(outcome.code, code);
   EXPECT_EQ(outcome.json("error/kind"), '"' + kind + '"');
   EXPECT_NE(outcome.json("error/message").find(cause), std::string::npos) << "without: " << cause;
-  return outcome;
+  EXPECT_TRUE(index.empty() || outcome.json("error/index") == index) << "not at " << index;
 }
 
 std::string Command::file(const std::string& contents) {

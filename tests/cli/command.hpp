@@ -34,9 +34,9 @@ class Command : public ::testing::Test {
   /// The same with --json.
   [[nodiscard]] Outcome run(Words words) const;
 
-  /// Expects this exit code and kind, and a message that holds `cause`.
-  Outcome expect_failure(const Words& words, int code, const std::string& kind,
-                         const std::string& cause) const;
+  /// Expects this exit code and kind, a message that holds `cause`, and the index if one is given.
+  void expect_failure(const Words& words, int code, const std::string& kind, const std::string& cause,
+                      const std::string& index = "") const;
 
   /// Saves the contents under a new name.
   [[nodiscard]] std::string file(const std::string& contents);

@@ -33,7 +33,7 @@ TEST_F(Command, CholeskyNamesTheMinorThatFails) {
   const std::string a = file(minij_text(100, 70));
   for (const std::string tile : {"23", "70", "128"}) {
     const Words words{"chol", a, "--tile", tile, "--out", scratch.path("out")};
-    EXPECT_EQ(expect_failure(words, 1, "not_positive_definite", "70").number("error/index"), 70);
+    expect_failure(words, 1, "not_positive_definite", "70", "70");
   }
   EXPECT_EQ(scratch.file_count("out"), 0);
 }
@@ -59,9 +59,7 @@ TEST_F(Command, AnExactlySingularMatrix) {
   EXPECT_EQ(det.number("sign"), 0);
   EXPECT_EQ(det.json("log_abs_det"), "null");
   EXPECT_EQ(det.json("singular"), "true");
-  EXPECT_EQ(
-      expect_failure({"solve", a, "--rhs", file(halves)}, 1, "singular", "singular").number("error/index"),
-      2);
+  expect_failure({"solve", a, "--rhs", file(halves)}, 1, "singular", "singular", "2");
 }
 
 TEST_F(Command, AMatrixThatIsSingularUpToRounding) {
