@@ -20,10 +20,8 @@ struct Command {
   std::string_view summary;
   void (*run)(Job&);
   Operands operands = Operands::matrix;
-  // NOLINTBEGIN(readability-redundant-member-init): without the braces, GCC warns where these are left out
   std::vector<std::string_view> methods{};  ///< The values of --method.
   std::vector<Flag> flags{};                ///< Its own; `Arguments::has` tells which were given.
-  // NOLINTEND(readability-redundant-member-init)
 };
 
 extern const Command det_command, solve_command, chol_command, lu_command, qr_command, info_command,
