@@ -10,6 +10,7 @@
 #include <memory>
 #include <mutex>
 
+#include "codelets/structured/instantiate_real.hpp"
 #include "codelets/vendor.hpp"
 #include "tessera/error.hpp"
 
@@ -67,8 +68,7 @@ void cpu::fft(Worker& /*worker*/, Fourier direction, Block<std::complex<R>> colu
     routine<R>(fftwf_execute_dft, fftw_execute_dft)(plan.get(), column, column);
   }
 }
-template decltype(cpu::fft<float>) cpu::fft<float>;
-template decltype(cpu::fft<double>) cpu::fft<double>;
+TESSERA_INSTANTIATE_REAL(cpu::fft);
 
 #if TESSERA_CUDA
 namespace {
@@ -118,8 +118,7 @@ void gpu::fft(Worker& worker, Fourier direction, Block<std::complex<R>> columns)
                   plan->handle, data, data, direction == Fourier::forward ? CUFFT_FORWARD : CUFFT_INVERSE),
               "a transform");
 }
-template decltype(gpu::fft<float>) gpu::fft<float>;
-template decltype(gpu::fft<double>) gpu::fft<double>;
+TESSERA_INSTANTIATE_REAL(gpu::fft);
 #endif
 
 }  // namespace tessera::detail

@@ -1,0 +1,191 @@
+// Panels take their pivots from a window, on trust. They run in rounds, within which nothing waits for the
+// host. After each it learns whether a multiplier was too large: then it goes back to the round's start, and
+// the guilty panel gets a tournament. Rounds grow while all is well.
+#include "algorithms/structured/cauchy_elimination.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "algorithms/product.hpp"
+#include "algorithms/structured/orthogonalize.hpp"
+#include "algorithms/structured/tournament.hpp"
+#include "codelets/add.hpp"
+
+namespace tessera::detail::cauchy {
+namespace {
+
+constexpr Index longest_round = 64;  // in panels
+
+// Of the generators' basis: beyond these it is renewed, rounds get shorter, and a round is run again in
+// parts.
+constexpr double tolerable_skew = 2;
+constexpr double growing_skew = 8;
+constexpr double harmful_skew = 64;
+
+template <class R>
+struct Outcome {
+  std::vector<Pivot<R>> pivots;
+  Index first_unsafe;  // the start of the first panel with a zero pivot or a large multiplier, or else n
+  Basis basis;
+};
+
+template <class R>
+bool is_zero(const Pivot<R>& pivot) {
+  return pivot.value == Complex<R>{};
+}
+
+template <class R>
+class Rounds {
+ public:
+  Rounds(Generators<R>& c, Kept kept) : c_(c), n_(c.nodes.n), kept_(kept) {}
+
+  // The pivots, up to the first that is zero.
+  std::vector<Pivot<R>> run() {
+    renew_basis(attempt(0).basis);
+    while (done() < n_) {
+      if (done() != contested_) {
+        run_on_trust();
+        continue;
+      }
+      hold_tournament(c_, c_.panel_at(done()));
+      const Outcome<R> outcome = attempt(c_.panel_at(done()).end());
+      accept(outcome);
+      if (std::ranges::any_of(outcome.pivots, is_zero<R>)) break;
+      length_ = 1;
+    }
+    return std::move(pivots_);
+  }
+
+ private:
+  [[nodiscard]] Index done() const { return std::ssize(pivots_); }
+  [[nodiscard]] Index first_in_use() const { return kept_ == Kept::nothing ? done() : 0; }
+
+  void run_on_trust() {
+    // Generators change fastest near both ends.
+    const Index panels = std::clamp<Index>((n_ - done()) / (4 * c_.width), 1, length_);
+    const Index end = std::min(done() + panels * c_.width, contested_ > done() ? contested_ : n_);
+    std::vector<Slab<R>> saved_slabs = copy_of_slabs();
+    const LineTile<R> saved_waiting = c_.waiting;
+
+    const Outcome<R> outcome = attempt(end);
+    if (outcome.first_unsafe < end) {
+      contested_ = outcome.first_unsafe;
+    } else if (outcome.basis.skew > harmful_skew && panels > 1) {
+      length_ = 1;
+    } else {
+      length_ =
+          std::clamp<Index>(outcome.basis.skew > growing_skew ? length_ / 2 : length_ * 2, 1, longest_round);
+      return accept(outcome);
+    }
+    c_.slabs = std::move(saved_slabs);
+    c_.waiting = saved_waiting;
+  }
+
+  [[nodiscard]] std::vector<Slab<R>> copy_of_slabs() const {
+    std::vector<Slab<R>> copies = c_.slabs;
+    for (Slab<R>& slab : std::span(copies).last(c_.slabs_from(first_in_use()).size())) {
+      for (LineTile<R>* side : {&slab.rows, &slab.columns}) {
+        const auto copy = scratch_tile<Cell<R>>(c_.graph(), side->home(), side->rows, side->cols);
+        geadd({}, 1, std::exchange(*side, copy), 0, copy);
+      }
+    }
+    return copies;
+  }
+
+  // Runs the steps from done() to `end`, and waits for what became of them.
+  Outcome<R> attempt(Index end) {
+    Reply<Pivot<R>> pivots(c_.graph(), end - done());
+    for (Index first = done(); first < end; first += c_.width) {
+      const Panel panel = c_.panel_at(first);
+      const Index k = c_.slab_number(first);
+      const LineTile<R> records = factor_panel(critical(k), panel, c_.slab_at(first), c_.waiting,
+                                               pivots.slots(first - done(), panel.steps));
+      for (const Slab<R>& slab : c_.slabs_from(first_in_use())) {
+        const Index j = c_.slab_number(slab.first);
+        const Priority priority = j == c_.slab_number(panel.end()) ? critical(k) : feeds(k, j < k ? n_ : j);
+        update_slab(priority, panel, records, kept_, static_cast<int>(n_ - first), slab);
+      }
+    }
+    Outcome<R> outcome = survey(end);
+    outcome.pivots = pivots.take();
+    if (const auto zero = std::ranges::find_if(outcome.pivots, is_zero<R>); zero != outcome.pivots.end()) {
+      const Index step = done() + (zero - outcome.pivots.begin());
+      outcome.first_unsafe = std::min(outcome.first_unsafe, step - step % c_.width);
+    }
+    return outcome;
+  }
+
+  // Reads and clears the alarms, and measures the rows that are live from `end` on.
+  Outcome<R> survey(Index end) {
+    const Index entries = c_.rank * c_.rank;
+    const std::span<const Slab<R>> slabs = c_.slabs_from(done());
+    Reply<std::complex<double>> reply(c_.graph(), (std::ssize(slabs) + 1) * (entries + 1));
+    Index count = 0;
+    const auto next_slots = [&] { return reply.slots(count++ * (entries + 1), entries + 1); };
+    survey_rows(c_.waiting, c_.slab_at(std::max<Index>(end - 1, 0)), next_slots());
+    for (const Slab<R>& slab : slabs) survey_rows(c_.rows_from(end, slab), slab, next_slots());
+
+    std::vector<std::complex<double>> gram(static_cast<std::size_t>(entries));
+    double alarm = 0;
+    for (std::size_t i = 0; const std::complex<double> value : reply.take()) {
+      const std::size_t entry = i++ % (gram.size() + 1);
+      if (entry < gram.size()) gram[entry] += value;
+      if (entry == gram.size()) alarm = std::max(alarm, value.real());
+    }
+    if (alarm > 0) {
+      for (const Slab<R>& slab : slabs) c_.graph().replicas().discard(*slab.alarm.datum);
+    }
+    return {{},
+            n_ - static_cast<Index>(alarm),
+            Basis(std::move(gram), c_.rank, std::numeric_limits<R>::epsilon())};
+  }
+
+  void accept(const Outcome<R>& outcome) {
+    pivots_.insert(pivots_.end(), outcome.pivots.begin(), outcome.pivots.end());
+    renew_basis(outcome.basis);
+    const Index left = n_ - done();
+    c_.graph().progress().milestone("pivoted", n_ * n_ - left * (kept_ == Kept::nothing ? left : n_),
+                                    n_ * n_);
+  }
+
+  void renew_basis(const Basis& basis) {
+    if (basis.skew > tolerable_skew && n_ - done() > c_.rank) orthogonalize(c_, basis, first_in_use());
+  }
+
+  Generators<R>& c_;
+  Index n_;
+  Kept kept_;
+  std::vector<Pivot<R>> pivots_;
+  Index length_ = 1;
+  Index contested_ = -1;  // the start of a panel whose window has failed
+};
+
+// Of a permutation, which it uses up.
+bool is_odd(std::vector<Index> rows) {
+  bool odd = false;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    for (; std::cmp_not_equal(rows[i], i); odd = !odd)
+      std::swap(rows[i], rows[static_cast<std::size_t>(rows[i])]);
+  }
+  return odd;
+}
+
+}  // namespace
+
+template <class R>
+LogDet<std::complex<double>> eliminate_cauchy(Generators<R>& c, Kept kept) {
+  const std::vector<Pivot<R>> pivots = Rounds<R>(c, kept).run();
+  // The pivots' factors −conj(y) multiply to 1, which leaves their halves.
+  Product product;
+  std::vector<Index> rows;
+  for (const Pivot<R>& pivot : pivots) {
+    product.multiply_by(std::complex<double>(pivot.value.re, pivot.value.im) / 2.0);
+    rows.push_back(c.nodes.index_of(pivot.node));
+  }
+  if (std::ranges::none_of(pivots, is_zero<R>) && is_odd(std::move(rows))) product.multiply_by(-1.0);
+  return product.as_log_det<std::complex<double>>();
+}
+TESSERA_INSTANTIATE_REAL(eliminate_cauchy);
+
+}  // namespace tessera::detail::cauchy

@@ -1,0 +1,82 @@
+#include "algorithms/structured/cauchy_matrix.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numbers>
+
+#include "codelets/structured/cauchy_kernels.hpp"
+#include "tiles/tile_store.hpp"
+
+namespace tessera::detail::cauchy {
+namespace {
+
+// Wide panels make few tasks; narrow ones let the generators be orthogonalized often.
+Index panel_width(const Machine& machine, Index n) {
+  const auto for_size = static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(n / 128)));
+  const Index width = std::clamp<Index>(for_size, 32, machine.on_gpu ? widest_panel : widest_panel / 2);
+  return machine.tile > 0 ? std::min(width, machine.tile) : width;
+}
+
+// The next panel waits for the update of one slab, and the devices share the others.
+Index slab_size(const Machine& machine, Index n, Index width) {
+  const Index least = machine.on_gpu ? 16384 : 1024;
+  const Index size = machine.tile > 0 ? machine.tile : std::max(least, n / (16 * machine.devices));
+  return ceil_div(size, width) * width;
+}
+
+}  // namespace
+
+template <class R>
+Generators<R> deal_generators(const LineTile<R>& g_and_f, const LineTile<R>& b) {
+  Graph& graph = b.graph();
+  const Index n = b.rows;
+  const Nodes nodes{n};
+  const Index width = panel_width(graph.machine(), n);
+  const Index size = slab_size(graph.machine(), n, width);
+  const Index rotation = width / 2 % n;
+  const auto dealt = [&](const LineTile<R>& source, Dealing dealing, Index count, Home home) {
+    const auto lines = scratch_tile<Cell<R>>(graph, home, count, 1 + source.cols);
+    deal_lines(source, dealing, lines);
+    return lines;
+  };
+
+  Generators<R> c{nodes, b.cols, width, {}, dealt(g_and_f, {n, nodes.of_row(0), rotation, 0}, width, {}), {}};
+  const int ranks = graph.comm().size();
+  for (Index first = 0; first < n; first += size) {
+    const auto number = static_cast<int>(c.slabs.size());
+    const Home home{number % ranks, number / ranks};
+    const Index count = std::min(size, n - first);
+    c.slabs.push_back({first, dealt(g_and_f, {n, nodes.of_row(0), rotation, first + width}, count, home),
+                       dealt(b, {n, nodes.of_column(0), 0, first}, count, home),
+                       scratch_tile<int>(graph, home, 1, 1),
+                       number < ranks ? tabulate_cotangents<R>(graph, home, nodes)
+                                      : c.slabs[static_cast<std::size_t>(home.rank)].cotangents});
+  }
+  graph.replicas().release(*g_and_f.datum);
+  graph.replicas().release(*b.datum);
+  c.place_of_row.reserve(static_cast<std::size_t>(n));
+  for (Index i = 0; i < n; ++i) c.place_of_row.push_back((i + rotation) % n - width);
+  return c;
+}
+TESSERA_INSTANTIATE_REAL(deal_generators);
+
+template <class R>
+LineTile<R> solved_rows(const Generators<R>& c, Index first, Index count) {
+  const Index n = c.nodes.n;
+  const std::complex<double> w = std::polar(1.0, -std::numbers::pi / static_cast<double>(n));
+  const Gate minus_two_y{.n = n, .twist = 2, .scale = number(-2.0 * w)};
+  const auto solved = scratch_tile<Cell<R>>(c.graph(), {}, n, count);
+  for (const Slab<R>& slab : c.slabs) harvest_lines(slab.rows, first, minus_two_y, solved);
+  return solved;
+}
+TESSERA_INSTANTIATE_REAL(solved_rows);
+
+template <class R>
+LineTile<R> solved_columns(const Generators<R>& c) {
+  const auto solved = scratch_tile<Cell<R>>(c.graph(), {}, c.nodes.n, c.rank);
+  for (const Slab<R>& slab : c.slabs) harvest_lines(slab.columns, 0, {.n = c.nodes.n}, solved);
+  return solved;
+}
+TESSERA_INSTANTIATE_REAL(solved_columns);
+
+}  // namespace tessera::detail::cauchy

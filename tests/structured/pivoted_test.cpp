@@ -1,0 +1,132 @@
+#include "algorithms/structured/pivoted.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <numbers>
+#include <set>
+
+#include "api/call.hpp"
+#include "tests/structured/displacements.hpp"
+#include "tests/support/contexts.hpp"
+
+namespace tessera::test {
+namespace {
+
+using detail::Displacement;
+using detail::Wanted;
+
+template <class T>
+class PivotedOf : public testing::Test {};
+TYPED_TEST_SUITE(PivotedOf, Scalars);
+
+// Against LAPACK. Returns the tasks that nominated rows for a tournament, on rank 0.
+template <Scalar T>
+std::vector<TraceEvent> expect_elimination(const Displacement<T>& a, Index riding, Wanted wanted,
+                                           const Context& on = context()) {
+  const Dense f = random<T>(a.n, riding);
+  const Index one_tile = std::max(a.n, riding);
+  const Matrix<T> riders = f.on<T>(on, one_tile);
+  const Matrix<T> given = f.on<T>(on, one_tile);
+  const Matrix<T> by_inverse(on, a.n, riding, one_tile);
+  LogDet<T> det;
+  on.start_trace();
+  detail::collective(on, "pivoted", {}, [&] {
+    const auto tile_of = [](const Matrix<T>& x) { return detail::view(x)(0, 0); };
+    const auto result = eliminate_pivoted(detail::Internals::graph(on), a, wanted,
+                                          riding > 0 ? std::optional(tile_of(riders)) : std::nullopt);
+    det = result.determinant;
+    if (wanted == Wanted::inverse_too) result.inverse(tile_of(given), tile_of(by_inverse));
+  });
+  std::vector<TraceEvent> events = on.finish_trace();
+  std::erase_if(events, [](const TraceEvent& event) { return event.name != "nominate"; });
+
+  const Dense t = expanded(a);
+  const double condition = norm(Norm::one, t) * norm(Norm::frobenius, inverse(t));
+  const LogDet<Dense::Value> expected = log_det(t);
+  // A perturbation E changes log det by trace(T⁻¹ E), which is at most √n ‖T⁻¹‖_F ‖E‖₂.
+  const double bound = 10 * epsilon<T> * std::sqrt(static_cast<double>(a.n)) * condition;
+  EXPECT_NEAR(det.log_abs, expected.log_abs, bound);
+  EXPECT_LT(std::abs(Dense::Value(det.sign) - expected.sign), bound);
+  if (riding > 0) EXPECT_LT(solve_residual<T>(t, riders, f), lapack_bound);
+  if (wanted == Wanted::inverse_too) EXPECT_LT(solve_residual<T>(t, by_inverse, f), lapack_bound * condition);
+  return events;
+}
+
+TYPED_TEST(PivotedOf, EliminatesToeplitzMatricesOfEveryOrderModuloFour) {
+  for (const Index n : {1, 2, 3, 4, 15, 16, 17, 33, 70}) {
+    SCOPED_TRACE(n);
+    const auto a = random_block_toeplitz<TypeParam>(n, 1);
+    expect_elimination(a, 0, Wanted::determinant);
+    expect_elimination(a, 1, Wanted::inverse_too);
+  }
+}
+
+TYPED_TEST(PivotedOf, EliminatesEveryStructure) {
+  using T = TypeParam;
+  for (const Displacement<T>& a :
+       {random_block_toeplitz<T>(70, 2), random_block_toeplitz<T>(84, 6), random_block_toeplitz<T>(5, 5),
+        random_sylvester<T>(30, 41), random_sylvester<T>(1, 1), random_displacement<T>(1, 2),
+        random_displacement<T>(50, 5)}) {
+    SCOPED_TRACE(testing::Message() << "order " << a.n << ", rank " << a.rank);
+    expect_elimination(a, 0, Wanted::determinant);
+    expect_elimination(a, 2, Wanted::determinant);
+    expect_elimination(a, 8, Wanted::inverse_too);
+  }
+}
+
+TYPED_TEST(PivotedOf, GivesZeroForAMatrixOfZeros) {
+  const auto a = detail::blank_displacement<TypeParam>(detail::Structure::general, 50, 1);
+  detail::collective(context(), "pivoted", {}, [&] {
+    const auto result =
+        eliminate_pivoted<TypeParam>(detail::Internals::graph(context()), a, Wanted::inverse_too, {});
+    EXPECT_EQ(result.determinant.sign, TypeParam{0});
+    EXPECT_EQ(result.determinant.log_abs, -INFINITY);
+    EXPECT_FALSE(result.inverse);
+  });
+}
+
+// The rows of a circulant's Cauchy-like form are as large as its eigenvalues. These come in long runs, so
+// that whole windows hold only small rows.
+template <Scalar T>
+Displacement<T> circulant_with_weak_bands(Index n, double weak) {
+  Displacement<T> a = random_block_toeplitz<T>(n, 1);
+  std::vector<T> column(n);
+  for (Index k = 0; k < n; ++k) {
+    double sum = 0;
+    for (Index j = 0; j < n; ++j) {
+      const double eigenvalue = std::min(j, n - j) / 40 % 2 == 0 ? weak : 1;
+      sum += eigenvalue *
+             std::cos(2 * std::numbers::pi * static_cast<double>(j * k % n) / static_cast<double>(n));
+    }
+    column[k] = static_cast<Real<T>>(sum / static_cast<double>(n));
+  }
+  std::ranges::copy(column, a.g(0).begin());
+  std::reverse_copy(column.begin() + 1, column.end(), a.b(1).begin() + 1);
+  return a;
+}
+
+TYPED_TEST(PivotedOf, FallsBackToATournamentOfAllRanks) {
+  const auto a = circulant_with_weak_bands<TypeParam>(203, std::cbrt(epsilon<TypeParam>) / 10);
+  for (const Wanted wanted : {Wanted::determinant, Wanted::inverse_too}) {
+    std::set<int> nominating;
+    for (const TraceEvent& event : expect_elimination(a, wanted == Wanted::determinant ? 0 : 2, wanted))
+      nominating.insert(event.rank);
+    if (context().rank() == 0) EXPECT_EQ(std::ssize(nominating), context().ranks());
+  }
+}
+
+// With the default tiles, a tournament has several levels within one.
+TEST(Pivoted, HoldsATournamentWithinALargeTile) {
+  const Context large_tiles(MPI_COMM_WORLD, {.device = device()});
+  const auto nominations =
+      expect_elimination(circulant_with_weak_bands<double>(331, 1e-7), 1, Wanted::determinant, large_tiles);
+  if (large_tiles.rank() == 0) EXPECT_FALSE(nominations.empty());
+}
+
+TEST(Pivoted, NeedsNoTournamentForARandomMatrix) {
+  EXPECT_TRUE(expect_elimination(random_block_toeplitz<double>(150, 1), 0, Wanted::determinant).empty());
+}
+
+}  // namespace
+}  // namespace tessera::test
