@@ -22,22 +22,31 @@ Permutation inverted(const Permutation& permutation) {
   return inverse;
 }
 
-RowExchange::RowExchange(const Permutation& permutation, const Tiling& rows) {
+std::vector<RowTrip> trips_of(const Permutation& permutation) {
+  std::vector<RowTrip> trips;
+  Index to = 0;
+  for (const Index from : permutation) {
+    if (from != to) trips.push_back({from, to});
+    ++to;
+  }
+  return trips;
+}
+
+RowExchange::RowExchange(std::span<const RowTrip> trips, const Tiling& source_rows,
+                         const Tiling& target_rows) {
   struct Rows {
     std::vector<Index> from;
     std::vector<Index> to;
   };
-  const auto grid_row = [&](Index row) { return rows.containing(row) % rows.period; };
+  const auto grid_row = [](const Tiling& rows, Index row) { return rows.containing(row) % rows.period; };
   std::map<std::pair<Index, Index>, Rows> between_grid_rows;
-  for (Index to = 0; to < rows.length; ++to) {
-    const Index from = permutation[static_cast<std::size_t>(to)];
-    if (from == to) continue;
-    Rows& parcel = between_grid_rows[{grid_row(from), grid_row(to)}];
+  for (const auto [from, to] : trips) {
+    Rows& parcel = between_grid_rows[{grid_row(source_rows, from), grid_row(target_rows, to)}];
     parcel.from.push_back(from);
     parcel.to.push_back(to);
   }
   for (const auto& [grid_rows, parcel] : between_grid_rows) {
-    routes_.push_back({plan_end(parcel.from, rows), plan_end(parcel.to, rows)});
+    routes_.push_back({plan_end(parcel.from, source_rows), plan_end(parcel.to, target_rows)});
   }
 }
 

@@ -18,16 +18,32 @@ Permutation permutation_from_pivots(std::span<const Index> pivots, Index rows, I
 
 Permutation inverted(const Permutation& permutation);
 
-// A permutation, planned for one tiling of the rows. Only the rows that move are touched or sent, in one
-// parcel for each pair of grid rows and each column of tiles.
+struct RowTrip {
+  Index from;
+  Index to;
+};
+
+// The rows that a permutation moves.
+std::vector<RowTrip> trips_of(const Permutation& permutation);
+
+// Trips of rows within a view or between two, planned for their tilings. Only the rows that move are touched
+// or sent, in one parcel for each pair of grid rows and each column of tiles.
 class RowExchange {
  public:
-  RowExchange(const Permutation& permutation, const Tiling& rows);
+  RowExchange(std::span<const RowTrip> trips, const Tiling& source_rows, const Tiling& target_rows);
+  RowExchange(const Permutation& permutation, const Tiling& rows)
+      : RowExchange(trips_of(permutation), rows, rows) {}
 
   template <Scalar T>
   void apply(Priority priority, const TileView<T>& a) const {
-    for (Index j = 0; j < a.tile_cols(); ++j) {
-      const auto tiles = [&](const End& end) {
+    apply(priority, a, a);
+  }
+
+  // The columns of the two views are tiled alike.
+  template <Scalar T>
+  void apply(Priority priority, const TileView<T>& source, const TileView<T>& target) const {
+    for (Index j = 0; j < source.tile_cols(); ++j) {
+      const auto tiles = [&](const TileView<T>& a, const End& end) {
         std::vector<Tile<T>> list;
         list.reserve(end.tile_rows.size());
         for (const Index i : end.tile_rows) list.push_back(a(i, j));
@@ -35,13 +51,13 @@ class RowExchange {
       };
       std::vector<Tile<T>> parcels;
       for (const Route& route : routes_) {
-        const std::vector<Tile<T>> sources = tiles(route.source);
+        const std::vector<Tile<T>> sources = tiles(source, route.source);
         parcels.push_back(
-            scratch_tile<T>(a.graph(), sources[0].home(), route.source.rows.size(), sources[0].cols));
+            scratch_tile<T>(source.graph(), sources[0].home(), route.source.rows.size(), sources[0].cols));
         pack_rows(priority, route.source.rows, sources, parcels.back());
       }
       for (std::size_t r = 0; r < routes_.size(); ++r) {
-        unpack_rows(priority, routes_[r].target.rows, parcels[r], tiles(routes_[r].target));
+        unpack_rows(priority, routes_[r].target.rows, parcels[r], tiles(target, routes_[r].target));
       }
     }
   }

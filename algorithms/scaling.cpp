@@ -1,5 +1,6 @@
 #include "algorithms/scaling.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "algorithms/host.hpp"
@@ -50,6 +51,26 @@ Exponents diagonal_exponents(const TileView<T>& a) {
   return exponents;
 }
 TESSERA_INSTANTIATE(diagonal_exponents);
+
+// Ruiz's iteration. Each sweep about halves the exponents that are left.
+template <Scalar T>
+Exponents symmetric_exponents(const TileView<T>& a) {
+  constexpr int most_sweeps = 16;
+  Exponents exponents(static_cast<std::size_t>(a.rows));
+  for (int sweep = 0; sweep < most_sweeps; ++sweep) {
+    const Exponents before = exponents;
+    const SharedArray<int> rows(before);
+    const std::vector<double> below = survey_exponents(a, rows, Band::lower()).largest();
+    const std::vector<double> above = survey_exponents(transpose(a), rows, Band::strictly_upper()).largest();
+    for (std::size_t j = 0; j < exponents.size(); ++j) {
+      const auto biased = static_cast<int>(std::max(below[j], above[j]));
+      if (biased != 0) exponents[j] -= (biased - exponent_bias + exponents[j]) / 2;
+    }
+    if (exponents == before) break;
+  }
+  return exponents;
+}
+TESSERA_INSTANTIATE(symmetric_exponents);
 
 Exponents negated(Exponents exponents) {
   for (int& exponent : exponents) exponent = -exponent;

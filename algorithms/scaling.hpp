@@ -35,6 +35,11 @@ bool has_extreme(const std::vector<double>& sizes) {
                              [&](double size) { return size > 0 && (size < small || size > 1 / small); });
 }
 
+// What brings each column's largest part near 1 when applied from both sides, for a symmetric or Hermitian
+// matrix in its lower triangle. The entries are finite.
+template <Scalar T>
+Exponents symmetric_exponents(const TileView<T>& a);
+
 Exponents negated(Exponents exponents);
 
 }  // namespace tessera::detail

@@ -104,11 +104,11 @@ Survey survey_squares(const TileView<T>& a, Band band, double unit) {
 TESSERA_INSTANTIATE(survey_squares);
 
 template <Scalar T>
-Survey survey_exponents(const TileView<T>& a, const SharedArray<int>& row_exponents) {
+Survey survey_exponents(const TileView<T>& a, const SharedArray<int>& row_exponents, Band band) {
   const auto measure = [=](auto& worker, Input<T> block, Input<T> /*other*/, Position corner) {
     return BiasedExponent<T>{block, row_exponents.slice(corner.row, block.rows).on(worker)};
   };
-  return survey<T>(a, nullptr, Band::all(), measure, accept_anything);
+  return survey<T>(a, nullptr, band, measure, accept_anything);
 }
 TESSERA_INSTANTIATE(survey_exponents);
 

@@ -44,7 +44,7 @@ Survey survey_squares(const TileView<T>& a, Band band, double unit);
 
 // Of BiasedExponent.
 template <Scalar T>
-Survey survey_exponents(const TileView<T>& a, const SharedArray<int>& row_exponents);
+Survey survey_exponents(const TileView<T>& a, const SharedArray<int>& row_exponents, Band band = Band::all());
 
 // Of Mismatch, with tolerance[i] · tolerance[j] for entry (i, j).
 template <Scalar T>

@@ -5,6 +5,7 @@
 #include "tessera/cholesky.hpp"
 #include "tessera/context.hpp"
 #include "tessera/error.hpp"
+#include "tessera/ldl.hpp"
 #include "tessera/lu.hpp"
 #include "tessera/matrix.hpp"
 #include "tessera/qr.hpp"

@@ -1,0 +1,180 @@
+#include "codelets/ldl/sytrf.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+
+#include "codelets/getrf.hpp"
+#include "codelets/ldl/threshold_pivoting.hpp"
+#include "runtime/reply.hpp"
+#include "runtime/task.hpp"
+#include "tiles/instantiate.hpp"
+
+namespace tessera::detail {
+namespace {
+
+// The rows that partial pivoting would choose for these columns.
+template <class Worker, Scalar T>
+std::vector<Index> pivot_rows(Worker& worker, const std::vector<Index>& columns,
+                              const std::vector<double>& sizes, Input<T> a, Block<T> workspace) {
+  const Block<T> chosen = part(workspace, 0, 0, a.rows, std::ssize(columns));
+  pick_columns(worker, worker.template upload<Index>(columns), a, chosen);
+  // getrf takes reciprocals, which tiny columns do not have.
+  const std::vector<int> zeros(static_cast<std::size_t>(a.rows));
+  std::vector<int> exponents;
+  for (const Index j : columns) {
+    const double size = sizes[static_cast<std::size_t>(j)];
+    exponents.push_back(size == 0 ? 0 : -std::ilogb(size));
+  }
+  for_each_entry(worker, chosen, Band::all(),
+                 ScaleByPowersOfTwo<T>{worker.template upload<int>(zeros),
+                                       worker.template upload<int>(exponents), chosen});
+
+  std::vector<Index> swaps(columns.size());
+  getrf(worker, chosen, swaps);
+  std::vector<Index> rows(zeros.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  for (std::size_t k = 0; k < swaps.size(); ++k)
+    std::swap(rows[k], rows.at(static_cast<std::size_t>(swaps[k] - 1)));
+  rows.resize(columns.size());
+  return rows;
+}
+
+// The largest `count` delayed columns, each followed by a row in which it is large.
+//
+// This makes sure of progress. If the first pivot of a panel fails, its columns have an entry more than √2
+// times any in its batch. The first pair here puts the panel's largest entry into the next panel's first
+// batch, or one within the √2 by which getrf misjudges complex numbers. Entries cannot grow for ever.
+template <class Worker, Scalar T>
+std::vector<Index> partners_first(Worker& worker, Block<T> delayed, Index count, Block<T> workspace,
+                                  Index first_row) {
+  const std::vector<double> sizes = column_sizes(worker, delayed);
+  if (std::isinf(std::ranges::max(sizes))) throw factors_overflow(first_row + 1);
+  std::vector<Index> columns(sizes.size());
+  std::iota(columns.begin(), columns.end(), 0);
+  std::ranges::stable_sort(columns, std::greater{},
+                           [&](Index j) { return sizes[static_cast<std::size_t>(j)]; });
+  columns.resize(static_cast<std::size_t>(count));
+  const std::vector<Index> rows = pivot_rows(worker, columns, sizes, delayed, workspace);
+
+  std::vector<Index> wanted;
+  std::vector<bool> is_wanted(static_cast<std::size_t>(delayed.rows));
+  for (std::size_t k = 0; k < columns.size(); ++k) {
+    for (const Index row : {columns[k], rows[k]}) {
+      if (!is_wanted[static_cast<std::size_t>(row)]) wanted.push_back(row);
+      is_wanted[static_cast<std::size_t>(row)] = true;
+    }
+  }
+  return wanted;
+}
+
+// Delays leave panels of any height, and the fastest products need aligned columns.
+template <Scalar T, class Worker>
+Block<T> aligned_scratch(Worker& worker, const Window& shape) {
+  constexpr Index alignment = 16;
+  const Index padded_rows = ceil_div(shape.rows, alignment) * alignment;
+  return part(scratch_block<T>(worker, padded_rows, shape.cols), 0, 0, shape.rows, shape.cols);
+}
+
+template <Scalar T>
+struct PanelTask {
+  Symmetry symmetry;
+  Window shape;
+  std::vector<Position> corners;
+  Index first_row;
+
+  template <class Worker>
+  PanelOutcome<T> run(Worker& worker, const std::vector<Block<T>>& tiles) const {
+    const Block<T> a = aligned_scratch<T>(worker, shape);
+    const Block<T> result = aligned_scratch<T>(worker, shape);
+    for_each_piece(tiles, a,
+                   [&](Block<T> tile, Block<T> piece, Band band) { copy_block(worker, tile, piece, band); });
+    copy_block(worker, mirror_of(symmetry, square(a)), square(a), Band::strictly_upper());
+    if (is_complex<T> && symmetry == Symmetry::hermitian)
+      for_each_entry(worker, diagonal_of(a), Band::all(), KeepRealPart<T>{diagonal_of(a)});
+
+    PanelOutcome<T> outcome{ThresholdPivoting<Worker, T>(worker, symmetry, a, result).factor(), {}};
+    for_each_piece(tiles, result,
+                   [&](Block<T> tile, Block<T> piece, Band band) { copy_block(worker, piece, tile, band); });
+
+    // A few delayed columns usually pass in the next panel as it is.
+    if (const Index done = std::ssize(outcome.pivots.d); 2 * done < a.cols) {
+      const Block<T> delayed = part(result, done, done, a.rows - done, a.cols - done);
+      outcome.wanted = partners_first(worker, delayed, a.cols / 2, a, first_row + done);
+    }
+    return outcome;
+  }
+
+  template <class Visit>
+  void for_each_piece(const std::vector<Block<T>>& tiles, Block<T> whole, const Visit& visit) const {
+    for (std::size_t t = 0; t < tiles.size(); ++t) {
+      const auto [row, col] = corners[t];
+      visit(tiles[t], part(whole, row, col, tiles[t].rows, tiles[t].cols), Band::lower().from(row, col));
+    }
+  }
+};
+
+// A list of unknown length on its way to all ranks.
+template <class Value>
+class ListReply {
+ public:
+  ListReply(Graph& graph, Index longest) : reply_(graph, longest) {}
+
+  struct Item {
+    Value value;
+    bool is_set;
+  };
+
+  [[nodiscard]] auto slots() const { return reply_.slots(); }
+
+  static void fill(std::span<Item> slots, const std::vector<Value>& values) {
+    std::ranges::transform(values, slots.begin(), [](const Value& value) { return Item{value, true}; });
+  }
+
+  [[nodiscard]] std::vector<Value> take() {
+    std::vector<Value> values;
+    for (const Item& item : reply_.take()) {
+      if (item.is_set) values.push_back(item.value);
+    }
+    return values;
+  }
+
+ private:
+  Reply<Item> reply_;
+};
+
+}  // namespace
+
+Error factors_overflow(Index row) {
+  return {ErrorKind::overflow, "an entry of the factors is too large for this precision", row};
+}
+
+template <Scalar T>
+PanelOutcome<T> sytrf(Priority priority, Symmetry symmetry, const TileView<T>& panel, Index first_row) {
+  PanelTask<T> task{symmetry, static_cast<const Window&>(panel), {}, first_row};
+  std::vector<Tile<T>> tiles;
+  panel.for_each_tile(
+      [&](const Tile<T>& tile, Position corner) {
+        tiles.push_back(tile);
+        task.corners.push_back(corner);
+      },
+      Band::lower());
+
+  ListReply<Index> order(panel.graph(), panel.cols);
+  ListReply<Pivot<T>> d(panel.graph(), panel.cols);
+  ListReply<Index> wanted(panel.graph(), panel.cols);
+  submit(
+      {"sytrf", priority},
+      [task](auto& worker, const auto& blocks, auto order_slots, auto d_slots, auto wanted_slots) {
+        const PanelOutcome<T> outcome = task.run(worker, blocks);
+        ListReply<Index>::fill(order_slots, outcome.pivots.order);
+        ListReply<Pivot<T>>::fill(d_slots, outcome.pivots.d);
+        ListReply<Index>::fill(wanted_slots, outcome.wanted);
+      },
+      update(tiles), order.slots(), d.slots(), wanted.slots());
+  return {{order.take(), d.take()}, wanted.take()};
+}
+TESSERA_INSTANTIATE(sytrf);
+
+}  // namespace tessera::detail

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "tessera/matrix.hpp"
+#include "tessera/types.hpp"
+
+namespace tessera {
+
+namespace detail {
+template <Scalar T>
+struct LdlPivots;
+}  // namespace detail
+
+enum class Pivoting : std::uint8_t {
+  threshold,  ///< 1 × 1 and 2 × 2 pivots that bound the entries of L. Stable on any matrix.
+  none,       ///< P = I and a diagonal D. Faster, and stable where `Ldl::growth` is small.
+};
+
+struct LdlOptions {
+  Triangle triangle = Triangle::lower;  ///< The other one is never read.
+  Symmetry symmetry = Symmetry::hermitian;
+  Pivoting pivoting = Pivoting::threshold;
+  Scaling scaling = Scaling::none;
+};
+
+/// How many eigenvalues have each sign.
+struct Inertia {
+  Index positive = 0;
+  Index negative = 0;
+  Index zero = 0;
+  friend bool operator==(Inertia, Inertia) = default;
+};
+
+/// P A Pᵀ = L D Lᴴ for a Hermitian A, or L D Lᵀ for a symmetric one. L is unit lower triangular, whichever
+/// triangle holds A, and D has blocks of order 1 and 2. Equilibrated, S A S with a diagonal S takes A's
+/// place.
+template <Scalar T>
+class Ldl {
+ public:
+  /// Factorizes in place. The imaginary parts of a Hermitian diagonal count as 0. With pivoting, a singular
+  /// matrix is no error here: see `zero_pivot`. Without, a pivot of 0 throws `zero_pivot`.
+  explicit Ldl(Matrix<T> a, const LdlOptions& options = {});
+
+  /// B = A⁻¹ B. Throws `singular` if there is a zero pivot, as `inverse` does.
+  void solve(Matrix<T>& b) const;
+
+  /// Both triangles of A⁻¹.
+  [[nodiscard]] Matrix<T> inverse() const;
+
+  /// An estimate of 1 / (‖A‖₁ ‖A⁻¹‖₁), from a few solves. It is never too small, and rarely 3 times too
+  /// large.
+  [[nodiscard]] double rcond() const;
+
+  /// The largest 1-norm among the terms lᵢ dᵢⱼ lⱼᴴ that add up to A, over ‖A‖₁. The backward error is
+  /// about this many roundings.
+  [[nodiscard]] double growth() const;
+
+  /// Copies of L and of D, as n × n matrices.
+  [[nodiscard]] Matrix<T> lower() const;
+  [[nodiscard]] Matrix<T> block_diagonal() const;
+
+  /// This and the following calls are not collective.
+  [[nodiscard]] LogDet<T> log_det() const;
+
+  /// That of D, in which only exact zeros count as zero. A complex symmetric matrix has none.
+  [[nodiscard]] std::optional<Inertia> inertia() const;
+
+  /// Row and column i of P A Pᵀ are row and column permutation[i] of A, counted from 0.
+  [[nodiscard]] std::vector<Index> permutation() const;
+
+  /// The first block of D that is exactly 0, counted from 1. Those of order 2 are never singular.
+  [[nodiscard]] std::optional<Index> zero_pivot() const;
+
+ private:
+  Matrix<T> packed_;
+  LdlOptions options_;
+  std::shared_ptr<const detail::LdlPivots<T>> pivots_;
+  double norm_ = 0;
+  std::vector<int> exponents_;  // of S; empty without scaling
+};
+
+template <Scalar T>
+[[nodiscard]] Ldl<T> ldl(Matrix<T> a, const LdlOptions& options = {}) {
+  return Ldl<T>(std::move(a), options);
+}
+
+}  // namespace tessera

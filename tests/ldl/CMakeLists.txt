@@ -1,0 +1,1 @@
+tessera_add_suite(ldl SOURCES ldl_test.cpp)
