@@ -1,0 +1,32 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <limits>
+#include <vector>
+
+#include "tessera/cluster.hpp"
+
+namespace tessera::detail {
+
+// For values sorted either way. Rounding turns a vector by about ε ‖A‖ / gap, so outside the clusters it
+// keeps a third of its digits. The second bound is what rounding may split a repeated value by.
+template <std::floating_point R>
+std::vector<Cluster> find_clusters(const std::vector<R>& values) {
+  if (values.empty()) return {};
+  constexpr double epsilon = std::numeric_limits<R>::epsilon();
+  const double relative_gap =
+      std::max(std::cbrt(epsilon * epsilon), 10 * std::sqrt(static_cast<double>(values.size())) * epsilon);
+  const double widest_gap = relative_gap * std::max(std::abs(values.front()), std::abs(values.back()));
+
+  std::vector<Cluster> runs{{0, 1}};
+  for (std::size_t i = 1; i < values.size(); ++i) {
+    if (std::abs(values[i] - values[i - 1]) > widest_gap) runs.push_back({static_cast<Index>(i), 0});
+    ++runs.back().count;
+  }
+  std::erase_if(runs, [](Cluster run) { return run.count == 1; });
+  return runs;
+}
+
+}  // namespace tessera::detail

@@ -1,0 +1,2 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+tessera_add_suite(spectral SOURCES ${sources})
