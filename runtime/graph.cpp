@@ -1,5 +1,7 @@
 #include "runtime/graph.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -14,6 +16,17 @@ Home place_of(const TaskInfo& info, std::span<const Access> accesses) {
   const auto written =
       std::ranges::find_if(accesses, [](Access access) { return access.mode != Mode::read; });
   return (written == accesses.end() ? accesses.front() : *written).datum->home;
+}
+
+std::optional<Error> lack_of_room(const Gpu& gpu, const char* task, std::span<const Access> accesses) {
+  Index bytes = 64 << 20;  // StarPU takes memory for small tiles in chunks
+  for (const Access& access : accesses) bytes += access.datum->capacity;
+  if (bytes <= gpu.memory) return std::nullopt;
+  return Error(
+      ErrorKind::out_of_memory,
+      fmt::format(
+          "one step ({}) needs {} bytes on the GPU, which may hold {}: allow more, or use smaller tiles",
+          task, bytes, gpu.memory));
 }
 
 class WriteZeros final : public Body {
@@ -63,7 +76,14 @@ void Graph::submit(const TaskInfo& info, Runs runs, std::span<const Access> acce
   const Index order = ++order_;
   if (place.rank == comm_.rank()) {
     std::optional<int> gpu;
-    if (machine_.on_gpu && runs == Runs::on_device) gpu = place.gpu % machine_.workers->gpu_count();
+    if (machine_.on_gpu && runs == Runs::on_device) {
+      if (const auto error = lack_of_room(machine_.workers->placement().gpus.front(), info.name, accesses)) {
+        // The task goes to a CPU worker, which will skip it.
+        status_.attempt(order - 1, [&] { throw Error(*error); });
+      } else {
+        gpu = place.gpu % machine_.workers->gpu_count();
+      }
+    }
     launch({{info.priority, order, gpu}, info.name, make_body(), &backlog_, &status_, &journal_}, accesses);
   }
   publish_outputs(accesses, place.rank);

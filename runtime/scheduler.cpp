@@ -10,6 +10,7 @@
 #include <queue>
 #include <thread>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 namespace tessera::detail::scheduler {
@@ -27,11 +28,14 @@ class ReadyQueue {
     arrival_.notify_one();
   }
 
-  starpu_task* try_pop() {
+  // The first task, if there is one and `admit` takes it.
+  template <class Admit>
+  starpu_task* try_pop(const Admit& admit) {
     if (size_ == 0) return nullptr;
     const std::scoped_lock lock(mutex_);
     if (tasks_.empty()) return nullptr;
     starpu_task* task = std::get<starpu_task*>(tasks_.top());
+    if (!admit(task)) return nullptr;
     tasks_.pop();
     --size_;
     return task;
@@ -58,6 +62,7 @@ class ReadyQueue {
 struct GpuQueues {
   ReadyQueue urgent;
   ReadyQueue bulk;
+  std::atomic<Index> bytes_in_use = 0;  // by the tasks that workers have taken
 };
 
 struct Queues {
@@ -70,7 +75,37 @@ constexpr std::chrono::microseconds longest_sleep{1000};
 
 Queues* queues = nullptr;
 std::atomic<int> gpu_calls = 0;
-thread_local bool gpu_worker_is_busy = false;
+thread_local Index bytes_of_current_task = 0;
+
+// StarPU numbers the GPU workers first, device by device.
+GpuQueues& queues_of(int gpu_worker) {
+  return queues->gpus.at(static_cast<std::size_t>(gpu_worker / workers_per_gpu));
+}
+
+// Tasks that each hold a part of their tiles in a full GPU would wait for one another forever.
+bool reserve_memory(int worker, starpu_task* task) {
+  Index bytes = 0;
+  for (unsigned i = 0; i < STARPU_TASK_GET_NBUFFERS(task); ++i) {
+    bytes += static_cast<Index>(starpu_data_get_alloc_size(STARPU_TASK_GET_HANDLE(task, i)));
+  }
+  std::atomic<Index>& in_use = queues_of(worker).bytes_in_use;
+  const Index others = in_use.fetch_add(bytes);
+  const bool fits =
+      others == 0 ||
+      others + bytes <=
+          starpu_memory_get_total(starpu_worker_get_memory_node(static_cast<unsigned>(worker))) / 2;
+  if (fits) {
+    bytes_of_current_task = bytes;
+  } else {
+    in_use -= bytes;
+  }
+  return fits;
+}
+
+void finish(starpu_task* /*task*/, unsigned /*context*/) {
+  if (bytes_of_current_task == 0) return;
+  queues_of(starpu_worker_get_id()).bytes_in_use -= std::exchange(bytes_of_current_task, 0);
+}
 
 int push(starpu_task* task) {
   const Ticket& t = ticket(task);
@@ -85,22 +120,22 @@ int push(starpu_task* task) {
 }
 
 starpu_task* pop_for_cpu() {
-  if (starpu_task* task = queues->cpu.try_pop()) return task;
+  const auto any = [](starpu_task* /*task*/) { return true; };
+  if (starpu_task* task = queues->cpu.try_pop(any)) return task;
   starpu_worker_relax_on();
   queues->cpu.wait_for_arrival(longest_sleep);
   starpu_worker_relax_off();
-  return queues->cpu.try_pop();
+  return queues->cpu.try_pop(any);
 }
 
-// One task at a time, so that nothing urgent waits behind a choice made earlier. StarPU numbers the GPU
-// workers first, device by device.
+// One task at a time, so that nothing urgent waits behind a choice made earlier.
 starpu_task* pop_for_gpu(int worker) {
-  GpuQueues& gpu = queues->gpus.at(static_cast<std::size_t>(worker / workers_per_gpu));
-  if (!gpu_worker_is_busy) {
+  GpuQueues& gpu = queues_of(worker);
+  if (bytes_of_current_task == 0) {
+    const auto fits = [worker](starpu_task* task) { return reserve_memory(worker, task); };
     const bool reserved = worker % workers_per_gpu < reserved_workers_per_gpu;
-    starpu_task* task = reserved ? nullptr : gpu.bulk.try_pop();
-    if (task == nullptr) task = gpu.urgent.try_pop();
-    gpu_worker_is_busy = task != nullptr;
+    starpu_task* task = reserved ? nullptr : gpu.bulk.try_pop(fits);
+    if (task == nullptr) task = gpu.urgent.try_pop(fits);
     if (task != nullptr) return task;
   }
   if (gpu_calls > 0) {
@@ -128,7 +163,7 @@ starpu_sched_policy* policy() {
     hooks.deinit_sched = [](unsigned) { delete queues; };
     hooks.push_task = push;
     hooks.pop_task = pop;
-    hooks.post_exec_hook = [](starpu_task*, unsigned) { gpu_worker_is_busy = false; };
+    hooks.post_exec_hook = finish;
     return hooks;
   }();
   return &instance;
