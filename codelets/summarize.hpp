@@ -25,7 +25,7 @@ void summarize_tiles(const ColumnPieces<T>& pieces, const std::vector<Tile<T>>& 
                      const MakeMeasure& make_measure, const Inspect& inspect,
                      const Reply<ColumnSummary>& reply) {
   submit(
-      {"summarize", critical(1)},
+      {"summarize", critical(1 + pieces.corners.front().col)},  // the first columns are needed first
       [=, corners = pieces.corners](auto& worker, const auto& blocks, const auto& other_blocks,
                                     std::span<ColumnSummary> slots) {
         // The slots start as empty summaries, and the CPU works on them in place.
