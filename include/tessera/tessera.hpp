@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tessera/arithmetic.hpp"
+#include "tessera/bidiagonal.hpp"
 #include "tessera/cholesky.hpp"
 #include "tessera/context.hpp"
 #include "tessera/error.hpp"
