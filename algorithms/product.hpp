@@ -6,6 +6,7 @@
 #include <limits>
 #include <numbers>
 #include <span>
+#include <utility>
 
 #include "tessera/types.hpp"
 
@@ -18,6 +19,22 @@ class Product {
   template <Scalar T>
   void multiply_by(T factor) {
     mantissa_ = take_exponent(mantissa_ * take_exponent(std::complex<double>(factor)));
+  }
+
+  // The same, but it takes the exponent out only now and then.
+  template <Scalar T>
+  void multiply_by_all(std::span<const T> factors) {
+    std::conditional_t<is_complex<T>, std::complex<double>, double> run = 1;
+    for (const T factor : factors) {
+      const auto longer = run * static_cast<decltype(run)>(factor);
+      const double size = std::abs(std::real(longer)) + std::abs(std::imag(longer));
+      if (size > 1e-200 && size < 1e200) {
+        run = longer;
+      } else {
+        multiply_by(std::exchange(run, factor));
+      }
+    }
+    multiply_by(run);
   }
 
   void divide_by_powers_of_two(std::span<const int> exponents) {

@@ -25,7 +25,7 @@ Result measure(const Operation& operation, Problem<T>& problem, Stopwatch stopwa
   result.matrix = problem.source().name();
   result.n = problem.n();
   result.flops = contest.flops(n) * (is_complex<T> ? 4 : 1);
-  result.residual_bound = 16 * std::sqrt(n) * std::numeric_limits<Real<T>>::epsilon();
+  result.residual_bound = contest.residual_bound(n) * std::numeric_limits<Real<T>>::epsilon();
   result.timing = contest.tessera(problem, stopwatch);
   result.tile = problem.tile();
   stopwatch.trace = nullptr;

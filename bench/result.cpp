@@ -29,14 +29,14 @@ io::Json Result::json() const {
 }
 
 std::string Result::heading(bool compare) {
-  return fmt::format("{:<9} {:>8} {:>6} {:>10} {:>9} {:>9}{}", "operation", "n", "tile", "seconds", "Gflop/s",
-                     "residual", compare ? "  peer seconds  ratio  peer" : "");
+  return fmt::format("{:<10} {:>8} {:>6} {:>10} {:>9} {:>9}{}", "operation", "n", "tile", "seconds",
+                     "Gflop/s", "residual", compare ? "  peer seconds  ratio  peer" : "");
 }
 
 std::string Result::line() const {
   const double seconds = timing.median();
-  std::string text = fmt::format("{:<9} {:>8} {:>6} {:>10.5f} {:>9.1f} {:>9.1e}", operation, n, tile, seconds,
-                                 flops / seconds / 1e9, timing.residual);
+  std::string text = fmt::format("{:<10} {:>8} {:>6} {:>10.5f} {:>9.1f} {:>9.1e}", operation, n, tile,
+                                 seconds, flops / seconds / 1e9, timing.residual);
   if (peer) {
     const double peer_seconds = peer->timing.median();
     text +=

@@ -22,7 +22,7 @@ Settings parse_settings(io::Words words) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->type_name("N[,N...]");
-  app.add_flag("--compare", settings.compare, "Time cuSOLVER, ScaLAPACK or LAPACK on the same matrix");
+  app.add_flag("--compare", settings.compare, "Time cuSOLVER, ScaLAPACK, LAPACK or Levinson's recursion too");
   app.add_flag("--complex", settings.complex, "Use complex numbers");
   app.add_option("--matrix", settings.matrix, "A built-in matrix, for the operation's own")
       ->type_name("NAME");

@@ -49,6 +49,10 @@ void add_matrix_options(CLI::App& app, std::vector<MatrixWords>& given) {
 void add_command_options(CLI::App& app, Arguments& arguments) {
   app.add_option("--rhs", arguments.rhs, "The right-hand sides of solve")->type_name("FILE");
   app.add_option("--method", arguments.method, "See the commands above")->type_name("NAME");
+  app.add_option("--tolerance", arguments.tolerance,
+                 "The error in log det at which a structured method is accepted")
+      ->type_name("X")
+      ->check(CLI::PositiveNumber.description(""));
   auto* const lower = app.add_flag_callback(
       "--lower", [&] { arguments.triangle = Triangle::lower; },
       "Read the lower triangle alone, and mirror it");

@@ -22,6 +22,7 @@ struct Arguments {
   std::optional<MatrixWords> matrix;
   std::string rhs;
   std::string method = "auto";
+  double tolerance = 0;  ///< 0 for the default.
   std::optional<Triangle> triangle;
   bool check = false;
   std::string out;

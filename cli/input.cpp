@@ -10,6 +10,11 @@ namespace {
 
 using Values = std::span<const std::string>;
 
+template <PairSource::Kind kind>
+Source open_pair(Job& job, Values values) {
+  return PairSource{kind, job.open(values[0]), job.open(values[1])};
+}
+
 constexpr auto matrix_option_table = std::to_array<MatrixOption>({
     {"--generate", "NAME:N", "A built-in matrix of order N", 1, 1,
      [](Job&, Values values) -> Source { return BuiltInSource{io::TestMatrix::parse(values[0])}; }},
@@ -18,6 +23,14 @@ constexpr auto matrix_option_table = std::to_array<MatrixOption>({
        return ToeplitzSource{job.open(values[0]),
                              values.size() > 1 ? std::optional(job.open(values[1])) : std::nullopt};
      }},
+    {"--hankel", "COLUMN LAST_ROW", "Files with the first column and the last row", 2, 2,
+     open_pair<PairSource::Kind::hankel>},
+    {"--sylvester", "F G", "Two polynomials, leading coefficient first; det is their resultant", 2, 2,
+     open_pair<PairSource::Kind::sylvester>},
+    {"--block-toeplitz", "COLUMN ROW", "The first block column (n x m) and block row (m x n)", 2, 2,
+     open_pair<PairSource::Kind::block_toeplitz>},
+    {"--generators", "G B", "The A with A - Z A Z^T = G B^T, where Z shifts down", 2, 2,
+     open_pair<PairSource::Kind::generators>},
 });
 
 }  // namespace

@@ -58,6 +58,18 @@ class Job {
     return a;
   }
 
+  /// The input in O(n) memory. Needs `shape().structured`.
+  template <Scalar T>
+  [[nodiscard]] Structured<T> structured() {
+    if (arguments_.run.context.tile > 0) report_.set("tile", arguments_.run.context.tile);
+    const auto describe = [&](auto& from) -> Structured<T> {
+      if constexpr (requires { from.template structured<T>(context_); })
+        return from.template structured<T>(context_);
+      throw Error(ErrorKind::invalid_argument, "the matrix is not structured");
+    };
+    return std::visit(describe, source());
+  }
+
   /// Throws `invalid_input` unless it is, up to rounding.
   template <Scalar T>
   void require_hermitian(const Matrix<T>& a) const {

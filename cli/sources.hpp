@@ -2,11 +2,15 @@
 // that the command then chooses. Structured ones also give their O(n) form.
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "io/builtin/test_matrix.hpp"
 #include "io/files/matrix_file.hpp"
+#include "tessera/structured.hpp"
 
 namespace tessera::cli {
 
@@ -39,6 +43,11 @@ struct BuiltInSource {
   [[nodiscard]] Matrix<T> dense(const Context& context, std::optional<Triangle>) {
     return matrix.dense<T>(context);
   }
+
+  template <Scalar T>
+  [[nodiscard]] Structured<T> structured(const Context& context) {
+    return matrix.structured<T>(context);
+  }
 };
 
 /// Hermitian without a row.
@@ -70,6 +79,51 @@ struct ToeplitzSource {
   template <Scalar T>
   [[nodiscard]] Matrix<T> dense(const Context& context, std::optional<Triangle>) {
     return io::matrix_of<T>(context, shape().rows, shape().cols, io::toeplitz_blocks<T>(entries<T>()));
+  }
+
+  template <Scalar T>
+  [[nodiscard]] Structured<T> structured(const Context& context) {
+    const io::ToeplitzEntries<T> t = entries<T>();
+    return toeplitz<T>(context, t.column, t.row);
+  }
+};
+
+/// A square structured matrix that two files define.
+struct PairSource {
+  enum class Kind : std::uint8_t { hankel, sylvester, block_toeplitz, generators };
+
+  Kind kind;
+  io::MatrixFile first;
+  io::MatrixFile second;
+
+  [[nodiscard]] Shape shape() const {
+    Index n = first.header().rows;
+    if (kind == Kind::hankel || kind == Kind::sylvester) {
+      const Index both = first.vector_length() + second.vector_length();
+      n = kind == Kind::hankel ? first.vector_length() : std::max<Index>(both - 2, 0);
+    }
+    return {n, n, first.header().complex || second.header().complex, true};
+  }
+
+  template <Scalar T>
+  [[nodiscard]] Matrix<T> dense(const Context& context, std::optional<Triangle>) {
+    return structured<T>(context).dense();
+  }
+
+  template <Scalar T>
+  [[nodiscard]] Structured<T> structured(const Context& context) {
+    const std::vector<T> x = first.read<T>().gather();
+    const std::vector<T> y = second.read<T>().gather();
+    const auto x_array = column_major(x.data(), first.header().rows, first.header().cols);
+    const auto y_array = column_major(y.data(), second.header().rows, second.header().cols);
+    try {
+      if (kind == Kind::hankel) return hankel<T>(context, x, y);
+      if (kind == Kind::sylvester) return sylvester<T>(context, x, y);
+      if (kind == Kind::block_toeplitz) return block_toeplitz<T>(context, x_array, y_array);
+      return from_generators<T>(context, x_array, y_array);
+    } catch (const Error& error) {
+      throw Error(error.kind(), first.path() + " and " + second.path() + ": " + error.what(), error.index());
+    }
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <complex>
 #include <string>
 #include <string_view>
@@ -23,6 +24,8 @@ struct Contest {
   double (*flops)(double n);
   Timing (*tessera)(Problem<T>&, const Stopwatch&);
   PeerTiming (*peer)(Problem<T>&, const Stopwatch&);
+  /// In units of the precision's epsilon.
+  double (*residual_bound)(double n) = [](double n) { return 16 * std::sqrt(n); };
 };
 
 struct Operation {
@@ -36,7 +39,9 @@ struct Operation {
 template <template <Scalar> class Bench>
 constexpr Operation operation(std::string_view name, std::string_view matrix) {
   const auto contest = []<class T>(T) {
-    return Contest<T>{Bench<T>::flops, Bench<T>::tessera, Bench<T>::peer};
+    Contest<T> result{Bench<T>::flops, Bench<T>::tessera, Bench<T>::peer};
+    if constexpr (requires { Bench<T>::residual_bound; }) result.residual_bound = Bench<T>::residual_bound;
+    return result;
   };
   return {
       name,
@@ -46,9 +51,13 @@ constexpr Operation operation(std::string_view name, std::string_view matrix) {
 
 extern const Operation chol_operation, lu_operation, qr_operation, solve_operation, det_operation,
     gemm_operation;
+extern const Operation schur_operation, fft_operation, pivoted_operation, auto_operation,
+    auto_solve_operation;
 
 inline std::vector<const Operation*> operations() {
-  return {&chol_operation, &lu_operation, &qr_operation, &solve_operation, &det_operation, &gemm_operation};
+  return {&chol_operation,    &lu_operation,   &qr_operation,        &solve_operation,
+          &det_operation,     &gemm_operation, &schur_operation,     &fft_operation,
+          &pivoted_operation, &auto_operation, &auto_solve_operation};
 }
 
 }  // namespace tessera::bench

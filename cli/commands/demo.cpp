@@ -17,6 +17,21 @@ struct Demonstration {
   double tolerance = 0;
 };
 
+template <Scalar T>
+Demonstration demonstrate_structured_det(Job& job) {
+  constexpr bool single = std::same_as<Real<T>, float>;
+  constexpr Index n = single ? 2000 : 100000;
+  const io::TestMatrix ising("ising", n);
+  const Structured<T> a = ising.structured<T>(job.context());
+  const StructuredLogDet<T> det = job.timed([&] { return log_det(a); });
+  const double exact = ising.log_det().value_or(LogDet<double>{}).log_abs;
+  return {"Toeplitz det",
+          fmt::format("{0} x {0} critical Ising matrix, by {1}: {2}", n, name(det.method),
+                      scientific(det.log_abs, single ? 3 : 8)),
+          std::abs(det.log_abs - exact) + std::abs(det.sign - T{1}),
+          100 * n * std::numeric_limits<Real<T>>::epsilon()};
+}
+
 // The Legendre symbols of a prime sum to 0, so each row sums to minus the one that it lacks, and x is all
 // ones.
 template <Scalar T>
@@ -47,7 +62,10 @@ void run_demo(Job& job) {
   };
   report.say("Tessera", fmt::format("{} on the {}; `tessera --help` lists the commands", version(),
                                     io::device_name(job.context().device())));
-  job.dispatch([&]<Scalar T>() { show(demonstrate_dense_solve<T>(job)); });
+  job.dispatch([&]<Scalar T>() {
+    show(demonstrate_structured_det<T>(job));
+    show(demonstrate_dense_solve<T>(job));
+  });
   report.set("checks", checks);
 }
 

@@ -1,19 +1,18 @@
 #include <fmt/core.h>
 
 #include "cli/commands/square_solver.hpp"
+#include "cli/commands/structured_method.hpp"
 #include "io/residual.hpp"
 
 namespace tessera::cli {
 namespace {
 
-// The factors are those of a scaled matrix, so a solve checks them.
-template <Scalar T>
-void check_by_solving(Job& job, const Matrix<T>& a, const SquareSolver<T>& solver) {
-  Matrix<T> b = io::matrix_of<T>(job.context(), a.rows(), 1, io::random_blocks<T>(1));
-  Matrix<T> x = b.clone();
+// The factors are those of a scaled matrix, so a solve checks them. `residual_for` gets its right-hand side.
+template <Scalar T, class ResidualFor>
+void check_by_solving(Job& job, const ResidualFor& residual_for) {
   try {
-    solver.solve(x);
-    job.report().estimate("residual", io::solve_residual(a, x, std::move(b)));
+    job.report().estimate("residual", residual_for(io::matrix_of<T>(job.context(), job.shape().rows, 1,
+                                                                    io::random_blocks<T>(1))));
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::singular && error.kind() != ErrorKind::overflow) throw;
     job.report().set("residual", {});
@@ -22,25 +21,45 @@ void check_by_solving(Job& job, const Matrix<T>& a, const SquareSolver<T>& solve
 }
 
 template <Scalar T>
+void report_determinant(Report& report, LogDet<T> det, bool singular) {
+  report.determinant(det);
+  report.set("singular", singular);
+  if (singular) report.say("singular", "yes");
+  if (singular && det.sign != T{0}) {
+    report.warn("the matrix is singular to working precision, so its determinant may be 0");
+  }
+}
+
+template <Scalar T>
 void dense_det(Job& job) {
   Matrix<T> a = job.dense<T>();
   const auto original = job.copy_for_check(a);
   const SquareSolver<T> solver = factorize_square(job, std::move(a));
+  report_determinant(job.report(), solver.det, solver.singular());
+  job.report().estimate("rcond", solver.rcond);
+  if (!original) return;
+  check_by_solving<T>(job, [&](Matrix<T> b) {
+    Matrix<T> x = b.clone();
+    solver.solve(x);
+    return io::solve_residual(*original, x, std::move(b));
+  });
+}
 
-  Report& report = job.report();
-  report.determinant(solver.det);
-  report.set("singular", solver.singular());
-  if (solver.singular()) report.say("singular", "yes");
-  if (solver.singular() && solver.det.sign != T{0}) {
-    report.warn("the matrix is singular to working precision, so its determinant may be 0");
-  }
-  report.estimate("rcond", solver.rcond);
-  if (original) check_by_solving(job, *original, solver);
+template <Scalar T>
+void structured_det(Job& job, const StructuredOptions& options) {
+  const Structured<T> a = job.structured<T>();
+  const StructuredLogDet<T> det = job.timed([&] { return log_det(a, options); });
+  report_determinant<T>(job.report(), det, det.singular);
+  report_accuracy(job, det);
+  if (!det.within_tolerance && !det.singular) job.report().warn(doubt_about(det));
+  if (!job.arguments().check) return;
+  check_by_solving<T>(job, [&](Matrix<T> b) { return solve(a, b, {det.method}).residual; });
 }
 
 void run_det(Job& job) {
   job.require_square();
-  job.dispatch([&]<Scalar T>() { dense_det<T>(job); });
+  const std::optional<StructuredOptions> options = structured_options(job);
+  job.dispatch([&]<Scalar T>() { options ? structured_det<T>(job, *options) : dense_det<T>(job); });
 }
 
 }  // namespace
@@ -48,6 +67,7 @@ void run_det(Job& job) {
 const Command det_command{.name = "det",
                           .summary = "The determinant, as a sign and a logarithm",
                           .run = run_det,
-                          .methods = {"auto", "lu", "cholesky", "qr"}};
+                          .methods = {"auto", "lu", "cholesky", "qr", "schur", "fft", "pivoted"},
+                          .flags = {no_estimate_flag}};
 
 }  // namespace tessera::cli

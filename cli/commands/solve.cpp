@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/commands/square_solver.hpp"
+#include "cli/commands/structured_method.hpp"
 #include "io/residual.hpp"
 
 namespace tessera::cli {
@@ -62,6 +63,20 @@ Matrix<T> dense_solve(Job& job, const Matrix<T>& b) {
 }
 
 template <Scalar T>
+Matrix<T> structured_solve(Job& job, Matrix<T> b, const StructuredOptions& options) {
+  const Structured<T> a = job.structured<T>();
+  const StructuredSolve result = job.timed([&] { return solve(a, b, options); });
+  job.report().estimate("residual", result.residual);
+  report_accuracy(job, result);
+  // Refinement often makes up for a poor elimination.
+  if (result.residual > std::sqrt(std::numeric_limits<Real<T>>::epsilon())) {
+    job.report().warn(
+        fmt::format("x leaves a residual of {:.1e}; {}", result.residual, remedy_for(result.method)));
+  }
+  return b;
+}
+
+template <Scalar T>
 void say_first_entries(Report& report, const Matrix<T>& x) {
   if (x.rows() == 0 || x.cols() == 0) return;
   std::vector<T> first(static_cast<std::size_t>(std::min<Index>(x.rows(), 6)));
@@ -80,9 +95,11 @@ void run_solve(Job& job) {
     throw Error(ErrorKind::invalid_argument, fmt::format("--method {} needs a square matrix, not {} x {}",
                                                          method, job.shape().rows, job.shape().cols));
   }
+  const std::optional<StructuredOptions> options = structured_options(job);
   io::MatrixFile rhs = job.open(job.arguments().rhs);
   const auto solve = [&]<Scalar T>() {
-    const Matrix<T> x = dense_solve(job, read_right_hand_sides<T>(job, rhs));
+    Matrix<T> b = read_right_hand_sides<T>(job, rhs);
+    const Matrix<T> x = options ? structured_solve(job, std::move(b), *options) : dense_solve(job, b);
     say_first_entries(job.report(), x);
     if (rhs.header().one_dimensional && x.cols() == 1) {
       job.write("x", x.gather());
@@ -99,6 +116,6 @@ const Command solve_command{.name = "solve",
                             .summary = "A x = b, or least squares, with b from --rhs FILE; writes x",
                             .run = run_solve,
                             .operands = Operands::matrix_and_rhs,
-                            .methods = {"auto", "lu", "cholesky", "qr"}};
+                            .methods = {"auto", "lu", "cholesky", "qr", "schur", "fft", "pivoted"}};
 
 }  // namespace tessera::cli

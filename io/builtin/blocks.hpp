@@ -50,6 +50,14 @@ struct ToeplitzEntries {
   std::vector<T> row;
 };
 
+template <Scalar T>
+ToeplitzEntries<T> rounded(const ToeplitzEntries<double>& entries) {
+  ToeplitzEntries<T> result;
+  for (const double entry : entries.column) result.column.push_back(narrow<T>(entry));
+  for (const double entry : entries.row) result.row.push_back(narrow<T>(entry));
+  return result;
+}
+
 template <Scalar T, Scalar Stored>
 Blocks<T> toeplitz_blocks(ToeplitzEntries<Stored> entries) {
   return blocks_of<T>([t = std::move(entries)](Index i, Index j) {

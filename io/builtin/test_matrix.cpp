@@ -92,6 +92,20 @@ std::optional<LogDet<double>> TestMatrix::log_det() const {
   return std::nullopt;
 }
 
+void TestMatrix::require_structured(const Context& context) const {
+  if (!is_toeplitz())
+    throw Error(ErrorKind::invalid_argument, fmt::format("{} is not a Toeplitz matrix", name_));
+  // A matrix takes no memory until it is written, but is refused if it would not fit.
+  constexpr Index copies_of_a_column = 12;
+  constexpr Index one_tile_across = 16384;
+  try {
+    static_cast<void>(
+        Matrix<double>(context, order_, copies_of_a_column * context.grid().rows, one_tile_across));
+  } catch (const Error& error) {
+    throw Error(error.kind(), fmt::format("{}:{} is too large: {}", name_, order_, error.what()));
+  }
+}
+
 template <Scalar T>
 Blocks<T> TestMatrix::blocks() const {
   if (is_toeplitz()) return toeplitz_blocks<T>(toeplitz());

@@ -9,6 +9,7 @@
 #include "io/builtin/blocks.hpp"
 #include "io/builtin/toeplitz_families.hpp"
 #include "tessera/matrix.hpp"
+#include "tessera/structured.hpp"
 
 namespace tessera::io {
 
@@ -33,6 +34,14 @@ class TestMatrix {
   /// Needs `is_toeplitz`.
   [[nodiscard]] ToeplitzEntries<double> toeplitz() const { return family_->entries(order_); }
 
+  /// Throws `invalid_argument` unless `is_toeplitz`.
+  template <Scalar T>
+  [[nodiscard]] Structured<T> structured(const Context& context) const {
+    require_structured(context);
+    const ToeplitzEntries<T> t = rounded<T>(toeplitz());
+    return tessera::toeplitz<T>(context, t.column, t.row);
+  }
+
   /// Only the random matrices have imaginary parts.
   template <Scalar T>
   [[nodiscard]] Blocks<T> blocks() const;
@@ -45,6 +54,8 @@ class TestMatrix {
   }
 
  private:
+  void require_structured(const Context& context) const;
+
   std::string name_;
   Index order_;
   std::uint64_t seed_;

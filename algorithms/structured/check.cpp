@@ -1,0 +1,53 @@
+#include "algorithms/structured/check.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <random>
+
+#include "algorithms/copy.hpp"
+#include "algorithms/structured/whole_columns.hpp"
+#include "algorithms/survey.hpp"
+#include "codelets/host_transfer.hpp"
+#include "tiles/instantiate.hpp"
+
+namespace tessera::detail {
+
+template <Scalar T>
+void fill_probe(const TileView<T>& probe) {
+  probe.for_each_tile([](const Tile<T>& tile, Position corner) {
+    produce_tile<T>(tile, Threads::workers, [corner](HostArray<T> values) {
+      std::mt19937_64 bits(static_cast<std::uint64_t>(corner.row));
+      std::normal_distribution<Real<T>> gaussian;
+      for (Index i = 0; i < values.rows; ++i) values(i, 0) = gaussian(bits);
+    });
+  });
+}
+TESSERA_INSTANTIATE(fill_probe);
+
+template <Scalar T>
+Residual<T> residual_of(const LinearMap<T>& t, const TileView<T>& x, const TileView<T>& b) {
+  Residual<T> residual{mapped(t, x), 0};
+  add(1, b, -1, residual.columns);
+  Survey of_b = survey_squares(b, Band::all(), 1);
+  const std::vector<double> errors = survey_squares(residual.columns, Band::all(), 1).sums();
+  const std::vector<double> sizes = of_b.sums();
+  for (std::size_t j = 0; j < errors.size(); ++j) {
+    if (std::isnan(errors[j])) residual.relative = std::numeric_limits<double>::infinity();
+    if (errors[j] > 0) residual.relative = std::max(residual.relative, std::sqrt(errors[j] / sizes[j]));
+  }
+  return residual;
+}
+TESSERA_INSTANTIATE(residual_of);
+
+double estimate_error(double residual, Index n, double epsilon) {
+  return std::max(10 * residual, static_cast<double>(n) * epsilon);
+}
+
+bool has_no_digits(double residual) { return residual >= 0.05; }
+
+double default_tolerance(Index n, double epsilon) {
+  return std::min(std::sqrt(epsilon) * std::max(static_cast<double>(n) / 4096, 1.0), 0.1);
+}
+
+}  // namespace tessera::detail

@@ -1,0 +1,29 @@
+// Whether an elimination can be trusted. The residual of a solve for a random right-hand side, without
+// refinement, tracks the determinant's error; the growth of the generators and the backward error do not.
+#pragma once
+
+#include "algorithms/structured/displacement.hpp"
+#include "tiles/tile_view.hpp"
+
+namespace tessera::detail {
+
+// Gaussian entries, the same on every call.
+template <Scalar T>
+void fill_probe(const TileView<T>& probe);
+
+template <Scalar T>
+struct Residual {
+  TileView<T> columns;  // B − T X
+  double relative;      // the largest ‖b − T x‖₂ / ‖b‖₂; infinite if X is not finite
+};
+
+// For a B whose columns' largest entries are near 1. Waits.
+template <Scalar T>
+Residual<T> residual_of(const LinearMap<T>& t, const TileView<T>& x, const TileView<T>& b);
+
+// These judge by the probe's relative residual. `epsilon` is the precision's.
+double estimate_error(double residual, Index n, double epsilon);
+bool has_no_digits(double residual);
+double default_tolerance(Index n, double epsilon);
+
+}  // namespace tessera::detail

@@ -1,0 +1,133 @@
+#include "algorithms/structured/generator_tiles.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "algorithms/structured/whole_columns.hpp"
+#include "codelets/add.hpp"
+#include "codelets/host_transfer.hpp"
+#include "tiles/instantiate.hpp"
+
+namespace tessera::detail {
+namespace {
+
+// The piece itself, or a copy of it alone if its whole tile would otherwise be sent to the reader.
+template <Scalar T>
+Tile<T> packed_for(Home reader, const Tile<T>& piece) {
+  if (piece.home().rank == reader.rank && piece.home().gpu == reader.gpu) return piece;
+  const Tile<T> parcel = scratch_tile<T>(piece.graph(), piece.home(), piece.rows, piece.cols);
+  geadd(critical(0), 1, piece, 0, parcel);
+  return parcel;
+}
+
+}  // namespace
+
+std::vector<Index> boundaries(Index n, Index size, Index cut) {
+  std::vector<Index> rows;
+  for (Index row = 0; row < n; row += size) {
+    rows.push_back(row);
+    if (row < cut && cut < row + size) rows.push_back(cut);
+  }
+  rows.push_back(n);
+  return rows;
+}
+
+template <Scalar T>
+GeneratorTiles<T>::GeneratorTiles(Graph& graph, Index n, Index rank, Index tile, ShiftCut cut)
+    : n_(n), rank_(rank), cut_(cut) {
+  const std::vector<Index> rows = boundaries(n, tile, cut.row);
+  for (std::size_t i = 0; i + 1 < rows.size(); ++i) {
+    const Home home = home_in_turn(graph, std::ssize(tiles_));
+    const auto buffer = [&] { return scratch_tile<T>(graph, home, rows[i + 1] - rows[i], 2 * rank); };
+    tiles_.push_back({rows[i], buffer(), buffer()});
+  }
+}
+
+template <Scalar T>
+void GeneratorTiles<T>::load(const std::vector<T>& values) {
+  for (const Buffers& tile : tiles_)
+    load_rows({}, column_major(values.data() + tile.first, tile.current.rows, 2 * rank_, n_), tile.current);
+}
+
+template <Scalar T>
+void GeneratorTiles<T>::set(const Entry<T>& entry) {
+  const Buffers& tile = tiles_[containing(entry.row)];
+  laset({}, entry.value, part(tile.current, entry.row - tile.first, entry.col, 1, 1));
+}
+
+template <Scalar T>
+std::vector<T> GeneratorTiles<T>::gather() const {
+  Reply<T> values(tiles_.front().current.graph(), 2 * rank_ * n_);
+  for (const Buffers& tile : tiles_) {
+    for (Index j = 0; j < 2 * rank_; ++j)
+      download_tile(part(tile.current, 0, j, tile.current.rows, 1), values, j * n_ + tile.first);
+  }
+  return values.take();
+}
+
+template <Scalar T>
+Tile<T> GeneratorTiles<T>::leading(Index last) const {
+  const Tile<T>& source = tiles_.front().current;
+  const Tile<T> copy = scratch_tile<T>(source.graph(), source.home(), last, source.cols);
+  geadd(critical(0), 1, part(source, 0, 0, last, source.cols), 0, copy);
+  return copy;
+}
+
+template <Scalar T>
+Tile<T> GeneratorTiles<T>::look_ahead(Priority priority, const Steps<T>& steps, Index first,
+                                      Index last) const {
+  const Home home = tiles_[containing(first)].current.home();
+  const Tile<T> rows = scratch_tile<T>(steps.tile.graph(), home, last - first, 2 * rank_);
+  take_steps(priority, steps, with_halo(first, last, steps.count), rows);
+  return rows;
+}
+
+template <Scalar T>
+void GeneratorTiles<T>::advance(Index k, const Steps<T>& steps, Index first, Index last) {
+  if (first >= last) return;
+  const std::size_t top = containing(first);
+  const std::size_t end = containing(last - 1) + 1;
+  // A halo is packed before any update is submitted, so that it leaves first.
+  std::vector<RowsWithHalo<T>> inputs;
+  for (std::size_t i = top; i < end; ++i)
+    inputs.push_back(with_halo(std::max(first, tiles_[i].first), tiles_[i].last(), steps.count));
+
+  for (std::size_t i = top; i < end; ++i) {
+    Buffers& tile = tiles_[i];
+    const Index dead = std::max<Index>(first - tile.first, 0);
+    take_steps(feeds(k, k + 1 + static_cast<Index>(i - top)), steps, inputs[i - top],
+               part(tile.next, dead, 0, tile.next.rows - dead, 2 * rank_));
+    std::swap(tile.current, tile.next);
+  }
+}
+
+template <Scalar T>
+std::size_t GeneratorTiles<T>::containing(Index row) const {
+  return static_cast<std::size_t>(std::ranges::upper_bound(tiles_, row, {}, &Buffers::first) -
+                                  tiles_.begin() - 1);
+}
+
+template <Scalar T>
+std::vector<Tile<T>> GeneratorTiles<T>::pieces(Index first, Index last) const {
+  std::vector<Tile<T>> list;
+  for (std::size_t i = containing(first); i < tiles_.size() && tiles_[i].first < last; ++i) {
+    const Index begin = std::max(first, tiles_[i].first);
+    const Index end = std::min(last, tiles_[i].last());
+    list.push_back(part(tiles_[i].current, begin - tiles_[i].first, 0, end - begin, 2 * rank_));
+  }
+  return list;
+}
+
+template <Scalar T>
+RowsWithHalo<T> GeneratorTiles<T>::with_halo(Index first, Index last, Index halo) const {
+  const Index top = std::max<Index>(first - halo, 0);
+  RowsWithHalo<T> rows{pieces(top, last)};
+  for (Tile<T>& piece : rows.pieces) piece = packed_for(rows.pieces.back().home(), piece);
+  if (top < cut_.row && cut_.row <= first)
+    rows.beyond_cut = {{0, cut_.side == Side::left ? 0 : rank_}, cut_.row - top, rank_};
+  return rows;
+}
+
+TESSERA_INSTANTIATE_CLASS(GeneratorTiles);
+
+}  // namespace tessera::detail

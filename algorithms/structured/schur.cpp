@@ -1,0 +1,130 @@
+#include "algorithms/structured/schur.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "algorithms/structured/border.hpp"
+#include "algorithms/structured/generator_tiles.hpp"
+#include "codelets/structured/schur_kernels.hpp"
+#include "tiles/instantiate.hpp"
+#include "tiles/tile_store.hpp"
+
+namespace tessera::detail {
+namespace {
+
+// All are multiples of the stride.
+struct SchurBlocking {
+  Index leaf;   // the steps that one task takes
+  Index panel;  // the steps between updates of the tiles
+  Index tile;   // no fewer rows than a panel has steps
+};
+
+Index whole_multiple(Index size, Index unit) { return std::max<Index>(size / unit, 1) * unit; }
+
+// The largest unit · 2ᵏ that is not above `size`, or else the unit.
+Index doubled_up_to(Index size, Index unit) {
+  return unit *
+         static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(std::max<Index>(size / unit, 1))));
+}
+
+// Long panels hide the cost of a task, and tall tiles that of their halos.
+SchurBlocking blocking_for_records(const Machine& machine, Index n, Index stride) {
+  const Index panel = whole_multiple(machine.on_gpu ? 4096 : 512, run_length(stride));
+  const Index tiles_a_device = machine.on_gpu ? 4 : 16;
+  return {panel, panel, whole_multiple(std::max(n / (tiles_a_device * machine.devices), 8 * panel), panel)};
+}
+
+// With leaves one short of a power of two, products just fit the fastest transforms. A panel's polynomials
+// take no more memory than the generators.
+SchurBlocking blocking_for_polynomials(const Machine& machine, Index n, Index stride, Index rank) {
+  const Index leaf = whole_multiple(machine.on_gpu ? 4095 : 255, stride);
+  const Index panel = doubled_up_to(n / (2 * rank), leaf);
+  return {leaf, panel, panel};
+}
+
+template <Scalar T>
+SchurBlocking choose_blocking(const Machine& machine, const Displacement<T>& t, StepForm form) {
+  SchurBlocking blocking = form == StepForm::records
+                               ? blocking_for_records(machine, t.n, t.stride)
+                               : blocking_for_polynomials(machine, t.n, t.stride, t.rank);
+  if (machine.tile > 0) blocking.tile = whole_multiple(machine.tile, t.stride);
+  blocking.panel = std::min(blocking.panel, blocking.tile);
+  return blocking;
+}
+
+// Eliminates the rows of a panel, which start at row `first` of the matrix.
+template <Scalar T>
+struct SchurPanels {
+  StepForm form;
+  Index stride;
+  Index leaf;
+  Reply<T> pivots;
+
+  [[nodiscard]] Steps<T> eliminate(Priority priority, const Tile<T>& rows, Index first) const {
+    if (rows.rows > leaf) return eliminate_by_halves(priority, rows, first);
+    const Steps<T> records = eliminate_rows(priority, rows, stride);
+    const Steps<T> steps = form == StepForm::records ? records : as_polynomials(priority, records);
+    report_pivots(priority, records, pivots, first);
+    return steps;
+  }
+
+  [[nodiscard]] Steps<T> eliminate_by_halves(Priority priority, const Tile<T>& rows, Index first) const {
+    const Index half = doubled_up_to(rows.rows - 1, leaf);
+    const Steps<T> earlier = eliminate(priority, part(rows, 0, 0, half, rows.cols), first);
+    const Tile<T> rest = scratch_tile<T>(rows.graph(), rows.home(), rows.rows - half, rows.cols);
+    take_steps(priority, earlier, {{rows}}, rest);
+    return compose_steps(priority, earlier, eliminate(priority, rest, first + half));
+  }
+};
+
+// The border has rows only if there are entries for it.
+template <Scalar T>
+SchurResult<T> eliminate_with_border(Graph& graph, const Displacement<T>& t, StepForm form,
+                                     const std::vector<Entry<T>>& border_entries) {
+  const SchurBlocking blocking = choose_blocking(graph.machine(), t, form);
+  const std::vector<Index> starts = boundaries(t.n, blocking.panel, t.row_cut);
+  const Index count = std::ssize(starts) - 1;
+  const auto start = [&](Index k) { return starts[static_cast<std::size_t>(k)]; };
+  SchurPanels<T> panels{form, t.stride, blocking.leaf, Reply<T>(graph, t.n)};
+  GeneratorTiles<T> generators(graph, t.n, t.rank, blocking.tile, {t.row_cut, Side::left});
+  GeneratorTiles<T> border(graph, t.n, t.rank, blocking.tile, {t.row_cut, Side::right});
+  generators.load(t.generators);
+  for (const Entry<T>& entry : border_entries) border.set(entry);
+
+  Tile<T> panel = generators.leading(start(1));
+  for (Index k = 0; k < count; ++k) {
+    const Steps<T> steps = panels.eliminate(critical(k), panel, start(k));
+    if (k + 1 < count) panel = generators.look_ahead(critical(k), steps, start(k + 1), start(k + 2));
+    if (k + 2 < count) generators.advance(k, steps, start(k + 1), t.n);
+    // The border's entries move down by one row a step.
+    if (!border_entries.empty())
+      border.advance(k, steps, 0, std::min(t.row_cut + start(k + 1) + t.stride, t.n));
+    graph.progress().milestone("Schur", k + 1, count);
+  }
+
+  SchurResult<T> result{panels.pivots.take(), std::nullopt};
+  if (!border_entries.empty())
+    result.inverse = {Structure::general, t.n, t.rank, t.stride, 0, t.row_cut, border.gather()};
+  return result;
+}
+
+}  // namespace
+
+template <Scalar T>
+SchurResult<T> factor_schur(Graph& graph, const Displacement<T>& t, StepForm form, Wanted wanted) {
+  if (t.stride > longest_run) {
+    throw Error(ErrorKind::invalid_argument, fmt::format("structured elimination takes blocks of up to {0} x "
+                                                         "{0}, not {1} x {1}; factorize the dense matrix",
+                                                         longest_run, t.stride));
+  }
+  const Border<T> border = wanted == Wanted::inverse_too ? border_of(t) : Border<T>{};
+  SchurResult<T> result =
+      eliminate_with_border(graph, border.widened ? *border.widened : t, form, border.entries);
+  graph.wait();  // tasks read the generators in place
+  return result;
+}
+TESSERA_INSTANTIATE(factor_schur);
+
+}  // namespace tessera::detail

@@ -1,0 +1,53 @@
+// A Fourier transform needs a whole column on one device. These move columns there from a view, and back.
+#pragma once
+
+#include <algorithm>
+
+#include "algorithms/structured/displacement.hpp"
+#include "codelets/add.hpp"
+#include "tiles/tile_view.hpp"
+
+namespace tessera::detail {
+
+// Deals items over the ranks, and then over each rank's GPUs.
+inline Home home_in_turn(const Graph& graph, Index item) {
+  const Index ranks = graph.comm().size();
+  const Index gpus = graph.machine().on_gpu ? std::max<Index>(graph.machine().devices / ranks, 1) : 1;
+  return {static_cast<int>(item % ranks), static_cast<int>(item / ranks % gpus)};
+}
+
+template <Scalar T>
+Tile<T> join_columns(const TileView<T>& a, Home home = {}) {
+  const Tile<T> whole = scratch_tile<T>(a.graph(), home, a.rows, a.cols);
+  a.for_each_tile([&](const Tile<T>& tile, Position corner) {
+    geadd({}, 1, tile, 0, part(whole, corner.row, corner.col, tile.rows, tile.cols));
+  });
+  return whole;
+}
+
+template <Scalar T>
+void deal_columns(const Tile<T>& whole, const TileView<T>& a) {
+  a.for_each_tile([&](const Tile<T>& tile, Position corner) {
+    geadd({}, 1, part(whole, corner.row, corner.col, tile.rows, tile.cols), 0, tile);
+  });
+}
+
+// M X. The devices share the columns.
+template <Scalar T>
+TileView<T> mapped(const LinearMap<T>& map, const TileView<T>& x) {
+  constexpr Index most_entries_a_task = Index{1} << 22;
+  Graph& graph = x.graph();
+  const TileView<T> y = blank_matrix<T>(graph, x.rows, x.cols, x.tile());
+  const Index width = std::clamp<Index>(most_entries_a_task / x.rows, 1,
+                                        std::max<Index>(ceil_div(x.cols, graph.machine().devices), 1));
+  for (Index j = 0; j < x.cols; j += width) {
+    const Index cols = std::min(width, x.cols - j);
+    const Home home = home_in_turn(graph, j / width);
+    const Tile<T> result = scratch_tile<T>(graph, home, x.rows, cols);
+    map(join_columns(part(x, 0, j, x.rows, cols), home), result);
+    deal_columns(result, part(y, 0, j, x.rows, cols));
+  }
+  return y;
+}
+
+}  // namespace tessera::detail

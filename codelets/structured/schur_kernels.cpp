@@ -1,0 +1,176 @@
+// The CPU's kernels. cuda/schur_kernels.cu has the GPU's.
+#include "codelets/structured/schur_kernels.hpp"
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "codelets/add.hpp"
+#include "codelets/structured/schur_step.hpp"
+#include "codelets/structured/vectorized.hpp"
+#include "tiles/instantiate.hpp"
+
+namespace tessera::detail::schur {
+namespace {
+
+template <Scalar T>
+const Number<T>* column_of(Block<const T> block, Index j) {
+  return reinterpret_cast<const Number<T>*>(block.data() + j * block.ld);
+}
+
+template <Scalar T>
+Number<T>* column_of(Block<T> block, Index j) {
+  return reinterpret_cast<Number<T>*>(block.data() + j * block.ld);
+}
+
+// Both shears in one pass over memory, for the rank that nearly all input has.
+template <Side side, class N>
+void shear_pair(N* __restrict pivot, N* __restrict other, Index rows, std::array<N, 2> multipliers) {
+#pragma GCC unroll 4
+  for (Index i = 0; i < rows; ++i) {
+    std::array<N, 2> x{pivot[i], other[i]};
+    shear(side, 2, 0, multipliers.data(),
+          [&](std::size_t to, N factor, std::size_t from) { x[to] = fused(factor, x[from], x[to]); });
+    pivot[i] = x[0];
+    other[i] = x[1];
+  }
+}
+
+template <class N>
+void add_multiple(N* __restrict to, N factor, const N* __restrict from, Index rows) {
+#pragma GCC unroll 4
+  for (Index i = 0; i < rows; ++i) to[i] = fused(factor, from[i], to[i]);
+}
+
+template <class N>
+void shear_columns(Side side, int rank, N* const* columns, Index rows, const N* record) {
+  const int p = pivot_column(record);
+  const N* multipliers = record + first_multiplier;
+  if (rank != 2) {
+    shear(side, rank, p, multipliers,
+          [&](int to, N factor, int from) { add_multiple(columns[to], factor, columns[from], rows); });
+  } else if (side == Side::left) {
+    shear_pair<Side::left>(columns[p], columns[1 - p], rows, {multipliers[0], multipliers[1]});
+  } else {
+    shear_pair<Side::right>(columns[p], columns[1 - p], rows, {multipliers[0], multipliers[1]});
+  }
+}
+
+// Takes every stride-th row of one generator through all steps, a chunk at a time, which stays in the
+// first-level cache. A column shifts by moving its pointer, and what falls off its end is carried to the
+// next chunk.
+template <Scalar T>
+class Sweep {
+  using N = Number<T>;
+
+ public:
+  Sweep(cpu::Worker& worker, Index stride, Input<T> records)
+      : records_(records),
+        stride_(stride),
+        rank_(static_cast<int>(records.rows / 2)),
+        chunk_(std::max<Index>(cache_bytes / (rank_ * Index{sizeof(T)}), 64)),
+        window_(scratch_block<T>(worker, records.cols + chunk_, rank_)),
+        carried_(worker.scratch<N>(records.cols)),
+        columns_(worker.scratch<N*>(rank_)) {}
+
+  void run(Side side, Index first_row, Input<T> before, Block<T> after) {
+    const Index halo = (before.rows - after.rows) / stride_;
+    const Index rows = (before.rows - first_row + stride_ - 1) / stride_;
+    std::fill_n(carried_, records_.cols, N{});
+    for (Index begin = 0, count = 0; begin < rows; begin += count) {
+      const bool in_halo = begin < halo;
+      count = in_halo ? std::min(chunk_ / 4, halo - begin) : std::min(chunk_, rows - begin);
+      load(before, first_row + begin * stride_, count);
+      // The last steps cannot carry anything from high in the halo to the rows below it.
+      take_steps(side, count, records_.cols - std::max<Index>(halo - begin - count, 0) * stride_);
+      if (!in_halo) store(after, first_row + (begin - halo) * stride_, count);
+    }
+  }
+
+ private:
+  static constexpr Index cache_bytes = 16384;
+
+  void load(Input<T> from, Index row, Index count) {
+    for (int j = 0; j < rank_; ++j) {
+      columns_[j] = column_of(window_, j) + records_.cols;
+      for (Index i = 0; i < count; ++i) columns_[j][i] = column_of(from, j)[row + i * stride_];
+    }
+  }
+
+  void store(Block<T> to, Index row, Index count) const {
+    for (int j = 0; j < rank_; ++j) {
+      for (Index i = 0; i < count; ++i) column_of(to, j)[row + i * stride_] = columns_[j][i];
+    }
+  }
+
+  void take_steps(Side side, Index rows, Index steps) {
+    cpu::vectorized([&] {
+      for (Index k = 0; k < steps; ++k) {
+        const N* record = column_of(records_, k);
+        shear_columns(side, rank_, columns_, rows, record);
+        N* shifted = --columns_[pivot_column(record)];
+        shifted[0] = std::exchange(carried_[k], shifted[rows]);
+      }
+    });
+  }
+
+  Block<const T> records_;
+  Index stride_;
+  int rank_;
+  Index chunk_;
+  Block<T> window_;
+  N* carried_;
+  N** columns_;
+};
+
+}  // namespace
+}  // namespace tessera::detail::schur
+
+namespace tessera::detail {
+
+template <Scalar T>
+void cpu::eliminate_run(Worker& worker, Index stride, Input<T> top, Block<T> records) {
+  using namespace schur;
+  using N = Number<T>;
+  const int rank = static_cast<int>(top.cols / 2);
+  const Block<T> window = scratch_block<T>(worker, top.rows, top.cols);
+  copy_block(worker, top, window);
+  N** columns = worker.scratch<N*>(top.cols);
+
+  vectorized([&] {
+    for (Index k = 0; k < top.rows; ++k) {
+      const auto top_row = [&](int j) { return column_of(window, j)[k]; };
+      const Pivot<N> pivot = choose_pivot(rank, top_row);
+      N* record = column_of(records, k);
+      record_pivot(pivot, record);
+      for (int i = 0; i < 2 * (rank - 1); ++i)
+        record[first_multiplier + i] = multiplier(rank, top_row, pivot, i);
+
+      const Index first = k - k % stride;
+      const Index rows = top.rows - first;
+      for (int j = 0; j < 2 * rank; ++j) columns[j] = column_of(window, j) + first;
+      shear_columns(Side::left, rank, columns, rows, record);
+      shear_columns(Side::right, rank, columns + rank, rows, record);
+      for (N* shifted : {columns[pivot.column], columns[rank + pivot.column]}) {
+        std::copy_backward(shifted, shifted + rows - stride, shifted + rows);
+        std::fill_n(shifted, stride, N{});
+      }
+    }
+  });
+}
+TESSERA_INSTANTIATE(cpu::eliminate_run);
+
+template <Scalar T>
+void cpu::apply_records(Worker& worker, Index stride, Input<T> records, Input<T> before, Block<T> after) {
+  const Index rank = records.rows / 2;
+  schur::Sweep<T> sweep(worker, stride, records);
+  for (Index j = 0; j < before.cols; j += rank) {
+    for (Index first_row = 0; first_row < stride; ++first_row) {
+      sweep.run(2 * j < before.cols ? Side::left : Side::right, first_row,
+                part(before, 0, j, before.rows, rank), part(after, 0, j, after.rows, rank));
+    }
+  }
+}
+TESSERA_INSTANTIATE(cpu::apply_records);
+
+}  // namespace tessera::detail

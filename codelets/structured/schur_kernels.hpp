@@ -1,0 +1,38 @@
+// Runs of Schur steps inside a task's body.
+//
+// Generators lie side by side, r columns each: the first half of them are sheared as G is, the rest as B is.
+// Records lie in the columns of a 2r × steps block. Runs start and end at multiples of the stride m. A column
+// that has shifted is then out of play for m steps, so a run of s steps looks no more than s rows up.
+#pragma once
+
+#include <algorithm>
+
+#include "runtime/worker.hpp"
+#include "tiles/block.hpp"
+
+namespace tessera::detail {
+
+// The most steps that one kernel takes, and so the largest stride.
+inline constexpr int longest_run = 256;
+
+inline Index run_length(Index stride) { return longest_run / stride * stride; }
+
+// `eliminate_run` takes a step for each row of `top`, which is [G B], and has no more than `run_length` rows.
+//
+// `apply_records` takes any number of recorded steps on `before`, and leaves its last rows in `after`. Its
+// other rows are the halo: one for each step, or fewer if only zeros lie above.
+namespace cpu {
+template <Scalar T>
+void eliminate_run(Worker& worker, Index stride, Input<T> top, Block<T> records);
+template <Scalar T>
+void apply_records(Worker& worker, Index stride, Input<T> records, Input<T> before, Block<T> after);
+}  // namespace cpu
+
+namespace gpu {
+template <Scalar T>
+void eliminate_run(Worker& worker, Index stride, Input<T> top, Block<T> records);
+template <Scalar T>
+void apply_records(Worker& worker, Index stride, Input<T> records, Input<T> before, Block<T> after);
+}  // namespace gpu
+
+}  // namespace tessera::detail

@@ -1,0 +1,132 @@
+// One step of the generalized Schur algorithm, as every kernel takes it. Two shears of the generators'
+// columns leave one entry in each top row, in the pivot column p; that column then shifts down.
+//
+// Every sum is an explicit fma, in a fixed order, so a row's bits do not depend on the kernel that updates
+// it.
+#pragma once
+
+#include <cmath>
+
+#include "codelets/number.hpp"
+
+namespace tessera::detail::schur {
+
+// a b + c
+template <std::floating_point R>
+TESSERA_KERNEL R fused(R a, R b, R c) {
+  return std::fma(a, b, c);
+}
+template <class R>
+TESSERA_KERNEL Complex<R> fused(Complex<R> a, Complex<R> b, Complex<R> c) {
+  return {fused(-a.im, b.im, fused(a.re, b.re, c.re)), fused(a.im, b.re, fused(a.re, b.im, c.im))};
+}
+
+template <std::floating_point R>
+TESSERA_KERNEL R times(R a, R b) {
+  return a * b;
+}
+template <class R>
+TESSERA_KERNEL Complex<R> times(Complex<R> a, Complex<R> b) {
+  return fused(a, b, Complex<R>{});
+}
+
+template <std::floating_point R>
+TESSERA_KERNEL R over(R a, R b) {
+  return a / b;
+}
+// Smith's formula, which squares nothing.
+template <class R>
+TESSERA_KERNEL Complex<R> over(Complex<R> a, Complex<R> b) {
+  if (std::fabs(b.re) < std::fabs(b.im)) {
+    a = {a.im, -a.re};
+    b = {b.im, -b.re};
+  }
+  const R slope = b.im / b.re;
+  const R length = fused(b.im, slope, b.re);
+  return {fused(a.im, slope, a.re) / length, fused(-a.re, slope, a.im) / length};
+}
+
+template <std::floating_point R>
+TESSERA_KERNEL R minus(R a) {
+  return -a;
+}
+template <class R>
+TESSERA_KERNEL Complex<R> minus(Complex<R> a) {
+  return {-a.re, -a.im};
+}
+
+template <class N>
+struct Pivot {
+  N value;
+  int column;
+};
+
+// The record of a step is 2r numbers: the pivot, its column, and r − 1 multipliers for each shear.
+inline constexpr int first_multiplier = 2;
+
+template <std::floating_point R>
+TESSERA_KERNEL int pivot_column(const R* record) {
+  return static_cast<int>(record[1]);
+}
+template <class R>
+TESSERA_KERNEL int pivot_column(const Complex<R>* record) {
+  return static_cast<int>(record[1].re);
+}
+
+template <class N>
+TESSERA_KERNEL void record_pivot(Pivot<N> pivot, N* record) {
+  record[0] = pivot.value;
+  if constexpr (std::floating_point<N>) {
+    record[1] = static_cast<N>(pivot.column);
+  } else {
+    record[1] = {static_cast<decltype(N::re)>(pivot.column), 0};
+  }
+}
+
+// `top(j)` is entry j of the top row [g h] of [G B]. The pivot is g · h. Taking the column of its largest
+// term does not depend on how the columns are scaled, and is far more accurate than taking the largest g.
+template <class Top>
+TESSERA_KERNEL auto choose_pivot(int rank, const Top& top) {
+  Pivot<decltype(top(0))> pivot{times(top(0), top(rank)), 0};
+  auto largest = largest_part(pivot.value);
+  for (int j = 1; j < rank; ++j) {
+    pivot.value = fused(top(j), top(rank + j), pivot.value);
+    if (const auto term = largest_part(times(top(j), top(rank + j))); term > largest) {
+      largest = term;
+      pivot.column = j;
+    }
+  }
+  return pivot;
+}
+
+// Multiplier k of 2 (r − 1): first αⱼ = gⱼ / gₚ, then βⱼ = hⱼ gₚ / pivot, for each j ≠ p.
+template <class Top, class N>
+TESSERA_KERNEL N multiplier(int rank, const Top& top, Pivot<N> pivot, int k) {
+  const bool is_alpha = k < rank - 1;
+  const int other = is_alpha ? k : k - (rank - 1);
+  // Choices between values, not between computations, keep a GPU's lanes together.
+  const N left_of_pivot = top(is_alpha ? other : rank + other);
+  const N right_of_pivot = top(is_alpha ? other + 1 : rank + other + 1);
+  const N entry = other < pivot.column ? left_of_pivot : right_of_pivot;
+  const N g_p = top(pivot.column);
+  const N product = times(entry, g_p);
+  return over(is_alpha ? entry : product, is_alpha ? g_p : pivot.value);
+}
+
+// Shears G on the left, or B on the right, which leaves G Bᵀ as it is. `add(to, factor, from)` adds a
+// multiple of one column to another.
+template <class N, class Add>
+TESSERA_KERNEL void shear(Side side, int rank, int p, const N* multipliers, const Add& add) {
+  const N* alpha = multipliers;
+  const N* beta = multipliers + rank - 1;
+  const auto other = [p](int k) { return k < p ? k : k + 1; };
+  if (side == Side::left) {
+    for (int k = 0; k < rank - 1; ++k) add(other(k), minus(alpha[k]), p);
+    for (int k = 0; k < rank - 1; ++k) add(p, beta[k], other(k));
+  } else {
+    for (int k = 0; k < rank - 1; ++k) add(p, alpha[k], other(k));
+    for (int k = 0; k < rank - 1; ++k) add(other(k), minus(beta[k]), p);
+  }
+}
+
+}  // namespace tessera::detail::schur

@@ -1,0 +1,153 @@
+#include "codelets/structured/schur_steps.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "codelets/panel.hpp"
+#include "codelets/structured/polynomials.hpp"
+#include "codelets/structured/schur_kernels.hpp"
+#include "runtime/task.hpp"
+#include "tiles/instantiate.hpp"
+
+namespace tessera::detail {
+namespace {
+
+// One task takes many runs, because a dependent task costs as much as a few hundred steps.
+template <class Worker, Scalar T>
+void eliminate_in_runs(Worker& worker, Index stride, Input<T> live, Block<T> records) {
+  std::array spare{scratch_block<T>(worker, live.rows, live.cols),
+                   scratch_block<T>(worker, live.rows, live.cols)};
+  while (live.rows > 0) {
+    const Index steps = std::min(run_length(stride), live.rows);
+    const Block<T> run = part(records, 0, records.cols - live.rows, records.rows, steps);
+    const Block<T> rest = part(spare[0], 0, 0, live.rows - steps, live.cols);
+    eliminate_run<T>(worker, stride, part(live, 0, 0, steps, live.cols), run);
+    if (rest.rows > 0) apply_records<T>(worker, stride, run, live, rest);
+    live = rest;
+    std::swap(spare[0], spare[1]);
+  }
+}
+
+template <Scalar T>
+void require_usable_pivots(std::span<const T> pivots, Index first) {
+  const auto broken = std::ranges::find_if(pivots, [](T pivot) {
+    return pivot == T{0} || !std::isfinite(std::real(pivot)) || !std::isfinite(std::imag(pivot));
+  });
+  if (broken == pivots.end()) return;
+  const Index order = first + (broken - pivots.begin()) + 1;
+  throw Error(
+      ErrorKind::zero_pivot,
+      fmt::format("elimination without pivoting broke down: pivot {} is {}; the method `pivoted` needs no "
+                  "nonsingular leading minors",
+                  order, *broken == T{0} ? "zero" : "not finite"),
+      order);
+}
+
+template <class Worker, Scalar T>
+Block<const T> join_pieces(Worker& worker, const std::vector<Block<const T>>& pieces, const Window& zeros) {
+  if (pieces.size() == 1 && zeros.is_empty()) return pieces.front();
+  const Block<T> joined = stack(worker, pieces);
+  assign_block(worker, 0, part(joined, zeros.origin.row, zeros.origin.col, zeros.rows, zeros.cols));
+  return joined;
+}
+
+template <Scalar T>
+Steps<T> blank_polynomials(const Steps<T>& like, Index count) {
+  return {StepForm::polynomials, count, like.rank, like.stride,
+          scratch_tile<T>(like.tile.graph(), like.tile.home(), count + 1, 2 * like.rank * like.rank)};
+}
+
+}  // namespace
+
+template <Scalar T>
+void load_rows(Priority priority, HostArray<const T> values, const Tile<T>& rows) {
+  submit(
+      {"schur load", priority},
+      [values](auto& worker, auto target) {
+        for (Index j = 0; j < values.cols; ++j) {
+          const T* column = worker.upload(std::span(&values(0, j), static_cast<std::size_t>(values.rows)));
+          copy_block(worker, block_at(column, values.rows, 1), part(target, 0, j, values.rows, 1));
+        }
+      },
+      write(rows));
+}
+TESSERA_INSTANTIATE(load_rows);
+
+template <Scalar T>
+Steps<T> eliminate_rows(Priority priority, const Tile<T>& top, Index stride) {
+  const Tile<T> records = scratch_tile<T>(top.graph(), top.home(), top.cols, top.rows);
+  submit(
+      {"schur panel", priority},
+      [stride](auto& worker, auto rows, auto record_block) {
+        eliminate_in_runs(worker, stride, rows, record_block);
+      },
+      read(top), write(records));
+  return {StepForm::records, top.rows, top.cols / 2, stride, records};
+}
+TESSERA_INSTANTIATE(eliminate_rows);
+
+template <Scalar T>
+void report_pivots(Priority priority, const Steps<T>& records, const Reply<T>& pivots, Index first) {
+  submit(
+      {"schur pivots", priority},
+      [first](auto& worker, auto row, std::span<T> slots) {
+        const Block<T> packed = scratch_block<T>(worker, 1, row.cols);
+        copy_block(worker, row, packed);
+        worker.download(packed.data(), slots);
+        require_usable_pivots<T>(slots, first);
+      },
+      read(part(records.tile, 0, 0, 1, records.count)), pivots.slots(first, records.count));
+}
+TESSERA_INSTANTIATE(report_pivots);
+
+template <Scalar T>
+void take_steps(Priority priority, const Steps<T>& steps, const RowsWithHalo<T>& before,
+                const Tile<T>& after) {
+  submit(
+      {steps.form == StepForm::records ? "schur update" : "fft update", priority},
+      [form = steps.form, stride = steps.stride, rank = steps.rank, zeros = before.beyond_cut](
+          auto& worker, auto step_block, const auto& pieces, auto target) {
+        const Block<const T> rows = join_pieces(worker, pieces, zeros);
+        if (form == StepForm::records) return apply_records<T>(worker, stride, step_block, rows, target);
+        multiply_polynomials(worker, rank, rows, step_block, rows.rows - target.rows, target);
+      },
+      read(steps.tile), read(before.pieces), write(after));
+}
+TESSERA_INSTANTIATE(take_steps);
+
+// The steps turn row i of the identity into row i of Θ, and of Γ.
+template <Scalar T>
+Steps<T> as_polynomials(Priority priority, const Steps<T>& records) {
+  const Steps<T> result = blank_polynomials(records, records.count);
+  submit(
+      {"schur polynomials", priority},
+      [stride = records.stride, rank = records.rank](auto& worker, auto record_block, auto target) {
+        const Block<T> identities = scratch_block<T>(worker, target.rows, target.cols);
+        assign_block(worker, 0, identities);
+        const Index square = rank * rank * identities.ld;
+        for (T* first : {identities.base, identities.base + square})
+          assign_block(worker, 1, Block<T>{{{}, 1, rank}, first, (rank + 1) * identities.ld});
+        apply_records<T>(worker, stride, record_block, identities, target);
+      },
+      read(records.tile), write(result.tile));
+  return result;
+}
+TESSERA_INSTANTIATE(as_polynomials);
+
+template <Scalar T>
+Steps<T> compose_steps(Priority priority, const Steps<T>& earlier, const Steps<T>& later) {
+  const Steps<T> result = blank_polynomials(later, earlier.count + later.count);
+  submit(
+      {"fft compose", priority},
+      [rank = later.rank](auto& worker, auto left, auto right, auto product) {
+        multiply_polynomials(worker, rank, left, right, 0, product);
+      },
+      read(earlier.tile), read(later.tile), write(result.tile));
+  return result;
+}
+TESSERA_INSTANTIATE(compose_steps);
+
+}  // namespace tessera::detail

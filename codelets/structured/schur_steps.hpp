@@ -1,0 +1,63 @@
+// The tasks of the Schur algorithm: eliminate the leading rows of [G B], and take the same steps on others.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "runtime/priority.hpp"
+#include "runtime/reply.hpp"
+#include "tessera/matrix.hpp"
+#include "tiles/tile.hpp"
+
+namespace tessera::detail {
+
+// Read as power series in the shift, the generators' rows are multiplied in each step by an r × r matrix of
+// polynomials, Θ for G and Γ for B. So many steps can be composed into one such pair.
+enum class StepForm : std::uint8_t {
+  records,     // 2r × count, see schur_step.hpp
+  polynomials  // (count + 1) × 2r²: coefficients down, the entries of Θ and then of Γ across, by rows
+};
+
+// Consecutive steps.
+template <Scalar T>
+struct Steps {
+  StepForm form;
+  Index count;
+  Index rank;
+  Index stride;
+  Tile<T> tile;
+};
+
+// Consecutive rows of [G B]: those that are to be updated, below their halo. That has a row for each step,
+// or fewer at the top of a generator.
+template <Scalar T>
+struct RowsWithHalo {
+  std::vector<Tile<T>> pieces;
+  Window beyond_cut{};  // the part of the halo that counts as zeros
+};
+
+// From column-major values that outlast the task.
+template <Scalar T>
+void load_rows(Priority priority, HostArray<const T> values, const Tile<T>& rows);
+
+// Takes a step for each row of `top`, at its home. A breakdown leaves a pivot that is 0 or not finite.
+template <Scalar T>
+Steps<T> eliminate_rows(Priority priority, const Tile<T>& top, Index stride);
+
+// Into the slots from `first` on. Fails with `zero_pivot` at a breakdown.
+template <Scalar T>
+void report_pivots(Priority priority, const Steps<T>& records, const Reply<T>& pivots, Index first);
+
+// `after` becomes what the steps make of the last rows of `before`.
+template <Scalar T>
+void take_steps(Priority priority, const Steps<T>& steps, const RowsWithHalo<T>& before,
+                const Tile<T>& after);
+
+template <Scalar T>
+Steps<T> as_polynomials(Priority priority, const Steps<T>& records);
+
+// For polynomials.
+template <Scalar T>
+Steps<T> compose_steps(Priority priority, const Steps<T>& earlier, const Steps<T>& later);
+
+}  // namespace tessera::detail
