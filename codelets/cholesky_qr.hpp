@@ -15,7 +15,7 @@ template <class Worker, Scalar T>
 Block<T> gram_matrix(Worker& worker, Block<T> a) {
   const Block<T> gram = scratch_block<T>(worker, a.cols, a.cols);
   // Only cuBLAS's general product splits long sums, without which a small result leaves most of a GPU idle.
-  if (std::same_as<Worker, gpu::Worker> && a.cols <= 1024) {
+  if (std::same_as<Worker, gpu::Worker> && a.cols <= 512) {
     gemm(worker, 1, adjoint(a), a, 0, gram);
   } else {
     herk(worker, 1, adjoint(a), 0, gram);

@@ -1,5 +1,8 @@
 #include "codelets/geqrt.hpp"
 
+#include <cmath>
+#include <limits>
+
 #include "codelets/cholesky_qr.hpp"
 #include "codelets/panel.hpp"
 #include "codelets/vendor.hpp"
@@ -38,11 +41,32 @@ void write_ones_and_zeros(Worker& worker, Block<T> v, Index first_row = 0) {
   assign_block(worker, 1, v, Band::diagonal().from(first_row, 0));
 }
 
-// T = (I + D G)⁻¹ D, where D = diag(tau) and G is Vᴴ V above the diagonal. Zeros in tau do no harm.
+// Vᴴ V below the diagonal, to the last digit, at the price of V. The reflectors of a matrix like min(i, j)
+// are nearly parallel, and the errors of plain sums would add up in T, over the panel's whole width.
 template <class Worker, Scalar T>
-void form_triangular_factor(Worker& worker, Input<T> gram, Input<T> tau, Block<T> t) {
+Block<T> accurate_gram_matrix(Worker& worker, Block<T> v) {
+  // A reflector's squared length is at most 2, so products of half the digits add up without rounding.
+  const Real<T> offset = std::ldexp(Real<T>{1.5}, (std::numeric_limits<Real<T>>::digits + 1) / 2);
+  const Block<T> high = scratch_block<T>(worker, v.rows, v.cols);
+  for_each_entry(worker, v, Band::all(), SplitDigits<T>{offset, high, v});
+  const Block<T> gram = gram_matrix(worker, high);
+
+  // With V = H + L, what is missing is X + Xᴴ for X = (H + L / 2)ᴴ L.
+  const Block<T> missing = scratch_block<T>(worker, v.cols, v.cols);
+  add_block(worker, 0.5, v, 1, high);
+  gemm(worker, 1, adjoint(high), v, 0, missing);
+  add_block(worker, 1, adjoint(missing), 1, missing, Band::strictly_lower());
+  add_block(worker, 1, missing, 1, gram, Band::strictly_lower());
+  return gram;
+}
+
+// T = (I + D G)⁻¹ D, where D = diag(tau) and G is Vᴴ V above the diagonal. Zeros in tau do no harm.
+// The packed factors are a copy, which this overwrites.
+template <class Worker, Scalar T>
+void form_triangular_factor(Worker& worker, Block<T> packed, Input<T> tau, Block<T> t) {
+  write_ones_and_zeros(worker, square(packed));
   const Block<T> system = scratch_block<T>(worker, t.rows, t.cols);
-  scale_rows(worker, tau, adjoint(gram), system, Band::strictly_upper());
+  scale_rows(worker, tau, adjoint(accurate_gram_matrix(worker, packed)), system, Band::strictly_upper());
   assign_block(worker, 0, t);
   copy_block(worker, tau, diagonal_of(t));
   trsm(worker, Side::left, TriangularInput<T>{system, Triangle::upper, Diagonal::unit}, t);
@@ -57,8 +81,7 @@ void factor_blocks(Worker& worker, const std::vector<Block<T>>& blocks, Block<T>
   stack_into(worker, blocks, a);
   geqrf(worker, a, tau.data());
   unstack(worker, a, blocks);
-  write_ones_and_zeros(worker, square(a));
-  form_triangular_factor(worker, gram_matrix(worker, a), tau, t);
+  form_triangular_factor(worker, a, tau, t);
 }
 
 // Q [X; 0] = [X; 0] − V T V₁ᴴ X, where V₁ is the leading square of V.
@@ -88,13 +111,15 @@ void geqrt(Priority priority, const std::vector<Tile<T>>& panel, const Tile<T>& 
 TESSERA_INSTANTIATE(geqrt);
 
 template <Scalar T>
-void larft(Priority priority, const Tile<T>& gram, const SharedArray<T>& tau, const Tile<T>& t) {
+void larft(Priority priority, const std::vector<Tile<T>>& panel, const SharedArray<T>& tau,
+           const Tile<T>& t) {
   submit(
       {"larft", priority},
-      [=](auto& worker, auto gram_block, auto t_block) {
-        form_triangular_factor(worker, gram_block, block_at(tau.on(worker), 1, t_block.cols), t_block);
+      [=](auto& worker, const auto& blocks, auto t_block) {
+        form_triangular_factor(worker, stack(worker, blocks), block_at(tau.on(worker), 1, t_block.cols),
+                               t_block);
       },
-      read(gram), write(t));
+      read(panel), write(t));
 }
 TESSERA_INSTANTIATE(larft);
 

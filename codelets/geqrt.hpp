@@ -14,9 +14,9 @@ namespace tessera::detail {
 template <Scalar T>
 void geqrt(Priority priority, const std::vector<Tile<T>>& panel, const Tile<T>& t);
 
-// T from Vᴴ V and tau.
+// The T of a panel that is already factorized.
 template <Scalar T>
-void larft(Priority priority, const Tile<T>& gram, const SharedArray<T>& tau, const Tile<T>& t);
+void larft(Priority priority, const std::vector<Tile<T>>& panel, const SharedArray<T>& tau, const Tile<T>& t);
 
 // Overwrites a factorized panel with Q [X; 0], for a square X.
 template <Scalar T>

@@ -10,12 +10,14 @@
 namespace tessera::detail {
 
 template <Scalar T>
-BlockReflector<T> block_reflector(Priority priority, const TileView<T>& panel, const Tile<T>& t) {
+BlockReflector<T> block_reflector(Priority priority, const TileView<T>& panel, const Tile<T>& t,
+                                  Neighbours neighbours) {
+  // A copy of part of a tile travels lighter, and lets the rest of the tile change meanwhile.
+  const bool copies_parts = neighbours == Neighbours::changing || 4 * panel.cols < panel.tile();
   BlockReflector<T> h{{}, t};
   panel.for_each_tile([&](const Tile<T>& packed, Position corner) {
     const bool below_triangle = corner.row >= panel.cols;
-    if (below_triangle && packed.is_whole()) return h.v.push_back(packed);
-    // A copy of part of a tile also travels lighter, and lets the rest of the tile change meanwhile.
+    if (below_triangle && (packed.is_whole() || !copies_parts)) return h.v.push_back(packed);
     h.v.push_back(scratch_tile<T>(panel.graph(), packed.home(), packed.rows, packed.cols));
     if (!below_triangle || !packed.is_blank()) unpack_reflectors(priority, packed, corner.row, h.v.back());
   });

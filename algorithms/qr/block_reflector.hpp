@@ -2,6 +2,7 @@
 // Complex views here are plain or adjoint, since BLAS cannot conjugate without transposing.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "tiles/tile_view.hpp"
@@ -22,9 +23,13 @@ struct BlockReflector {
   }
 };
 
-// For a factorized panel and its T. V shares those tiles that the panel fills below its triangle.
+// Whether what shares a panel's tiles will be written while its reflector is in use.
+enum class Neighbours : std::uint8_t { constant, changing };
+
+// For a factorized panel and its T. Below the triangle, V refers to the panel's own tiles where it can.
 template <Scalar T>
-BlockReflector<T> block_reflector(Priority priority, const TileView<T>& panel, const Tile<T>& t);
+BlockReflector<T> block_reflector(Priority priority, const TileView<T>& panel, const Tile<T>& t,
+                                  Neighbours neighbours);
 
 // C = op(H) C, where C's rows are tiled like the panel's. For C op(H), pass the adjoints of both.
 template <Scalar T>

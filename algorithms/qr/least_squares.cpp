@@ -22,6 +22,12 @@ void multiply_rows(const std::vector<double>& factors, const TileView<T>& column
   store(column_major(x.data(), column.rows, 1), column);
 }
 
+// How far rounding may move a column out of the span of others, with this many dimensions to spare.
+template <Scalar T>
+double rounding_distance(Index dimensions) {
+  return 4 * std::sqrt(static_cast<double>(dimensions + 4)) * double{std::numeric_limits<Real<T>>::epsilon()};
+}
+
 // An estimate of 1 / ‖(R / lengths)⁻¹‖₁: how far the columns, scaled to length 1, are from dependent ones.
 template <Scalar T>
 double distance_from_dependence(const TileView<T>& r, const std::vector<double>& lengths) {
@@ -61,13 +67,10 @@ Conditioning conditioning_of(const BalancedTriangle<T>& triangle, Index rows) {
     sines.push_back(std::abs(diagonal[j]) / lengths[j]);
   }
 
-  // Rounding leaves dependent columns about ε apart, and further where the sums were long.
-  const double tolerance = 8 * double{std::numeric_limits<Real<T>>::epsilon()} *
-                           std::sqrt(static_cast<double>(rows) / static_cast<double>(r.cols));
   const double distance = std::min(distance_from_dependence(r, lengths), std::ranges::min(sines));
   const double rcond = distance / largest_of(one_norms);
-  if (distance >= tolerance) return {rcond, {}};
-  const double least = std::max(std::ranges::min(sines), tolerance);
+  if (distance >= rounding_distance<T>(rows - r.cols)) return {rcond, {}};
+  const double least = std::max(std::ranges::min(sines), rounding_distance<T>(rows));
   return {rcond, std::ranges::find_if(sines, [&](double sine) { return sine <= least; }) - sines.begin() + 1};
 }
 TESSERA_INSTANTIATE(conditioning_of);

@@ -86,7 +86,7 @@ BlockReflector<T> factor_panel(Priority priority, const TileView<T>& panel) {
     for (const Tile<T>& tile : tiles | std::views::drop(head))
       trsm(priority, Side::right, upper(triangle), tile);
   }
-  return block_reflector(priority, panel, t);
+  return block_reflector(priority, panel, t, Neighbours::changing);
 }
 TESSERA_INSTANTIATE(factor_panel);
 

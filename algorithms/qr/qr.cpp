@@ -16,6 +16,20 @@ TileView<T> panel_at(const TileView<T>& a, Index first, Index width) {
   return part(a, first, first, a.rows - first, width);
 }
 
+// Where each panel starts, and the last one ends. Wider ones would only add to the arithmetic.
+template <Scalar T>
+std::vector<Index> panel_starts(const TileView<T>& a) {
+  const Index widest = a.graph().machine().on_gpu ? 1024 : 192;
+  const Tiling columns = square(a).col_tiling();
+  std::vector<Index> starts{0};
+  for (Index j = 0; j < columns.count(); ++j) {
+    const Index pieces = ceil_div(columns.size(j), widest);
+    for (Index piece = 1; piece <= pieces; ++piece)
+      starts.push_back(columns.start(j) + columns.size(j) * piece / pieces);
+  }
+  return starts;
+}
+
 // Calls change(H, its first row, priority) for each panel, in the order in which they act in op(Q) C.
 template <Scalar T, class Change>
 void for_each_reflector(Op op, const Reflectors<T>& q, const Change& change) {
@@ -24,7 +38,8 @@ void for_each_reflector(Op op, const Reflectors<T>& q, const Change& change) {
   const Index steps = std::ssize(q.t);
   for (Index step = 0; step < steps; ++step) {
     const auto k = static_cast<std::size_t>(op == Op::none ? steps - 1 - step : step);
-    const BlockReflector<T> h = block_reflector({step}, panel_at(q.packed, starts[k], q.t[k].cols), q.t[k]);
+    const BlockReflector<T> h =
+        block_reflector({step}, panel_at(q.packed, starts[k], q.t[k].cols), q.t[k], Neighbours::constant);
     change(h, starts[k], Priority{step});
     h.release_remote_copies();
     q.packed.graph().progress().milestone("apply Q", step + 1, steps);
@@ -36,17 +51,18 @@ void for_each_reflector(Op op, const Reflectors<T>& q, const Change& change) {
 template <Scalar T>
 Reflectors<T> factor_qr(const TileView<T>& a) {
   Reflectors<T> q{a, {}};
-  const Tiling panels = square(a).col_tiling();
-  for (Index k = 0; k < panels.count(); ++k) {
-    const Index first = panels.start(k);
-    const Index next = panels.start(k + 1);
+  const std::vector<Index> starts = panel_starts(a);
+  const Index steps = std::ssize(starts) - 1;
+  for (Index k = 0; k < steps; ++k) {
+    const Index first = starts[static_cast<std::size_t>(k)];
+    const Index next = starts[static_cast<std::size_t>(k + 1)];
     const BlockReflector<T> h = factor_panel(critical(k), panel_at(a, first, next - first));
     const TileView<T> rest = part(a, first, next, a.rows - first, a.cols - next);
     for (Index j = 0; j < rest.tile_cols(); ++j)
       reflect(j == 0 ? critical(k) : feeds(k, k + 1 + j), Op::adjoint, h, rest.column(j));
     h.release_remote_copies();
     q.t.push_back(h.t);
-    a.graph().progress().elimination_milestone("QR", k + 1, panels.count());
+    a.graph().progress().elimination_milestone("QR", k + 1, steps);
   }
   return q;
 }
@@ -56,12 +72,12 @@ template <Scalar T>
 Reflectors<T> adopt_reflectors(const TileView<T>& packed, const std::vector<T>& tau) {
   Reflectors<T> q{packed, {}};
   const SharedArray<T> scalars(tau);
-  const Tiling panels = square(packed).col_tiling();
-  for (Index k = 0; k < panels.count(); ++k) {
-    const TileView<T> panel = panel_at(packed, panels.start(k), panels.size(k));
+  const std::vector<Index> starts = panel_starts(packed);
+  for (std::size_t k = 0; k + 1 < starts.size(); ++k) {
+    const TileView<T> panel = panel_at(packed, starts[k], starts[k + 1] - starts[k]);
     q.t.push_back(scratch_tile<T>(packed.graph(), panel(0, 0).home(), panel.cols, panel.cols));
-    const BlockReflector<T> h = block_reflector({k}, panel, q.t.back());
-    larft({k}, inner_product({k}, h.v, h.v), scalars.slice(panels.start(k), panel.cols), h.t);
+    larft({}, panel.tile_list(), scalars.slice(starts[k], panel.cols), q.t.back());
+    panel.release_remote_copies();
   }
   return q;
 }

@@ -7,7 +7,7 @@
 
 namespace tessera::detail {
 
-// Q = H₁ H₂ ⋯, with a block reflector for each column of tiles. Panels may also be narrower than that.
+// Q = H₁ H₂ ⋯, with a block reflector for each panel. A panel lies within one column of tiles.
 template <Scalar T>
 struct Reflectors {
   TileView<T> packed;      // V lies below the diagonal

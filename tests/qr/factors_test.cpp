@@ -67,6 +67,15 @@ TYPED_TEST(QrOf, IsStableWithoutFullRank) {
   }
 }
 
+// Several panels of the greatest width share a tile, and their reflectors are nearly parallel.
+TEST(Qr, IsStableWithWidePanels) {
+  const Index n = device() == Device::gpu ? 1500 : 380;
+  const Index tile_size = n - 20;
+  expect_stable<double>(context(), Dense(n, n, [](Index i, Index j) { return std::min(i, j) + 1; }),
+                        tile_size);
+  expect_stable<double>(context(), Dense(n, n, [](Index, Index) { return 0.1; }), tile_size);
+}
+
 TYPED_TEST(QrOf, LeavesLapacksOwnReflectors) {
   using T = TypeParam;
   on_every_grid([](const Context& context) {

@@ -78,6 +78,11 @@ TYPED_TEST(LeastSquaresOf, NamesADependentColumnOrRow) {
   }
 }
 
+TEST(LeastSquares, FindsDummyVariablesThatAddUpToTheIntercept) {
+  const Dense a(3000, 4, [](Index i, Index j) { return j == 0 || i % 3 == j - 1; });
+  for (const Index size : {100, 3000}) EXPECT_EQ(qr(a.on<double>(context(), size)).dependent_column(), 4);
+}
+
 TEST(LeastSquares, FindsDependenceThatTheDiagonalHides) {
   const Dense a(70, 60, [](Index i, Index j) { return i < j ? -1 : static_cast<int>(i == j); });
   EXPECT_TRUE(qr(a.on<double>(context())).dependent_column().has_value());
