@@ -61,16 +61,16 @@ Conditioning conditioning_of(const BalancedTriangle<T>& triangle, Index rows) {
   const std::vector<T> diagonal = load_diagonal(r);
   std::vector<double> sines;  // of the angle between a column and the span of those before it
   for (std::size_t j = 0; j < lengths.size(); ++j) {
-    if (diagonal[j] == T{0}) return {0, j + 1};
-    lengths[j] = std::sqrt(lengths[j]);
+    lengths[j] = lengths[j] > 0 ? std::sqrt(lengths[j]) : 1;
     one_norms[j] /= lengths[j];
     sines.push_back(std::abs(diagonal[j]) / lengths[j]);
   }
 
-  const double distance = std::min(distance_from_dependence(r, lengths), std::ranges::min(sines));
-  const double rcond = distance / largest_of(one_norms);
+  const double sharpest = std::ranges::min(sines);
+  const double distance = sharpest > 0 ? std::min(distance_from_dependence(r, lengths), sharpest) : 0;
+  const double rcond = distance > 0 ? distance / largest_of(one_norms) : 0;
   if (distance >= rounding_distance<T>(rows - r.cols)) return {rcond, {}};
-  const double least = std::max(std::ranges::min(sines), rounding_distance<T>(rows));
+  const double least = std::max(sharpest, rounding_distance<T>(rows));
   return {rcond, std::ranges::find_if(sines, [&](double sine) { return sine <= least; }) - sines.begin() + 1};
 }
 TESSERA_INSTANTIATE(conditioning_of);

@@ -66,6 +66,7 @@ TYPED_TEST(LeastSquaresOf, NamesADependentColumnOrRow) {
   Dense sum = random<T>(90, 40);
   for (Index i = 0; i < 90; ++i) sum(i, 21) = sum(i, 3) - 2.0 * sum(i, 17);
   const Dense constant(3000, 2, [](Index, Index j) { return j == 0 ? 0.1 : 0.7; });
+  for (Index i = 0; i < 90; ++i) sum(i, 30) = 0;
   for (const auto& [a, index] : {std::pair{sum, 22}, {constant, 2}, {Dense(5, 3), 1}}) {
     const Dense b = random<T>(a.rows(), 1);
     const Index size = a.rows() / 3;
