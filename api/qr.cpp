@@ -48,7 +48,7 @@ void require_independent(std::optional<Index> dependent, std::string_view line) 
 template <Scalar T>
 Matrix<T> columns_of_q(const Context& context, const detail::Reflectors<T>& q, Index count) {
   Matrix<T> result(context, q.packed.rows, count, q.packed.tile());
-  collective(context, "form Q", {count}, [&] { form_q(q, view(result)); });
+  collective(context, "form Q", {count}, [&] { form_q(q, view(result), detail::Sums::in_runs); });
   return result;
 }
 
@@ -103,8 +103,9 @@ void Qr<T>::apply_q(Side side, Op op, Matrix<T>& c) const {
     require_separate(view(packed_), view(c));
     require_shape(view(c), side == Side::left ? m : c.rows(), side == Side::left ? c.cols() : m, name);
     require_finite(view(c), name);
-    change_retiled(view(c), packed_.tile(),
-                   [&](const TileView<T>& x) { detail::apply_q(side, op_on_q, state_->q, x); });
+    change_retiled(view(c), packed_.tile(), [&](const TileView<T>& x) {
+      detail::apply_q(side, op_on_q, state_->q, x, detail::Sums::in_runs);
+    });
     require_in_range(view(c), "the product with Q");
   });
 }

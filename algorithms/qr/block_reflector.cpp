@@ -5,6 +5,7 @@
 #include "codelets/add.hpp"
 #include "codelets/gemm.hpp"
 #include "codelets/geqrt.hpp"
+#include "codelets/short_sums.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
@@ -26,10 +27,10 @@ BlockReflector<T> block_reflector(Priority priority, const TileView<T>& panel, c
 TESSERA_INSTANTIATE(block_reflector);
 
 template <Scalar T>
-void reflect(Priority priority, Op op, const BlockReflector<T>& h, const TileView<T>& c) {
+void reflect(Priority priority, Op op, const BlockReflector<T>& h, const TileView<T>& c, Sums sums) {
   for (Index j = 0; j < c.tile_cols(); ++j) {
     const TileColumn<T> column = c.column(j).tile_list();
-    const Tile<T> projected = inner_product(priority, h.v, column);
+    const Tile<T> projected = inner_product(priority, h.v, column, sums);
     const Tile<T> weights = scratch_tile<T>(c.graph(), projected.home(), projected.rows, projected.cols);
     gemm(priority, 1, with_op(op, h.t), projected, 1, weights);
     for (std::size_t i = 0; i < column.size(); ++i) gemm(priority, -1, h.v[i], weights, 1, column[i]);
@@ -38,17 +39,23 @@ void reflect(Priority priority, Op op, const BlockReflector<T>& h, const TileVie
 TESSERA_INSTANTIATE(reflect);
 
 template <Scalar T>
-Tile<T> inner_product(Priority priority, const TileColumn<T>& x, const TileColumn<T>& y) {
-  TileColumn<T> sums;
+Tile<T> inner_product(Priority priority, const TileColumn<T>& x, const TileColumn<T>& y, Sums sums) {
+  TileColumn<T> partials;
   for (const std::vector<std::size_t>& group : local_groups(y)) {
-    sums.push_back(scratch_tile<T>(y[0].graph(), y[group[0]].home(), x[0].cols, y[0].cols));
-    for (const std::size_t i : group) gemm(priority, 1, adjoint(x[i]), y[i], 1, sums.back());
+    partials.push_back(scratch_tile<T>(y[0].graph(), y[group[0]].home(), x[0].cols, y[0].cols));
+    for (const std::size_t i : group) {
+      if (sums == Sums::in_runs) {
+        add_product_in_runs(priority, adjoint(x[i]), y[i], partials.back());
+      } else {
+        gemm(priority, 1, adjoint(x[i]), y[i], 1, partials.back());
+      }
+    }
   }
-  for (std::size_t gap = 1; gap < sums.size(); gap *= 2) {
-    for (std::size_t i = 0; i + gap < sums.size(); i += 2 * gap)
-      geadd(priority, 1, sums[i + gap], 1, sums[i]);
+  for (std::size_t gap = 1; gap < partials.size(); gap *= 2) {
+    for (std::size_t i = 0; i + gap < partials.size(); i += 2 * gap)
+      geadd(priority, 1, partials[i + gap], 1, partials[i]);
   }
-  return sums[0];
+  return partials[0];
 }
 TESSERA_INSTANTIATE(inner_product);
 

@@ -31,13 +31,19 @@ template <Scalar T>
 BlockReflector<T> block_reflector(Priority priority, const TileView<T>& panel, const Tile<T>& t,
                                   Neighbours neighbours);
 
+// How Vᴴ C is summed. On a GPU, short runs are slower, but keep Q orthogonal to LAPACK's standard even for a
+// matrix like min(i, j), whose reflectors are nearly constant.
+enum class Sums : std::uint8_t { fast, in_runs };
+
 // C = op(H) C, where C's rows are tiled like the panel's. For C op(H), pass the adjoints of both.
 template <Scalar T>
-void reflect(Priority priority, Op op, const BlockReflector<T>& h, const TileView<T>& c);
+void reflect(Priority priority, Op op, const BlockReflector<T>& h, const TileView<T>& c,
+             Sums sums = Sums::fast);
 
 // Xᴴ Y in a new tile, which is blank if all terms are. Each rank sums over its own tiles of Y first.
 template <Scalar T>
-Tile<T> inner_product(Priority priority, const TileColumn<T>& x, const TileColumn<T>& y);
+Tile<T> inner_product(Priority priority, const TileColumn<T>& x, const TileColumn<T>& y,
+                      Sums sums = Sums::fast);
 
 // The positions of tiles that one worker should take together, in the order of their first tiles. They share
 // a rank, and on CPUs a long column makes several groups.

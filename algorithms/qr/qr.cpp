@@ -96,20 +96,21 @@ std::vector<T> load_tau(const Reflectors<T>& q) {
 TESSERA_INSTANTIATE(load_tau);
 
 template <Scalar T>
-void apply_q(Side side, Op op, const Reflectors<T>& q, const TileView<T>& c) {
-  if (side == Side::right) return apply_q(Side::left, op == Op::none ? Op::adjoint : Op::none, q, adjoint(c));
+void apply_q(Side side, Op op, const Reflectors<T>& q, const TileView<T>& c, Sums sums) {
+  if (side == Side::right)
+    return apply_q(Side::left, op == Op::none ? Op::adjoint : Op::none, q, adjoint(c), sums);
   for_each_reflector(op, q, [&](const BlockReflector<T>& h, Index first, Priority priority) {
-    reflect(priority, op, h, part(c, first, 0, c.rows - first, c.cols));
+    reflect(priority, op, h, part(c, first, 0, c.rows - first, c.cols), sums);
   });
 }
 TESSERA_INSTANTIATE(apply_q);
 
 // Each reflector finds the columns before its own still zero in the rows that it changes.
 template <Scalar T>
-void form_q(const Reflectors<T>& q, const TileView<T>& c) {
+void form_q(const Reflectors<T>& q, const TileView<T>& c, Sums sums) {
   set_to_identity(c);
   for_each_reflector(Op::none, q, [&](const BlockReflector<T>& h, Index first, Priority priority) {
-    if (first < c.cols) reflect(priority, Op::none, h, panel_at(c, first, c.cols - first));
+    if (first < c.cols) reflect(priority, Op::none, h, panel_at(c, first, c.cols - first), sums);
   });
 }
 TESSERA_INSTANTIATE(form_q);

@@ -28,10 +28,10 @@ std::vector<T> load_tau(const Reflectors<T>& q);
 
 // C = op(Q) C or C op(Q), where op is `none` or `adjoint`. That side of C is tiled like the rows of `packed`.
 template <Scalar T>
-void apply_q(Side side, Op op, const Reflectors<T>& q, const TileView<T>& c);
+void apply_q(Side side, Op op, const Reflectors<T>& q, const TileView<T>& c, Sums sums = Sums::fast);
 
 // Overwrites C with as many columns of Q as it has.
 template <Scalar T>
-void form_q(const Reflectors<T>& q, const TileView<T>& c);
+void form_q(const Reflectors<T>& q, const TileView<T>& c, Sums sums = Sums::fast);
 
 }  // namespace tessera::detail

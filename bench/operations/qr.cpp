@@ -103,12 +103,19 @@ struct QrBench {
                              work.device.data(), bytes.device, work.host.data(), bytes.host, peer.info()));
     };
     const auto solve = [&] {
-      int lwork = 0;
-      check(ormqr_size(peer.solver(), CUBLAS_SIDE_LEFT, op, n, nrhs, n, a, n, tau.data<Native>(), x, n,
-                       &lwork));
-      const DeviceBuffer scratch(static_cast<std::size_t>(lwork) * sizeof(T));
-      check(ormqr(peer.solver(), CUBLAS_SIDE_LEFT, op, n, nrhs, n, a, n, tau.data<Native>(), x, n,
-                  scratch.data<Native>(), lwork, peer.info()));
+      // ormqr has 32-bit sizes, so it takes a large matrix a panel at a time.
+      constexpr int panel = 512;
+      for (int k = 0; k < n; k += panel) {
+        const int count = std::min(panel, n - k);
+        const Native* const v = a + k + Index{k} * n;
+        const Native* const scalars = tau.data<Native>() + k;
+        int lwork = 0;
+        check(ormqr_size(peer.solver(), CUBLAS_SIDE_LEFT, op, n - k, nrhs, count, v, n, scalars, x + k, n,
+                         &lwork));
+        const DeviceBuffer scratch(static_cast<std::size_t>(lwork) * sizeof(T));
+        check(ormqr(peer.solver(), CUBLAS_SIDE_LEFT, op, n - k, nrhs, count, v, n, scalars, x + k, n,
+                    scratch.data<Native>(), lwork, peer.info()));
+      }
       const Native unit = pick<T>(1.0F, 1.0, cuComplex{1, 0}, cuDoubleComplex{1, 0});
       check(trsm(peer.blas(), CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT, n,
                  nrhs, &unit, a, n, x, n));

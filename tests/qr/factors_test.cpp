@@ -69,7 +69,7 @@ TYPED_TEST(QrOf, IsStableWithoutFullRank) {
 
 // Several panels of the greatest width share a tile, and their reflectors are nearly parallel.
 TEST(Qr, IsStableWithWidePanels) {
-  const Index n = device() == Device::gpu ? 1500 : 380;
+  const Index n = device() == Device::gpu ? 2068 : 400;
   const Index tile_size = n - 20;
   expect_stable<double>(context(), Dense(n, n, [](Index i, Index j) { return std::min(i, j) + 1; }),
                         tile_size);
@@ -139,7 +139,8 @@ TEST(Qr, KeepsExtremeScalesInRange) {
   const Qr<double> factors = qr((a * up).on<double>(context()));
   expect_qr<double>(a, factors.thin_q(), factors.r() * inverse(up));
 
-  const Dense subnormal(2, 2, [](Index i, Index j) { return 1e-310 * (i == j ? 4 - i : 1 + i); });
+  const Dense subnormal(
+      2, 2, [](Index i, Index j) { return 1e-310 * static_cast<double>(i == j ? 4 - i : 1 + i); });
   EXPECT_NEAR(qr(subnormal.on<double>(context())).log_det().log_abs, -1425.30017256331, 1e-10);
   const Dense huge(4, 1, [](Index, Index) { return 1e308; });
   EXPECT_TRUE(fails_with([&] { Qr(huge.on<double>(context())); }, ErrorKind::overflow, 1));
