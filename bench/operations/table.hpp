@@ -49,15 +49,16 @@ constexpr Operation operation(std::string_view name, std::string_view matrix) {
       {contest(float{}), contest(double{}), contest(std::complex<float>{}), contest(std::complex<double>{})}};
 }
 
-extern const Operation chol_operation, lu_operation, qr_operation, solve_operation, det_operation,
-    gemm_operation;
+extern const Operation chol_operation, lu_operation, qr_operation, ldl_operation, ldl_no_pivot_operation,
+    solve_operation, det_operation, gemm_operation;
 extern const Operation schur_operation, fft_operation, pivoted_operation, auto_operation,
     auto_solve_operation;
 
 inline std::vector<const Operation*> operations() {
-  return {&chol_operation,    &lu_operation,   &qr_operation,        &solve_operation,
-          &det_operation,     &gemm_operation, &schur_operation,     &fft_operation,
-          &pivoted_operation, &auto_operation, &auto_solve_operation};
+  return {&chol_operation,         &lu_operation,    &qr_operation,      &ldl_operation,
+          &ldl_no_pivot_operation, &solve_operation, &det_operation,     &gemm_operation,
+          &schur_operation,        &fft_operation,   &pivoted_operation, &auto_operation,
+          &auto_solve_operation};
 }
 
 }  // namespace tessera::bench

@@ -67,7 +67,7 @@ void run_det(Job& job) {
 const Command det_command{.name = "det",
                           .summary = "The determinant, as a sign and a logarithm",
                           .run = run_det,
-                          .methods = {"auto", "lu", "cholesky", "qr", "schur", "fft", "pivoted"},
+                          .methods = {"auto", "lu", "cholesky", "ldl", "qr", "schur", "fft", "pivoted"},
                           .flags = {no_estimate_flag}};
 
 }  // namespace tessera::cli

@@ -116,6 +116,6 @@ const Command solve_command{.name = "solve",
                             .summary = "A x = b, or least squares, with b from --rhs FILE; writes x",
                             .run = run_solve,
                             .operands = Operands::matrix_and_rhs,
-                            .methods = {"auto", "lu", "cholesky", "qr", "schur", "fft", "pivoted"}};
+                            .methods = {"auto", "lu", "cholesky", "ldl", "qr", "schur", "fft", "pivoted"}};
 
 }  // namespace tessera::cli

@@ -7,8 +7,10 @@
 #include <optional>
 #include <utility>
 
+#include "cli/commands/symmetry.hpp"
 #include "cli/job.hpp"
 #include "tessera/cholesky.hpp"
+#include "tessera/ldl.hpp"
 #include "tessera/lu.hpp"
 #include "tessera/qr.hpp"
 
@@ -51,6 +53,11 @@ SquareSolver<T> factorize_square(Job& job, Matrix<T> a) {
   if (job.arguments().method == "qr") {
     job.set_method("qr");
     return job.timed([&] { return SquareSolver<T>(qr(std::move(a), Scaling::equilibrate)); });
+  }
+  if (job.arguments().method == "ldl") {
+    job.set_method("ldl");
+    const LdlOptions options{.symmetry = symmetry_of(job, a), .scaling = Scaling::equilibrate};
+    return job.timed([&] { return SquareSolver<T>(ldl(std::move(a), options)); });
   }
   job.set_method("lu");
   return job.timed([&] { return SquareSolver<T>(lu(std::move(a), Scaling::equilibrate)); });

@@ -24,12 +24,12 @@ struct Command {
   std::vector<Flag> flags{};                ///< Its own; `Arguments::has` tells which were given.
 };
 
-extern const Command det_command, solve_command, chol_command, lu_command, qr_command, info_command,
-    demo_command;
+extern const Command det_command, solve_command, chol_command, lu_command, qr_command, ldl_command,
+    info_command, demo_command;
 
 inline std::vector<const Command*> commands() {
   return {&det_command, &solve_command, &chol_command, &lu_command,
-          &qr_command,  &info_command,  &demo_command};
+          &qr_command,  &ldl_command,   &info_command, &demo_command};
 }
 
 }  // namespace tessera::cli
