@@ -50,7 +50,7 @@ class ThresholdPivoting {
 
  private:
   // A GPU pays two round trips for each batch, and the host the cube of its size.
-  static constexpr Index batch_size = std::same_as<Worker, gpu::Worker> ? 96 : 64;
+  static constexpr Index batch_size = 64;
 
   [[nodiscard]] Index done() const { return std::ssize(accepted_.d); }
 

@@ -2,8 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cmath>
 #include <numbers>
+#include <random>
 #include <utility>
 
 #include "tests/ldl/matrices.hpp"
@@ -97,6 +99,19 @@ TEST(Ldl, PivotsHardMatricesOnAnyGridAndInAnyTiles) {
       }
     }
   });
+}
+
+// Many of these are singular, and their entries span many orders of magnitude.
+TEST(Ldl, PivotsSparseMatricesOfAnyPattern) {
+  std::mt19937 engine(1);
+  for (int trial = 0; trial < 30; ++trial) {
+    SCOPED_TRACE(trial);
+    const Dense lower(21, 21, [&](Index i, Index j) {
+      return i < j || engine() % 8 != 0 ? 0 : std::ldexp(1.0, static_cast<int>(engine() % (1 + 3 * trial)));
+    });
+    const Dense a = lower + with_op(Op::transpose, lower);
+    expect_factors_of(a, factorize<double>(context(), a, {}, 2 + trial % 5));
+  }
 }
 
 // Panels this wide take several batches.
