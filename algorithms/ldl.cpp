@@ -81,7 +81,7 @@ class PivotedLdl {
     return part(a_, done(), done(), a_.rows - done(), a_.rows - done());
   }
 
-  void update_beyond(const TileView<T>& panel, const std::vector<Pivot<T>>& pivots) {
+  void update_beyond(const TileView<T>& panel, const std::vector<PivotColumn<T>>& pivots) {
     if (pivots.empty()) return;
     const SharedArray d(pivots);
     const TileView<T> l = part(panel, panel.cols, 0, panel.rows - panel.cols, d.size());
@@ -108,7 +108,8 @@ class PivotedLdl {
 
 // A task takes a tile's rows, but a 2 × 2 pivot across an edge goes with the tile above.
 template <Scalar T>
-void solve_block_diagonal(Symmetry symmetry, const std::vector<Pivot<T>>& pivots, const TileView<T>& b) {
+void solve_block_diagonal(Symmetry symmetry, const std::vector<PivotColumn<T>>& pivots,
+                          const TileView<T>& b) {
   const SharedArray d(pivots);
   for (Index first = 0, end = 0; first < b.rows; first = end) {
     end = b.row_tiling().start(b.row_tiling().containing(first) + 1);

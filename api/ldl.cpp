@@ -18,7 +18,7 @@ namespace tessera {
 using detail::Band;
 using detail::collective;
 using detail::magnitude;
-using detail::Pivot;
+using detail::PivotColumn;
 using detail::scalar_of;
 using detail::TileView;
 using detail::view;
@@ -32,14 +32,14 @@ TileView<T> lower_view(const Matrix<T>& packed, const LdlOptions& options) {
 
 // Calls visit(k, pivot) with the first column of each block.
 template <Scalar T, class Visit>
-void for_each_block(const std::vector<Pivot<T>>& d, const Visit& visit) {
+void for_each_block(const std::vector<PivotColumn<T>>& d, const Visit& visit) {
   for (std::size_t k = 0; k < d.size(); k += d[k].starts_pair() ? 2 : 1) visit(static_cast<Index>(k), d[k]);
 }
 
 // An entry of L that overflows spoils a later pivot, so this covers both factors.
 template <Scalar T>
-void require_finite_pivots(const std::vector<Pivot<T>>& d) {
-  const auto bad = std::ranges::find_if(d, [](const Pivot<T>& pivot) {
+void require_finite_pivots(const std::vector<PivotColumn<T>>& d) {
+  const auto bad = std::ranges::find_if(d, [](const PivotColumn<T>& pivot) {
     return !std::isfinite(magnitude(pivot.diagonal)) || !std::isfinite(magnitude(pivot.below));
   });
   if (bad != d.end()) throw detail::factors_overflow(bad - d.begin() + 1);
@@ -126,7 +126,7 @@ double Ldl<T>::growth() const {
       growth = std::max(growth, magnitude(entry) / norm_ * (1 + sums[i]) * std::max(1.0, largest[j]));
   };
   for (std::size_t k = 0; k < sums.size(); ++k) {
-    const Pivot<T>& pivot = pivots_->d[k];
+    const PivotColumn<T>& pivot = pivots_->d[k];
     include(k, pivot.diagonal, k);
     if (!pivot.starts_pair()) continue;
     include(k + 1, pivot.below, k);
@@ -145,7 +145,7 @@ Matrix<T> Ldl<T>::block_diagonal() const {
   Matrix<T> result(packed_.context(), packed_.rows(), packed_.cols(), packed_.tile());
   std::vector<Entry<T>> entries;
   Index k = 0;
-  for (const Pivot<T>& pivot : pivots_->d) {
+  for (const PivotColumn<T>& pivot : pivots_->d) {
     entries.push_back({k, k, scalar_of<T>(pivot.diagonal)});
     if (pivot.starts_pair()) {
       entries.push_back({k + 1, k, scalar_of<T>(pivot.below)});
@@ -160,7 +160,7 @@ Matrix<T> Ldl<T>::block_diagonal() const {
 template <Scalar T>
 LogDet<T> Ldl<T>::log_det() const {
   detail::Product product;
-  for_each_block(pivots_->d, [&](Index /*k*/, const Pivot<T>& pivot) {
+  for_each_block(pivots_->d, [&](Index /*k*/, const PivotColumn<T>& pivot) {
     if (!pivot.starts_pair()) return product.multiply_by(scalar_of<T>(pivot.diagonal));
     const detail::ScaledPair<T> pair(options_.symmetry, &pivot);
     for (const auto factor : {pair.below, pair.above, pair.determinant()})
@@ -179,7 +179,7 @@ std::optional<Inertia> Ldl<T>::inertia() const {
   if (is_complex<T> && options_.symmetry == Symmetry::symmetric) return std::nullopt;
   Inertia counts;
   // A block of order 2 is chosen for its small diagonal, so it has one eigenvalue of each sign.
-  for_each_block(pivots_->d, [&](Index /*k*/, const Pivot<T>& pivot) {
+  for_each_block(pivots_->d, [&](Index /*k*/, const PivotColumn<T>& pivot) {
     const Real<T> diagonal = std::real(scalar_of<T>(pivot.diagonal));
     if (pivot.starts_pair() || diagonal > 0) ++counts.positive;
     if (pivot.starts_pair() || diagonal < 0) ++counts.negative;
@@ -196,7 +196,7 @@ std::vector<Index> Ldl<T>::permutation() const {
 template <Scalar T>
 std::optional<Index> Ldl<T>::zero_pivot() const {
   std::optional<Index> first;
-  for_each_block(pivots_->d, [&](Index k, const Pivot<T>& pivot) {
+  for_each_block(pivots_->d, [&](Index k, const PivotColumn<T>& pivot) {
     if (!first && !pivot.starts_pair() && magnitude(pivot.diagonal) == 0) first = k + 1;
   });
   return first;

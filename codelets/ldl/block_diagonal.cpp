@@ -8,7 +8,7 @@ namespace tessera::detail {
 
 template <Scalar T>
 UpdateFactors<T> update_factors(Priority priority, Symmetry symmetry, const std::vector<Tile<T>>& l,
-                                const SharedArray<Pivot<T>>& d) {
+                                const SharedArray<PivotColumn<T>>& d) {
   // Delayed columns make the first tile the narrow one.
   const auto new_tile = [&] { return scratch_tile<T>(l[0].graph(), l.back().home(), l[0].rows, d.size()); };
   UpdateFactors<T> factors{new_tile(), new_tile()};
@@ -29,7 +29,8 @@ UpdateFactors<T> update_factors(Priority priority, Symmetry symmetry, const std:
 TESSERA_INSTANTIATE(update_factors);
 
 template <Scalar T>
-void divide_by_pivots(Symmetry symmetry, const SharedArray<Pivot<T>>& d, const std::vector<Tile<T>>& b) {
+void divide_by_pivots(Symmetry symmetry, const SharedArray<PivotColumn<T>>& d,
+                      const std::vector<Tile<T>>& b) {
   submit(
       {"divide by D"},
       [=](auto& worker, const auto& blocks) {

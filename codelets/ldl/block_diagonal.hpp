@@ -20,10 +20,10 @@ struct UpdateFactors {
 // From tiles of L that lie side by side. The copy of L frees them for the next panel, which may share them.
 template <Scalar T>
 UpdateFactors<T> update_factors(Priority priority, Symmetry symmetry, const std::vector<Tile<T>>& l,
-                                const SharedArray<Pivot<T>>& d);
+                                const SharedArray<PivotColumn<T>>& d);
 
 // B = D⁻¹ B, for tiles that lie one below the other.
 template <Scalar T>
-void divide_by_pivots(Symmetry symmetry, const SharedArray<Pivot<T>>& d, const std::vector<Tile<T>>& b);
+void divide_by_pivots(Symmetry symmetry, const SharedArray<PivotColumn<T>>& d, const std::vector<Tile<T>>& b);
 
 }  // namespace tessera::detail

@@ -12,7 +12,7 @@ namespace tessera::detail {
 template <Scalar T>
 struct LdlPivots {
   std::vector<Index> order;  // row i of P A is row order[i] of A
-  std::vector<Pivot<T>> d;
+  std::vector<PivotColumn<T>> d;
 };
 
 // Reads the lower triangle of a plain block, and leaves L − I in all of it. No multiplier exceeds 2.79.

@@ -48,7 +48,7 @@ T scalar_of(Number<T> x) {
 
 // A column of D. Lists of them never start or end inside a 2 × 2 pivot.
 template <Scalar T>
-struct Pivot {
+struct PivotColumn {
   Number<T> diagonal{};
   Number<T> below{};
 
@@ -58,7 +58,7 @@ struct Pivot {
 // A 2 × 2 pivot whose columns are divided by their off-diagonal entries, which are the largest: [a 1; 1 d].
 template <Scalar T>
 struct ScaledPair {
-  TESSERA_KERNEL ScaledPair(Symmetry symmetry, const Pivot<T>* pair)
+  TESSERA_KERNEL ScaledPair(Symmetry symmetry, const PivotColumn<T>* pair)
       : below(pair[0].below),
         above(mirrored_entry(symmetry, below)),
         a(ratio(pair[0].diagonal, below)),
@@ -82,7 +82,7 @@ struct ScaledPair {
 template <Scalar T>
 struct DivideByPivots {
   Symmetry symmetry;
-  const Pivot<T>* pivots;
+  const PivotColumn<T>* pivots;
   Entries<T> x;
 
   TESSERA_KERNEL void operator()(Index i, Index j) const {
@@ -103,7 +103,7 @@ struct DivideByPivots {
 template <Scalar T>
 struct MultiplyByPivots {
   Symmetry symmetry;
-  const Pivot<T>* pivots;
+  const PivotColumn<T>* pivots;
   Entries<const T> l;
   Entries<T> w;
 

@@ -162,14 +162,14 @@ PanelOutcome<T> sytrf(Priority priority, Symmetry symmetry, const TileView<T>& p
       Band::lower());
 
   ListReply<Index> order(panel.graph(), panel.cols);
-  ListReply<Pivot<T>> d(panel.graph(), panel.cols);
+  ListReply<PivotColumn<T>> d(panel.graph(), panel.cols);
   ListReply<Index> wanted(panel.graph(), panel.cols);
   submit(
       {"sytrf", priority},
       [task](auto& worker, const auto& blocks, auto order_slots, auto d_slots, auto wanted_slots) {
         const PanelOutcome<T> outcome = task.run(worker, blocks);
         ListReply<Index>::fill(order_slots, outcome.pivots.order);
-        ListReply<Pivot<T>>::fill(d_slots, outcome.pivots.d);
+        ListReply<PivotColumn<T>>::fill(d_slots, outcome.pivots.d);
         ListReply<Index>::fill(wanted_slots, outcome.wanted);
       },
       update(tiles), order.slots(), d.slots(), wanted.slots());

@@ -88,9 +88,9 @@ class ThresholdPivoting {
 
   // Turns the columns in `l` into multipliers. Rows keep their places until the panel ends, so the batch's
   // own rows, which `block` holds, and the zeros of those eliminated before lie scattered.
-  void compute_multipliers(const std::vector<Index>& columns, Input<T> block, const std::vector<Pivot<T>>& d,
-                           Block<T> l) {
-    const Pivot<T>* pivots = worker_.template upload<Pivot<T>>(d);
+  void compute_multipliers(const std::vector<Index>& columns, Input<T> block,
+                           const std::vector<PivotColumn<T>>& d, Block<T> l) {
+    const PivotColumn<T>* pivots = worker_.template upload<PivotColumn<T>>(d);
     trsm(worker_, Side::right, mirror_of(symmetry_, unit_lower(block)), l);
     for_each_entry(worker_, l, Band::all(), DivideByPivots<T>{symmetry_, pivots, l});
 
@@ -104,7 +104,7 @@ class ThresholdPivoting {
   }
 
   // Pivots that pass after one that failed depend on it, so their columns wait for another batch.
-  void sort_out(const std::vector<Index>& columns, const std::vector<Pivot<T>>& d,
+  void sort_out(const std::vector<Index>& columns, const std::vector<PivotColumn<T>>& d,
                 const std::vector<double>& multipliers) {
     std::vector<Index> again;
     bool accepting = true;
