@@ -9,6 +9,7 @@
 #include "tessera/ldl.hpp"
 #include "tessera/lu.hpp"
 #include "tessera/matrix.hpp"
+#include "tessera/polar.hpp"
 #include "tessera/qr.hpp"
 #include "tessera/structured.hpp"
 #include "tessera/types.hpp"

@@ -9,6 +9,9 @@ tessera_add_test(demo COMMAND $<TARGET_FILE:tessera_command> CPU_RANKS 2)
 set(bench $<TARGET_FILE:tessera-bench> chol,lu,qr,ldl,ldl-no-pivot,solve,det,gemm,schur,fft,pivoted,auto,auto-solve --n 150 --tile 64 --repeat 1 --compare)
 tessera_add_test(bench COMMAND ${bench} CPU_RANKS 1 2)
 tessera_add_test(bench-complex64 COMMAND ${bench} --complex --precision single CPU_RANKS 1 2)
+set(bench $<TARGET_FILE:tessera-bench> polar --n 70 --tile 32 --repeat 1 --compare)
+tessera_add_test(bench-svd COMMAND ${bench} CPU_RANKS 1 2)
+tessera_add_test(bench-svd-complex64 COMMAND ${bench} --complex --precision single CPU_RANKS 2)
 
 add_test(NAME exit-code COMMAND sh -c "\"$0\" det --generate tridiagonal-ones:3 --method cholesky; test $? = 1"
   $<TARGET_FILE:tessera_command>)

@@ -1,0 +1,58 @@
+// Checks of explicit factors on the problem's probes, for Tessera's matrices and a peer's arrays alike.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include "bench/peers/products.hpp"
+#include "bench/problem.hpp"
+#include "bench/stopwatch.hpp"
+
+namespace tessera::bench {
+
+/// A square factor F, as the function that returns op(F) X.
+template <Scalar T>
+using Operator = std::function<Matrix<T>(Op op, const Matrix<T>& x)>;
+
+template <Scalar T>
+Operator<T> as_operator(const Matrix<T>& factor) {
+  return [&](Op op, const Matrix<T>& x) { return times(op, factor, x); };
+}
+
+template <Scalar T>
+Operator<T> as_operator(const auto& peer, auto& factor) {
+  return [&](Op op, const Matrix<T>& x) { return times(peer, op, factor, x); };
+}
+
+/// How far `found` is from A X, relative to itself.
+template <Scalar T>
+double product_error(Problem<T>& problem, Matrix<T> found) {
+  return io::product_residual(std::move(found), Op::none, problem.matrix(), Op::none, problem.probes());
+}
+
+/// ‖Qᴴ Q X − X‖ / ‖X‖
+template <Scalar T>
+double orthogonality_error(const Problem<T>& problem, const Operator<T>& q) {
+  const Matrix<T> x = problem.probes();
+  Matrix<T> difference = q(Op::adjoint, q(Op::none, x));
+  add(-1, Op::none, x, 1, difference);
+  return norm(Norm::frobenius, difference) / norm(Norm::frobenius, x);
+}
+
+/// Times `decompose(Matrix<T>)` on copies of the problem's matrix, and checks each result with `residual`.
+template <Scalar T, class Decompose, class Residual>
+Timing time_decomposition(Problem<T>& problem, const Stopwatch& stopwatch, Decompose decompose,
+                          Residual residual) {
+  Matrix<T> a(problem.context(), 0, 0);
+  std::optional<std::invoke_result_t<Decompose, Matrix<T>>> result;
+  const auto restore = [&] {
+    result.reset();
+    a = problem.matrix().clone();
+  };
+  return stopwatch.time(
+      {restore, [&] { result.emplace(decompose(std::move(a))); }, [&] { return residual(*result); }});
+}
+
+}  // namespace tessera::bench
