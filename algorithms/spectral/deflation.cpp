@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace tessera::detail {
 namespace {
@@ -14,7 +15,7 @@ std::vector<std::size_t> coupled_by_value(std::span<const double> d, std::span<c
   for (std::size_t i = 0; i < z.size(); ++i) {
     if (std::abs(z[i]) * length > tolerance) coupled.push_back(i);
   }
-  std::ranges::stable_sort(coupled, {}, [&](std::size_t i) { return d[i]; });
+  std::ranges::sort(coupled, {}, [&](std::size_t i) { return std::pair(d[i], i); });
   return coupled;
 }
 

@@ -160,7 +160,8 @@ std::vector<Real<T>> tridiagonal_vectors(const std::vector<Real<T>>& d, const st
 
   Permutation ascending(d.size());
   std::iota(ascending.begin(), ascending.end(), 0);
-  std::ranges::stable_sort(ascending, {}, [&](Index j) { return whole.values[static_cast<std::size_t>(j)]; });
+  std::ranges::sort(ascending, {},
+                    [&](Index j) { return std::pair(whole.values[static_cast<std::size_t>(j)], j); });
   permute_rows(ascending, transpose(whole.vectors));
   for (Index j = 0; j < z.tile_cols(); ++j) {
     for (Index i = 0; i < z.tile_rows(); ++i) copy_real(whole.vectors(i, j), z(i, j));

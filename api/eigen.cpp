@@ -1,0 +1,130 @@
+#include "tessera/eigen.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "algorithms/spectral/clusters.hpp"
+#include "algorithms/spectral/hermitian_eigen.hpp"
+#include "algorithms/spectral/pencil.hpp"
+#include "algorithms/spectral/phases.hpp"
+#include "api/factors.hpp"
+
+namespace tessera {
+namespace detail {
+namespace {
+
+// Checks the named triangle, and has the matrix in its lower one.
+template <Scalar T>
+TileView<T> hermitian_input(const Matrix<T>& matrix, Triangle triangle, const char* name) {
+  const TileView<T> a = view(matrix);
+  require_square(a, name);
+  require_finite(a, name, Band::of(triangle));
+  if (triangle == Triangle::upper) mirror_lower(adjoint(a), Symmetry::hermitian);
+  return a;
+}
+
+template <Scalar T>
+ReducedPencil<T> pencil_input(const Matrix<T>& a, const Matrix<T>& b, Triangle triangle) {
+  require_separate(view(a), view(b));
+  const TileView<T> left = hermitian_input(a, triangle, "the matrix");
+  require_shape(view(b), a.rows(), a.cols(), "the matrix B");
+  const TileView<T> right = retiled(hermitian_input(b, triangle, "the matrix B"), a.tile());
+  try {
+    ReducedPencil<T> pencil = reduce_pencil(left, right);
+    require_in_range(left, "the spread of the eigenvalues", Band::lower());
+    return pencil;
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::not_positive_definite) throw;
+    throw Error(error.kind(), fmt::format("in B, {}", error.what()), error.index());
+  }
+}
+
+template <class R>
+std::vector<R> values_in_range(std::vector<R> values, int exponent = 0) {
+  for (R& value : values) value = std::ldexp(value, exponent);
+  if (const std::optional<Index> index = first_non_finite(values)) {
+    throw Error(ErrorKind::overflow, fmt::format("eigenvalue {} is too large for this precision", *index),
+                index);
+  }
+  return values;
+}
+
+// Divide and conquer holds the old vectors, the new ones and the matrix between them, all real.
+template <Scalar T>
+Eigensystem<T> blank_eigensystem(const Matrix<T>& a) {
+  require_square(view(a), "the matrix");
+  Eigensystem<T> result{{}, Matrix<T>(a.context(), a.rows(), a.rows(), a.tile()), {}};
+  const Graph& graph = view(a).graph();
+  const TileStore::Shape real{a.rows(), a.rows(), a.tile(), sizeof(Real<T>)};
+  require_memory(graph, 3 * real.bytes_on_a_rank(graph.machine().grid), "the eigensolver's workspace");
+  return result;
+}
+
+}  // namespace
+}  // namespace detail
+
+using detail::collective;
+using detail::values_in_range;
+using detail::view;
+
+template <Scalar T>
+Eigensystem<T> eig(Matrix<T> a, Triangle triangle) {
+  Eigensystem<T> result = detail::blank_eigensystem(a);
+  collective(a.context(), "eig", {a.rows(), triangle}, [&] {
+    const auto v = view(result.vectors);
+    result.values = values_in_range(hermitian_vectors(detail::hermitian_input(a, triangle, "the matrix"), v));
+    normalize_phases(v);
+  });
+  result.clusters = detail::find_clusters(result.values);
+  return result;
+}
+
+template <Scalar T>
+Eigensystem<T> eig(Matrix<T> a, Matrix<T> b, Triangle triangle) {
+  Eigensystem<T> result = detail::blank_eigensystem(a);
+  collective(a.context(), "generalized eig", {a.rows(), b.rows(), triangle}, [&] {
+    const auto v = view(result.vectors);
+    const auto pencil = detail::pencil_input(a, b, triangle);
+    result.values = values_in_range(hermitian_vectors(view(a), v), pencil.exponent);
+    recover_vectors(pencil, v);
+    require_in_range(v, "an eigenvector");
+    normalize_phases(v);
+  });
+  result.clusters = detail::find_clusters(result.values);
+  return result;
+}
+
+template <Scalar T>
+std::vector<Real<T>> eigenvalues(Matrix<T> a, Triangle triangle) {
+  std::vector<Real<T>> values;
+  collective(a.context(), "eigenvalues", {a.rows(), triangle}, [&] {
+    values = values_in_range(hermitian_values(detail::hermitian_input(a, triangle, "the matrix")));
+  });
+  return values;
+}
+
+template <Scalar T>
+std::vector<Real<T>> eigenvalues(Matrix<T> a, Matrix<T> b, Triangle triangle) {
+  std::vector<Real<T>> values;
+  collective(a.context(), "generalized eigenvalues", {a.rows(), b.rows(), triangle}, [&] {
+    const int exponent = detail::pencil_input(a, b, triangle).exponent;
+    values = values_in_range(hermitian_values(view(a)), exponent);
+  });
+  return values;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
+#define TESSERA_INSTANTIATE_EIGEN(T)                              \
+  template Eigensystem<T> eig(Matrix<T>, Triangle);               \
+  template Eigensystem<T> eig(Matrix<T>, Matrix<T>, Triangle);    \
+  template std::vector<Real<T>> eigenvalues(Matrix<T>, Triangle); \
+  template std::vector<Real<T>> eigenvalues(Matrix<T>, Matrix<T>, Triangle)
+// NOLINTEND(bugprone-macro-parentheses)
+
+TESSERA_INSTANTIATE_EIGEN(float);
+TESSERA_INSTANTIATE_EIGEN(double);
+TESSERA_INSTANTIATE_EIGEN(std::complex<float>);
+TESSERA_INSTANTIATE_EIGEN(std::complex<double>);
+
+}  // namespace tessera
