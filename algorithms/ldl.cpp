@@ -86,6 +86,7 @@ class PivotedLdl {
     const SharedArray d(pivots);
     const TileView<T> l = part(panel, panel.cols, 0, panel.rows - panel.cols, d.size());
     std::vector<UpdateFactors<T>> rows;
+    rows.reserve(static_cast<std::size_t>(l.tile_rows()));
     for (Index i = 0; i < l.tile_rows(); ++i)
       rows.push_back(update_factors(critical(step_), symmetry_, l.row(i).tile_list(), d));
     subtract_pivots(step_, symmetry_, rows, part(rest(), panel.cols, panel.cols, l.rows, l.rows));

@@ -53,8 +53,7 @@ std::vector<Index> partners_first(Worker& worker, Block<T> delayed, Index count,
   if (std::isinf(std::ranges::max(sizes))) throw factors_overflow(first_row + 1);
   std::vector<Index> columns(sizes.size());
   std::iota(columns.begin(), columns.end(), 0);
-  std::ranges::stable_sort(columns, std::greater{},
-                           [&](Index j) { return sizes[static_cast<std::size_t>(j)]; });
+  std::ranges::sort(columns, std::greater{}, [&](Index j) { return sizes[static_cast<std::size_t>(j)]; });
   columns.resize(static_cast<std::size_t>(count));
   const std::vector<Index> rows = pivot_rows(worker, columns, sizes, delayed, workspace);
 

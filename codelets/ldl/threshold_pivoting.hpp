@@ -72,6 +72,7 @@ class ThresholdPivoting {
     const Block<T> l = column_range(l_, done(), size);
     pick_columns(worker_, worker_.template upload<Index>(proposal.order), batch, l);
     std::vector<Index> in_order;
+    in_order.reserve(columns.size());
     for (const Index k : proposal.order) in_order.push_back(columns[static_cast<std::size_t>(k)]);
     compute_multipliers(in_order, block_at(worker_.template upload<T>(values), size, size), proposal.d, l);
     sort_out(in_order, proposal.d, column_sizes(worker_, l));
