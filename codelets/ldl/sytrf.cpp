@@ -7,7 +7,7 @@
 
 #include "codelets/getrf.hpp"
 #include "codelets/ldl/threshold_pivoting.hpp"
-#include "runtime/reply.hpp"
+#include "runtime/list_reply.hpp"
 #include "runtime/task.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -76,8 +76,10 @@ Block<T> aligned_scratch(Worker& worker, const Window& shape) {
   return part(scratch_block<T>(worker, padded_rows, shape.cols), 0, 0, shape.rows, shape.cols);
 }
 
+}  // namespace
+
 template <Scalar T>
-struct PanelTask {
+struct SytrfTask {
   Symmetry symmetry;
   Window shape;
   std::vector<Position> corners;
@@ -114,44 +116,13 @@ struct PanelTask {
   }
 };
 
-// A list of unknown length on its way to all ranks.
-template <class Value>
-class ListReply {
- public:
-  ListReply(Graph& graph, Index longest) : reply_(graph, longest) {}
-
-  struct Item {
-    Value value;
-    bool is_set;
-  };
-
-  [[nodiscard]] auto slots() const { return reply_.slots(); }
-
-  static void fill(std::span<Item> slots, const std::vector<Value>& values) {
-    std::ranges::transform(values, slots.begin(), [](const Value& value) { return Item{value, true}; });
-  }
-
-  [[nodiscard]] std::vector<Value> take() {
-    std::vector<Value> values;
-    for (const Item& item : reply_.take()) {
-      if (item.is_set) values.push_back(item.value);
-    }
-    return values;
-  }
-
- private:
-  Reply<Item> reply_;
-};
-
-}  // namespace
-
 Error factors_overflow(Index row) {
   return {ErrorKind::overflow, "an entry of the factors is too large for this precision", row};
 }
 
 template <Scalar T>
 PanelOutcome<T> sytrf(Priority priority, Symmetry symmetry, const TileView<T>& panel, Index first_row) {
-  PanelTask<T> task{symmetry, static_cast<const Window&>(panel), {}, first_row};
+  SytrfTask<T> task{symmetry, static_cast<const Window&>(panel), {}, first_row};
   std::vector<Tile<T>> tiles;
   panel.for_each_tile(
       [&](const Tile<T>& tile, Position corner) {
