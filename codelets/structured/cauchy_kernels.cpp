@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <vector>
 
 #include "codelets/structured/vectorized.hpp"
@@ -10,19 +11,50 @@ namespace tessera::detail {
 namespace cauchy {
 namespace {
 
-// One entry of as many lines as fill a few vector registers.
+// One entry of as many lines as fill a few vector registers. Compilers leave plain loops over them scalar.
 template <class R>
 struct alignas(64) Lanes {
-  static constexpr std::size_t size = 128 / sizeof(R);
+  using Vector [[gnu::vector_size(32)]] = R;
+  static constexpr std::size_t vectors = 4;
+  static constexpr std::size_t per_vector = 32 / sizeof(R);
+  static constexpr std::size_t size = vectors * per_vector;
 
-  Complex<R> operator[](std::size_t lane) const { return {re[lane], im[lane]}; }
+  Complex<R> operator[](std::size_t lane) const {
+    return {re[lane / per_vector][lane % per_vector], im[lane / per_vector][lane % per_vector]};
+  }
   void set(std::size_t lane, Complex<R> value) {
-    re[lane] = value.re;
-    im[lane] = value.im;
+    re[lane / per_vector][lane % per_vector] = value.re;
+    im[lane / per_vector][lane % per_vector] = value.im;
   }
 
-  std::array<R, size> re;
-  std::array<R, size> im;
+  void add_product(const Lanes& a, Complex<R> b) {
+    for (std::size_t v = 0; v < vectors; ++v) {
+      re[v] = re[v] + a.re[v] * b.re - a.im[v] * b.im;
+      im[v] = im[v] + a.re[v] * b.im + a.im[v] * b.re;
+    }
+  }
+
+  // As times_kernel, with a cotangent for each lane.
+  void multiply_by_kernel(const R* cotangents) {
+    for (std::size_t v = 0; v < vectors; ++v) {
+      Vector cotangent;
+      std::memcpy(&cotangent, cotangents + v * per_vector, sizeof cotangent);
+      const Vector real = re[v];
+      re[v] += im[v] * cotangent;
+      im[v] -= real * cotangent;
+    }
+  }
+
+  // Raises each of `peaks` to the largest squared magnitude in its place of any vector.
+  void raise(Vector& peaks) const {
+    for (std::size_t v = 0; v < vectors; ++v) {
+      const Vector square = re[v] * re[v] + im[v] * im[v];
+      peaks = square > peaks ? square : peaks;
+    }
+  }
+
+  Vector re[vectors];  // NOLINT(*-avoid-c-arrays): a template argument would lose the attribute
+  Vector im[vectors];  // NOLINT(*-avoid-c-arrays)
 };
 
 // A copy of some lines, cut into strips that the compiler can vectorize over.
@@ -77,7 +109,7 @@ class Strips {
     for (std::size_t first = 0; first < count_; first += lanes) {
       const Lanes<R> column = multipliers(first / lanes, probe, pole);
       for (std::size_t i = first; i < std::min(first + lanes, count_); ++i) {
-        const R size = std::abs(column.re[i - first]) + std::abs(column.im[i - first]);
+        const R size = std::abs(column[i - first].re) + std::abs(column[i - first].im);
         if (size > best_size && taken[i] == 0) {
           best = i;
           best_size = size;
@@ -92,16 +124,18 @@ class Strips {
     const int pole = node_in(record[RecordLayout::pole]);
     for (std::size_t s = 0; s < consecutive_.size(); ++s) {
       const Lanes<R> factors = multipliers(s, record + RecordLayout::probe, pole);
-      if constexpr (watched) watch(factors);
-      for (int j = 0; j < width_; ++j) {
-        const Complex<R> change = record[layout_.change() + j];
-        Lanes<R>& entry = strip(s)[j];
-        for (std::size_t i = 0; i < lanes; ++i) entry.set(i, plus_product(entry[i], factors[i], change));
-      }
+      if constexpr (watched) factors.raise(peaks_);
+      for (int j = 0; j < width_; ++j) strip(s)[j].add_product(factors, record[layout_.change() + j]);
     }
   }
 
-  [[nodiscard]] bool saw_large_multiplier() const { return saw_large_ != 0; }
+  [[nodiscard]] bool saw_large_multiplier() const {
+    constexpr R bound = Update<R>::largest_multiplier;
+    for (std::size_t lane = 0; lane < Lanes<R>::per_vector; ++lane) {
+      if (peaks_[lane] > bound * bound) return true;
+    }
+    return false;
+  }
 
  private:
   Lanes<R>* strip(std::size_t s) { return &entries_[s * static_cast<std::size_t>(width_)]; }
@@ -113,24 +147,13 @@ class Strips {
       for (std::size_t i = 0; i < lanes; ++i) gathered_[i] = cotangents_[nodes[i] - pole];
       cotangents = gathered_.data();
     }
-    const Lanes<R>* entries = strip(s);
-    Lanes<R> sum;
-    for (std::size_t i = 0; i < lanes; ++i) sum.set(i, entries[0][i] * probe[0]);
-    for (int j = 1; j < layout_.rank; ++j) {
-      for (std::size_t i = 0; i < lanes; ++i) sum.set(i, plus_product(sum[i], entries[j][i], probe[j]));
-    }
-    for (std::size_t i = 0; i < lanes; ++i) sum.set(i, times_kernel(sum[i], cotangents[i]));
+    Lanes<R> sum{};
+    for (int j = 0; j < layout_.rank; ++j) sum.add_product(strip(s)[j], probe[j]);
+    sum.multiply_by_kernel(cotangents);
     return sum;
   }
 
-  void watch(const Lanes<R>& factors) {
-    constexpr R bound = Update<R>::largest_multiplier;
-    BitsOf<R> large = 0;
-    for (std::size_t i = 0; i < lanes; ++i)
-      large |= std::max(std::abs(factors.re[i]), std::abs(factors.im[i])) <= bound ? 0 : -1;
-    saw_large_ |= large;
-  }
-
+  alignas(32) typename Lanes<R>::Vector peaks_{};  // of the squared multipliers
   RecordLayout layout_;
   const R* cotangents_;
   std::size_t count_ = 0;
@@ -139,7 +162,6 @@ class Strips {
   std::vector<int> nodes_;
   std::vector<char> consecutive_;  // then a strip's cotangents lie side by side
   std::array<R, lanes> gathered_{};
-  BitsOf<R> saw_large_ = 0;
 };
 
 template <class R>

@@ -30,7 +30,7 @@ struct Windows {
 // The steps of a panel, for the lines of a tile.
 template <class R>
 struct Update {
-  // Pivots from a window are good enough while no multiplier's part exceeds this.
+  // Pivots from a window are good enough while no multiplier exceeds about this.
   static constexpr R largest_multiplier = 10;
 
   enum Part : std::uint8_t { live_rows, retired_rows, live_columns, retired_columns, parts };
