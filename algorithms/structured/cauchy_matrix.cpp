@@ -4,6 +4,7 @@
 #include <bit>
 #include <numbers>
 
+#include "algorithms/structured/whole_columns.hpp"
 #include "codelets/structured/cauchy_kernels.hpp"
 #include "tiles/tile_store.hpp"
 
@@ -19,9 +20,9 @@ Index panel_width(const Machine& machine, Index n) {
 
 // The next panel waits for the update of one slab, and the devices share the others.
 Index slab_size(const Machine& machine, Index n, Index width) {
-  const Index least = machine.on_gpu ? 16384 : 1024;
-  const Index size = machine.tile > 0 ? machine.tile : std::max(least, n / (16 * machine.devices));
-  return ceil_div(size, width) * width;
+  const Index share = n / machine.devices;
+  const Index size = machine.on_gpu ? std::max<Index>(share / 8, 16384) : std::max<Index>(share / 16, 1024);
+  return ceil_div(machine.tile > 0 ? machine.tile : size, width) * width;
 }
 
 }  // namespace
@@ -44,7 +45,7 @@ Generators<R> deal_generators(const LineTile<R>& g_and_f, const LineTile<R>& b) 
   const int ranks = graph.comm().size();
   for (Index first = 0; first < n; first += size) {
     const auto number = static_cast<int>(c.slabs.size());
-    const Home home{number % ranks, number / ranks};
+    const Home home = home_in_turn(graph, number);
     const Index count = std::min(size, n - first);
     c.slabs.push_back({first, dealt(g_and_f, {n, nodes.of_row(0), rotation, first + width}, count, home),
                        dealt(b, {n, nodes.of_column(0), 0, first}, count, home),

@@ -40,14 +40,23 @@ Residual<T> residual_of(const LinearMap<T>& t, const TileView<T>& x, const TileV
 }
 TESSERA_INSTANTIATE(residual_of);
 
-double estimate_error(double residual, Index n, double epsilon) {
-  return std::max(10 * residual, static_cast<double>(n) * epsilon);
+double visible_error(double residual, Index n) {
+  return residual * std::max(std::sqrt(static_cast<double>(n)), 10.0);
 }
 
-bool has_no_digits(double residual) { return residual >= 0.05; }
+// For a singular matrix, ‖R‖_F is 1 or more.
+bool has_no_digits(double visible_error) { return visible_error >= 0.1; }
 
+// Without pivoting, each pivot also inherits the errors of all before it, as a random walk.
+double hidden_error(bool pivoted, Index n, double epsilon) {
+  const auto order = static_cast<double>(n);
+  return order * epsilon * (pivoted ? 1 : std::max(std::sqrt(order) / 4, 1.0));
+}
+
+// Half the digits, or fewer where no method could keep so many.
 double default_tolerance(Index n, double epsilon) {
-  return std::min(std::sqrt(epsilon) * std::max(static_cast<double>(n) / 4096, 1.0), 0.1);
+  const auto order = static_cast<double>(n);
+  return std::min(std::max(std::sqrt(epsilon) * std::max(order / 4096, 1.0), 10 * order * epsilon), 0.1);
 }
 
 }  // namespace tessera::detail

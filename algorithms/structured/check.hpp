@@ -21,9 +21,14 @@ struct Residual {
 template <Scalar T>
 Residual<T> residual_of(const LinearMap<T>& t, const TileView<T>& x, const TileView<T>& b);
 
-// These judge by the probe's relative residual. `epsilon` is the precision's.
-double estimate_error(double residual, Index n, double epsilon);
-bool has_no_digits(double residual);
+// The error of log det that the probe's relative residual shows. If the elimination inverted T̃, that error is
+// the trace of R = I − T T̃⁻¹, and this estimates ‖R‖_F.
+double visible_error(double residual, Index n);
+bool has_no_digits(double visible_error);
+
+// What the probe cannot show: the roundings that gather in n pivots. `epsilon` is the precision's.
+double hidden_error(bool pivoted, Index n, double epsilon);
+
 double default_tolerance(Index n, double epsilon);
 
 }  // namespace tessera::detail

@@ -59,6 +59,7 @@ class CheckedElimination {
     Accuracy accuracy;
     TileView<T> solutions;
     double residual = std::numeric_limits<double>::infinity();
+    double doubt = residual;  // what the tolerance applies to
   };
 
   CheckedElimination(const Displacement<T>& t, const TileView<T>& riders, const StructuredOptions& options)
@@ -80,8 +81,7 @@ class CheckedElimination {
       // A breakdown of one method without pivoting is a breakdown of both.
       if (method == Method::schur && method != methods_.front() && !best) continue;
       std::optional<Attempt> next = attempt_unless_broken(method, wanted);
-      if (next && (!best || next->residual < best->residual || has_no_digits(best->residual)))
-        best = std::move(next);
+      if (next && (!best || next->doubt < best->doubt || has_no_digits(best->doubt))) best = std::move(next);
       if (best && best->accuracy.within_tolerance) break;
     }
     return std::move(best)
@@ -112,10 +112,13 @@ class CheckedElimination {
     if (!checks_) return result;
 
     result.residual = residual_of(product_, probe_of(result.solutions), probe_of(riders_)).relative;
-    const double estimate = estimate_error(result.residual, t_.n, epsilon_of<T>);
-    const bool hopeless = has_no_digits(result.residual);
-    result.accuracy = {method, estimate, estimate <= tolerance_ && !hopeless,
-                       hopeless && method == Method::pivoted};
+    const bool pivoted = method == Method::pivoted;
+    const double visible = visible_error(result.residual, t_.n);
+    const double estimate = std::max(visible, hidden_error(pivoted, t_.n, epsilon_of<T>));
+    // A solution does not depend on the product of the pivots.
+    result.doubt = wanted == Wanted::determinant ? estimate : visible;
+    const bool hopeless = has_no_digits(visible);
+    result.accuracy = {method, estimate, result.doubt <= tolerance_ && !hopeless, hopeless && pivoted};
     return result;
   }
 
@@ -139,6 +142,21 @@ double refine(const LinearMap<T>& t, const LinearMap<T>& inverse, const TileView
     if (next.relative < residual.relative) std::tie(x, residual) = std::pair(corrected, next);
   }
   return residual.relative;
+}
+
+// Riding along is more accurate than the inverse's generators are, but costs O(n²) a column.
+constexpr Index most_riding = 7;
+
+template <Scalar T>
+TileView<T> solved_by_riding(const Displacement<T>& t, const TileView<T>& b) {
+  const TileView<T> x = blank_matrix<T>(b.graph(), b.rows, b.cols, b.tile());
+  for (Index j = 0; j < b.cols; j += most_riding) {
+    const Index cols = std::min(most_riding, b.cols - j);
+    const Tile<T> riders = join_columns(part(b, 0, j, b.rows, cols));
+    eliminate_pivoted<T>(b.graph(), t, Wanted::determinant, riders);
+    deal_columns(riders, part(x, 0, j, b.rows, cols));
+  }
+  return x;
 }
 
 template <Scalar T>
@@ -170,8 +188,6 @@ template <Scalar T>
 StructuredSolve structured_solve(const Displacement<T>& t, const TileView<T>& b,
                                  const StructuredOptions& options) {
   require_workspace(b.graph(), t, true);
-  // Riding along is more accurate than the inverse's generators are, but costs O(n²) a column.
-  constexpr Index most_riding = 7;
   const Index riding = b.cols <= most_riding ? b.cols : 0;
   const TileView<T> riders = blank_matrix<T>(b.graph(), t.n, 1 + riding, largest_tile);
   copy(part(b, 0, 0, t.n, riding), part(riders, 0, 1, t.n, riding));
@@ -180,7 +196,13 @@ StructuredSolve structured_solve(const Displacement<T>& t, const TileView<T>& b,
   const auto best = elimination.run(Wanted::inverse_too);
   if (best.accuracy.singular) throw Error(ErrorKind::singular, "the matrix is singular to working precision");
   TileView<T> x = riding > 0 ? part(best.solutions, 0, 1, t.n, riding) : mapped(best.elimination.inverse, b);
-  const double residual = refine(elimination.product(), best.elimination.inverse, b, x);
+  double residual = refine(elimination.product(), best.elimination.inverse, b, x);
+  // The inverse's generators can lose the square of the condition number, and then refinement fails too.
+  const bool far_behind_probe = residual * residual > std::min(best.residual, 0.01);
+  if (riding == 0 && best.accuracy.method == Method::pivoted && far_behind_probe) {
+    x = solved_by_riding(t, b);
+    residual = residual_of(elimination.product(), x, b).relative;
+  }
   copy(x, b);
   return {best.accuracy, residual};
 }

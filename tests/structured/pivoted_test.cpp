@@ -7,6 +7,7 @@
 #include <set>
 
 #include "api/call.hpp"
+#include "tessera/structured.hpp"
 #include "tests/structured/displacements.hpp"
 #include "tests/support/contexts.hpp"
 
@@ -122,6 +123,17 @@ TEST(Pivoted, HoldsATournamentWithinALargeTile) {
   const auto nominations =
       expect_elimination(circulant_with_weak_bands<double>(331, 1e-7), 1, Wanted::determinant, large_tiles);
   if (large_tiles.rank() == 0) EXPECT_FALSE(nominations.empty());
+}
+
+TEST(Pivoted, SolvesForManyColumnsBeyondTheReachOfTheInversesGenerators) {
+  const Index n = 100;
+  std::vector<double> prolate{0.5 + 1e-11};
+  for (int k = 1; k < n; ++k) prolate.push_back(std::sin(std::numbers::pi * k / 2) / (std::numbers::pi * k));
+  const Structured<double> a = toeplitz<double>(context(), prolate);
+  const Dense b = random<double>(n, 10);
+  Matrix<double> x = b.on<double>(context());
+  EXPECT_LT(solve(a, x, {.method = Method::pivoted}).residual, 1e-3);
+  EXPECT_LT(solve_residual<double>(a.dense(), x, b), lapack_bound);
 }
 
 TEST(Pivoted, NeedsNoTournamentForARandomMatrix) {
