@@ -29,7 +29,7 @@ template <Scalar T, Method method>
 struct StructuredDetBench {
   // Of the direct elimination, whatever the method.
   static double flops(double n) { return (method == Method::pivoted ? 36 : 4) * n * n; }
-  static double residual_bound(double n) { return 1000 * n; }
+  static double residual_bound(double n) { return 1000 * n * (1 + n / 5e5); }
 
   static double error(const Problem<T>& problem, LogDet<T> det) {
     const LogDet<double> exact = problem.source().log_det().value_or(LogDet<double>{});

@@ -1,8 +1,11 @@
 // Chooses and starts the GPU's Schur kernels.
+#include <algorithm>
 #include <array>
+#include <bit>
 
 #include "codelets/cuda/launch.cuh"
 #include "codelets/cuda/schur_any_rank.cuh"
+#include "codelets/cuda/schur_panel.cuh"
 #include "codelets/cuda/schur_registers.cuh"
 #include "tiles/instantiate.hpp"
 
@@ -30,6 +33,16 @@ void launch_with_windows(gpu::Worker& worker, void (*kernel)(Parameters...), dim
   N* spill = fits ? nullptr : worker.scratch<N>(rows * cols * blocks.x * blocks.y * blocks.z);
   kernel<<<blocks, static_cast<unsigned>(rows), fits ? bytes : 0, worker.stream()>>>(arguments..., spill);
   gpu::check_cuda(cudaGetLastError(), "starting a kernel");
+}
+
+// Returns the number of steps. A thread of so large a block has few registers.
+template <int rank, class N>
+Index eliminate_with_rank(gpu::Worker& worker, Columns<const N> top, N* records) {
+  constexpr auto height = static_cast<int>(std::bit_floor(std::min<std::size_t>(64 / (rank * sizeof(N)), 4)));
+  top.rows = std::min<Index>(top.rows, panel_warps * warp_size * height);
+  const unsigned threads = gpu::blocks_for(top.rows, warp_size * height) * warp_size;
+  gpu::launch(worker, eliminate_in_registers<N, rank, height>, 1, threads, top, records);
+  return top.rows;
 }
 
 template <int rank, int height, class N>
@@ -69,17 +82,20 @@ void apply_run(gpu::Worker& worker, Index stride, Input<T> records, Input<T> bef
 namespace tessera::detail {
 
 template <Scalar T>
-void gpu::eliminate_run(Worker& worker, Index stride, Input<T> top, Block<T> records) {
+Index gpu::eliminate_run(Worker& worker, Index stride, Input<T> live, Block<T> records) {
   using namespace schur;
   using N = Number<T>;
-  const Index rank = top.cols / 2;
+  const Index rank = live.cols / 2;
+  Columns<const N> top = columns_of(live);
   N* first_record = columns_of(records).data;
   const auto in_registers = [&]<int known> {
-    launch(worker, eliminate_in_registers<N, known>, 1, warp, columns_of(top), first_record);
+    top.rows = eliminate_with_rank<known>(worker, top, first_record);
   };
-  if (with_register_rank(rank, stride, in_registers)) return;
-  launch_with_windows<N>(worker, eliminate_any_rank<N>, 1, top.rows, top.cols, columns_of(top), first_record,
+  if (with_register_rank(rank, stride, in_registers)) return top.rows;
+  top.rows = std::min(top.rows, run_length(stride));
+  launch_with_windows<N>(worker, eliminate_any_rank<N>, 1, top.rows, live.cols, top, first_record,
                          static_cast<int>(rank), static_cast<int>(stride));
+  return top.rows;
 }
 TESSERA_INSTANTIATE(gpu::eliminate_run);
 

@@ -1,4 +1,4 @@
-// The Schur kernels for a stride of 1 and a rank known at compile time. A thread holds consecutive rows in
+// The Schur update for a stride of 1 and a rank known at compile time. A thread holds consecutive rows in
 // registers, where a shift costs nothing: each fma writes its result one register further on.
 #pragma once
 
@@ -6,9 +6,7 @@
 
 namespace tessera::detail::schur {
 
-inline constexpr int warp = 32;
 inline constexpr int window_threads = 128;
-inline constexpr unsigned all_lanes = ~0U;
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): shared memory and registers
 
@@ -24,20 +22,6 @@ __device__ __forceinline__ void with_constant(int p, const Use& use) {
   }
 }
 
-template <class N, class Shuffle>
-__device__ __forceinline__ N shuffled(N x, const Shuffle& shuffle) {
-  if constexpr (std::floating_point<N>) {
-    return shuffle(x);
-  } else {
-    return {shuffle(x.re), shuffle(x.im)};
-  }
-}
-
-template <class N>
-__device__ __forceinline__ N from_lane(int lane, N x) {
-  return shuffled(x, [lane](auto part) { return __shfl_sync(all_lanes, part, lane); });
-}
-
 template <class N, int rank, int height>
 struct RegisterRows {
   N x[rank][height];
@@ -49,91 +33,42 @@ struct RegisterRows {
     });
   }
 
-  // Across the thread block, through a slot for each thread.
-  __device__ __forceinline__ void shift_down(int p, N* slots) {
-    slots[threadIdx.x + 1] = x[p][height - 1];
+  // Returns what falls off the end, and leaves the first row to the caller.
+  __device__ __forceinline__ N shift_down(int p) {
+    const N last = x[p][height - 1];
 #pragma unroll
     for (int i = height - 1; i > 0; --i) x[p][i] = x[p][i - 1];
-    __syncthreads();
-    x[p][0] = slots[threadIdx.x];
-  }
-
-  // Across the warp. This is shifting column p down and dropping the top row.
-  __device__ __forceinline__ void shift_others_up(int p) {
-#pragma unroll
-    for (int j = 0; j < rank; ++j) {
-      if (j == p) continue;
-      const N below = shuffled(x[j][0], [](auto part) { return __shfl_down_sync(all_lanes, part, 1); });
-#pragma unroll
-      for (int i = 0; i + 1 < height; ++i) x[j][i] = x[j][i + 1];
-      x[j][height - 1] = below;
-    }
+    return last;
   }
 };
 
-// One warp, so that the chain of steps meets no barrier. Its lanes share the divisions.
+// A record's instructions, in registers.
 template <class N, int rank>
-__global__ void __launch_bounds__(warp) eliminate_in_registers(Columns<const N> top, N* records) {
-  constexpr int height = longest_run / warp;
-  constexpr int multiplier_count = 2 * (rank - 1);
-  const int lane = static_cast<int>(threadIdx.x);
-  RegisterRows<N, rank, height> g;
-  RegisterRows<N, rank, height> b;
-#pragma unroll
-  for (int j = 0; j < rank; ++j) {
-#pragma unroll
-    for (int i = 0; i < height; ++i) {
-      g.x[j][i] = top.or_zero(lane * height + i, j);
-      b.x[j][i] = top.or_zero(lane * height + i, rank + j);
-    }
-  }
+struct StepInRegisters {
+  int column;
+  N multipliers[2 * (rank - 1)];
 
-  for (N* record = records; record < records + 2 * rank * top.rows; record += 2 * rank) {
-    N first_row[2 * rank];
+  __device__ __forceinline__ static StepInRegisters from(const N* record) {
+    StepInRegisters step{pivot_column(record), {}};
 #pragma unroll
-    for (int j = 0; j < rank; ++j) {
-      first_row[j] = from_lane(0, g.x[j][0]);
-      first_row[rank + j] = from_lane(0, b.x[j][0]);
-    }
-    // Selects, because registers cannot be indexed.
-    const auto top_row = [&](int wanted) {
-      N found = first_row[0];
-#pragma unroll
-      for (int j = 1; j < 2 * rank; ++j) found = j == wanted ? first_row[j] : found;
-      return found;
-    };
-    const Pivot<N> pivot = choose_pivot(rank, top_row);
-    const N mine = multiplier(rank, top_row, pivot, lane % multiplier_count);
-    N multipliers[multiplier_count];
-#pragma unroll
-    for (int k = 0; k < multiplier_count; ++k) multipliers[k] = from_lane(k, mine);
-    if (lane == 0) record_pivot(pivot, record);
-    if (lane < multiplier_count) record[first_multiplier + lane] = mine;
-
-    with_constant<rank>(pivot.column, [&](int p) {
-      g.shear_all(Side::left, p, multipliers);
-      g.shift_others_up(p);
-      b.shear_all(Side::right, p, multipliers);
-      b.shift_others_up(p);
-    });
+    for (int i = 0; i < 2 * (rank - 1); ++i) step.multipliers[i] = record[first_multiplier + i];
+    return step;
   }
-}
+};
 
 template <Side side, class N, int rank, int height>
 __device__ __forceinline__ void take_steps(RegisterRows<N, rank, height>& rows, const N* records, int steps,
                                            N (*slots)[window_threads + 1]) {
-  int next_column = pivot_column(records);
+  auto next = StepInRegisters<N, rank>::from(records);
   for (int k = 0; k < steps; ++k) {
-    const N* record = records + 2 * rank * k;
-    // Read a step ahead, so that the branch never waits for it.
-    const int column = next_column;
-    next_column = pivot_column(k + 1 < steps ? record + 2 * rank : record);
-    N multipliers[2 * (rank - 1)];
-#pragma unroll
-    for (int i = 0; i < 2 * (rank - 1); ++i) multipliers[i] = record[first_multiplier + i];
-    with_constant<rank>(column, [&](int p) {
-      rows.shear_all(side, p, multipliers);
-      rows.shift_down(p, slots[k % 2]);
+    // Read a step ahead, so that nothing waits for it.
+    const auto step = next;
+    next = next.from(records + 2 * rank * (k + 1 < steps ? k + 1 : k));
+    with_constant<rank>(step.column, [&](int p) {
+      rows.shear_all(side, p, step.multipliers);
+      slots[k % 2][threadIdx.x + 1] = rows.shift_down(p);
+      __syncthreads();
+      rows.x[p][0] = slots[k % 2][threadIdx.x];
     });
   }
 }
@@ -141,13 +76,19 @@ __device__ __forceinline__ void take_steps(RegisterRows<N, rank, height>& rows, 
 // Columns pass through shared memory, so that global memory is read and written in order. An odd height
 // avoids bank conflicts there.
 template <class N, int rank, int height>
-__global__ void __launch_bounds__(window_threads) apply_in_registers(Run<N> run) {
+__global__ void __launch_bounds__(window_threads, 3) apply_in_registers(Run<N> run) {
   constexpr int window = window_threads * height;
   __shared__ N stage[std::max(window, 2 * rank * longest_run)];
   __shared__ N slots[2][window_threads + 1];
   const int thread = static_cast<int>(threadIdx.x);
   const Index first_row = Index{blockIdx.x} * (window - run.steps) - run.steps;
   const Index first_col = Index{blockIdx.y} * rank;
+
+  constexpr int records_a_thread = 2 * rank * longest_run / window_threads;
+  N records[records_a_thread];
+#pragma unroll
+  for (int i = 0; i < records_a_thread; ++i)
+    records[i] = run.records[min(i * window_threads + thread, 2 * rank * run.steps - 1)];
 
   RegisterRows<N, rank, height> rows;
 #pragma unroll
@@ -163,7 +104,8 @@ __global__ void __launch_bounds__(window_threads) apply_in_registers(Run<N> run)
     __syncthreads();
   }
 
-  for (int i = thread; i < 2 * rank * run.steps; i += window_threads) stage[i] = run.records[i];
+#pragma unroll
+  for (int i = 0; i < records_a_thread; ++i) stage[i * window_threads + thread] = records[i];
   if (thread < 2) slots[thread][0] = N{};
   __syncthreads();
   if (run.side() == Side::left) {

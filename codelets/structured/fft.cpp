@@ -38,6 +38,28 @@ auto cached_plan(const PlanKey& key, const Make& make) {
   return plans[key] = make();
 }
 
+// Calls execute(plan, column) for each column, with the plan that make(column) returns.
+template <class R, class Make, class Execute>
+void with_fftw_plans(Fourier direction, Block<std::complex<R>> columns, const Make& make,
+                     const Execute& execute) {
+  using Pair = std::conditional_t<std::same_as<R, float>, fftwf_complex, fftw_complex>;
+  for (Index j = 0; j < columns.cols; ++j) {
+    auto* column = reinterpret_cast<Pair*>(columns.data() + j * columns.ld);
+    const int alignment = routine<R>(fftwf_alignment_of, fftw_alignment_of)(*column);
+    const auto plan = cached_plan({columns.rows, static_cast<Index>(direction), alignment}, [&] {
+      auto* made = make(column);
+      return std::shared_ptr<std::remove_pointer_t<decltype(made)>>(made, [](auto* unused) {
+        const std::scoped_lock lock(planner_mutex);
+        routine<R>(fftwf_destroy_plan, fftw_destroy_plan)(unused);
+      });
+    });
+    execute(plan.get(), column);
+  }
+}
+
+// Estimating leaves the column alone, and gives the same plan, and so the same bits, on every run.
+constexpr unsigned fftw_effort = FFTW_ESTIMATE;
+
 }  // namespace
 
 Index fast_fft_length(Index least) {
@@ -49,26 +71,35 @@ Index fast_fft_length(Index least) {
 
 template <std::floating_point R>
 void cpu::fft(Worker& /*worker*/, Fourier direction, Block<std::complex<R>> columns) {
-  using Pair = std::conditional_t<std::same_as<R, float>, fftwf_complex, fftw_complex>;
   if (columns.rows <= 1) return;
+  const fftw_iodim64 shape{columns.rows, 1, 1};
   const int sign = direction == Fourier::forward ? FFTW_FORWARD : FFTW_BACKWARD;
-  for (Index j = 0; j < columns.cols; ++j) {
-    auto* column = reinterpret_cast<Pair*>(columns.data() + j * columns.ld);
-    const int alignment = routine<R>(fftwf_alignment_of, fftw_alignment_of)(*column);
-    const auto plan = cached_plan({columns.rows, sign, alignment}, [&] {
-      const fftw_iodim64 shape{columns.rows, 1, 1};
-      // Estimating leaves the column alone, and gives the same plan, and so the same bits, on every run.
-      auto* made = routine<R>(fftwf_plan_guru64_dft, fftw_plan_guru64_dft)(1, &shape, 0, nullptr, column,
-                                                                           column, sign, FFTW_ESTIMATE);
-      return std::shared_ptr<std::remove_pointer_t<decltype(made)>>(made, [](auto* unused) {
-        const std::scoped_lock lock(planner_mutex);
-        routine<R>(fftwf_destroy_plan, fftw_destroy_plan)(unused);
-      });
-    });
-    routine<R>(fftwf_execute_dft, fftw_execute_dft)(plan.get(), column, column);
-  }
+  with_fftw_plans(
+      direction, columns,
+      [&](auto* x) {
+        return routine<R>(fftwf_plan_guru64_dft, fftw_plan_guru64_dft)(1, &shape, 0, nullptr, x, x, sign,
+                                                                       fftw_effort);
+      },
+      [](auto* plan, auto* x) { routine<R>(fftwf_execute_dft, fftw_execute_dft)(plan, x, x); });
 }
 TESSERA_INSTANTIATE_REAL(cpu::fft);
+
+template <std::floating_point R>
+void cpu::real_fft(Worker& /*worker*/, Fourier direction, Block<std::complex<R>> columns) {
+  const fftw_iodim64 shape{2 * (columns.rows - 1), 1, 1};
+  const bool forward = direction == Fourier::forward;
+  const auto make = [&](auto* x) {
+    return forward ? routine<R>(fftwf_plan_guru64_dft_r2c, fftw_plan_guru64_dft_r2c)(1, &shape, 0, nullptr,
+                                                                                     *x, x, fftw_effort)
+                   : routine<R>(fftwf_plan_guru64_dft_c2r, fftw_plan_guru64_dft_c2r)(1, &shape, 0, nullptr, x,
+                                                                                     *x, fftw_effort);
+  };
+  with_fftw_plans(direction, columns, make, [&](auto* plan, auto* x) {
+    forward ? routine<R>(fftwf_execute_dft_r2c, fftw_execute_dft_r2c)(plan, *x, x)
+            : routine<R>(fftwf_execute_dft_c2r, fftw_execute_dft_c2r)(plan, x, *x);
+  });
+}
+TESSERA_INSTANTIATE_REAL(cpu::real_fft);
 
 #if TESSERA_CUDA
 namespace {

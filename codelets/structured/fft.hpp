@@ -20,7 +20,12 @@ Index fast_fft_length(Index least);
 namespace cpu {
 template <std::floating_point R>
 void fft(Worker& worker, Fourier direction, Block<std::complex<R>> columns);
-}
+
+// The same for real columns of length 2m, in half the time. Each lies at the start of a column of m + 1
+// complex numbers, which are the first entries of its transform.
+template <std::floating_point R>
+void real_fft(Worker& worker, Fourier direction, Block<std::complex<R>> columns);
+}  // namespace cpu
 
 namespace gpu {
 template <std::floating_point R>

@@ -2,8 +2,7 @@
 #include "codelets/structured/schur_kernels.hpp"
 
 #include <array>
-#include <span>
-#include <vector>
+#include <utility>
 
 #include "codelets/add.hpp"
 #include "codelets/structured/schur_step.hpp"
@@ -23,16 +22,20 @@ Number<T>* column_of(Block<T> block, Index j) {
   return reinterpret_cast<Number<T>*>(block.data() + j * block.ld);
 }
 
-// Both shears in one pass over memory, for the rank that nearly all input has.
+// Both shears in one pass, for the rank that nearly all input has. Writing to other arrays keeps the stores
+// aligned, however the columns have shifted.
 template <Side side, class N>
-void shear_pair(N* __restrict pivot, N* __restrict other, Index rows, std::array<N, 2> multipliers) {
+void shear_pair(const N* __restrict pivot, const N* __restrict other, Index rows, const N* record,
+                N* __restrict new_pivot, N* __restrict new_other) {
+  const std::array multipliers{record[first_multiplier], record[first_multiplier + 1]};
 #pragma GCC unroll 4
   for (Index i = 0; i < rows; ++i) {
     std::array<N, 2> x{pivot[i], other[i]};
-    shear(side, 2, 0, multipliers.data(),
-          [&](std::size_t to, N factor, std::size_t from) { x[to] = fused(factor, x[from], x[to]); });
-    pivot[i] = x[0];
-    other[i] = x[1];
+    shear(side, 2, 0, multipliers.data(), [&x](int to, N factor, int from) {
+      x.begin()[to] = fused(factor, x.begin()[from], x.begin()[to]);
+    });
+    new_pivot[i] = x[0];
+    new_other[i] = x[1];
   }
 }
 
@@ -44,16 +47,8 @@ void add_multiple(N* __restrict to, N factor, const N* __restrict from, Index ro
 
 template <class N>
 void shear_columns(Side side, int rank, N* const* columns, Index rows, const N* record) {
-  const int p = pivot_column(record);
-  const N* multipliers = record + first_multiplier;
-  if (rank != 2) {
-    shear(side, rank, p, multipliers,
-          [&](int to, N factor, int from) { add_multiple(columns[to], factor, columns[from], rows); });
-  } else if (side == Side::left) {
-    shear_pair<Side::left>(columns[p], columns[1 - p], rows, {multipliers[0], multipliers[1]});
-  } else {
-    shear_pair<Side::right>(columns[p], columns[1 - p], rows, {multipliers[0], multipliers[1]});
-  }
+  shear(side, rank, pivot_column(record), record + first_multiplier,
+        [&](int to, N factor, int from) { add_multiple(columns[to], factor, columns[from], rows); });
 }
 
 // Takes every stride-th row of one generator through all steps, a chunk at a time, which stays in the
@@ -68,8 +63,10 @@ class Sweep {
       : records_(records),
         stride_(stride),
         rank_(static_cast<int>(records.rows / 2)),
-        chunk_(std::max<Index>(cache_bytes / (rank_ * Index{sizeof(T)}), 64)),
-        window_(scratch_block<T>(worker, records.cols + chunk_, rank_)),
+        arrays_(rank_ == 2 ? 4 : rank_),
+        chunk_(std::max<Index>(cache_bytes / (arrays_ * Index{sizeof(T)}), 64)),
+        headroom_(rank_ == 2 ? chunk_ / 4 : records.cols),
+        window_(scratch_block<T>(worker, headroom_ + chunk_, arrays_)),
         carried_(worker.scratch<N>(records.cols)),
         columns_(worker.scratch<N*>(rank_)) {}
 
@@ -79,7 +76,7 @@ class Sweep {
     std::fill_n(carried_, records_.cols, N{});
     for (Index begin = 0, count = 0; begin < rows; begin += count) {
       const bool in_halo = begin < halo;
-      count = in_halo ? std::min(chunk_ / 4, halo - begin) : std::min(chunk_, rows - begin);
+      count = in_halo ? std::min(chunk_ / 2, halo - begin) : std::min(chunk_, rows - begin);
       load(before, first_row + begin * stride_, count);
       // The last steps cannot carry anything from high in the halo to the rows below it.
       take_steps(side, count, records_.cols - std::max<Index>(halo - begin - count, 0) * stride_);
@@ -92,7 +89,7 @@ class Sweep {
 
   void load(Input<T> from, Index row, Index count) {
     for (int j = 0; j < rank_; ++j) {
-      columns_[j] = column_of(window_, j) + records_.cols;
+      columns_[j] = column_of(window_, j) + headroom_;
       for (Index i = 0; i < count; ++i) columns_[j][i] = column_of(from, j)[row + i * stride_];
     }
   }
@@ -107,17 +104,29 @@ class Sweep {
     cpu::vectorized([&] {
       for (Index k = 0; k < steps; ++k) {
         const N* record = column_of(records_, k);
-        shear_columns(side, rank_, columns_, rows, record);
+        rank_ == 2 ? shear_into(k % 2 == 0 ? 2 : 0, side, rows, record)
+                   : shear_columns(side, rank_, columns_, rows, record);
         N* shifted = --columns_[pivot_column(record)];
         shifted[0] = std::exchange(carried_[k], shifted[rows]);
       }
     });
   }
 
+  // Moves a pair of columns to the window's arrays from `first` on.
+  void shear_into(Index first, Side side, Index rows, const N* record) {
+    const int p = pivot_column(record);
+    N* const pivot = std::exchange(columns_[p], column_of(window_, first + p) + headroom_);
+    N* const other = std::exchange(columns_[1 - p], column_of(window_, first + 1 - p) + headroom_);
+    side == Side::left ? shear_pair<Side::left>(pivot, other, rows, record, columns_[p], columns_[1 - p])
+                       : shear_pair<Side::right>(pivot, other, rows, record, columns_[p], columns_[1 - p]);
+  }
+
   Block<const T> records_;
   Index stride_;
   int rank_;
+  Index arrays_;
   Index chunk_;
+  Index headroom_;  // above each array, for its column to shift into
   Block<T> window_;
   N* carried_;
   N** columns_;
@@ -129,9 +138,10 @@ class Sweep {
 namespace tessera::detail {
 
 template <Scalar T>
-void cpu::eliminate_run(Worker& worker, Index stride, Input<T> top, Block<T> records) {
+Index cpu::eliminate_run(Worker& worker, Index stride, Input<T> live, Block<T> records) {
   using namespace schur;
   using N = Number<T>;
+  const Input<T> top = part(live, 0, 0, std::min(live.rows, run_length(stride)), live.cols);
   const int rank = static_cast<int>(top.cols / 2);
   const Block<T> window = scratch_block<T>(worker, top.rows, top.cols);
   copy_block(worker, top, window);
@@ -157,6 +167,7 @@ void cpu::eliminate_run(Worker& worker, Index stride, Input<T> top, Block<T> rec
       }
     }
   });
+  return top.rows;
 }
 TESSERA_INSTANTIATE(cpu::eliminate_run);
 

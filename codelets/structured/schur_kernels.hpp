@@ -12,25 +12,25 @@
 
 namespace tessera::detail {
 
-// The most steps that one kernel takes, and so the largest stride.
+// The most steps that one kernel applies, and so the largest stride.
 inline constexpr int longest_run = 256;
 
 inline Index run_length(Index stride) { return longest_run / stride * stride; }
 
-// `eliminate_run` takes a step for each row of `top`, which is [G B], and has no more than `run_length` rows.
+// `eliminate_run` eliminates as many leading rows of [G B] as suits one kernel, and returns their number.
 //
 // `apply_records` takes any number of recorded steps on `before`, and leaves its last rows in `after`. Its
 // other rows are the halo: one for each step, or fewer if only zeros lie above.
 namespace cpu {
 template <Scalar T>
-void eliminate_run(Worker& worker, Index stride, Input<T> top, Block<T> records);
+Index eliminate_run(Worker& worker, Index stride, Input<T> live, Block<T> records);
 template <Scalar T>
 void apply_records(Worker& worker, Index stride, Input<T> records, Input<T> before, Block<T> after);
 }  // namespace cpu
 
 namespace gpu {
 template <Scalar T>
-void eliminate_run(Worker& worker, Index stride, Input<T> top, Block<T> records);
+Index eliminate_run(Worker& worker, Index stride, Input<T> live, Block<T> records);
 template <Scalar T>
 void apply_records(Worker& worker, Index stride, Input<T> records, Input<T> before, Block<T> after);
 }  // namespace gpu

@@ -5,6 +5,8 @@
 // it.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cmath>
 
 #include "codelets/number.hpp"
@@ -64,23 +66,19 @@ struct Pivot {
 // The record of a step is 2r numbers: the pivot, its column, and r − 1 multipliers for each shear.
 inline constexpr int first_multiplier = 2;
 
-template <std::floating_point R>
-TESSERA_KERNEL int pivot_column(const R* record) {
-  return static_cast<int>(record[1]);
-}
-template <class R>
-TESSERA_KERNEL int pivot_column(const Complex<R>* record) {
-  return static_cast<int>(record[1].re);
+// The column is held as an integer's bits, since a conversion would delay every step.
+template <class N>
+using ColumnBits = std::array<int, sizeof(N) / sizeof(int)>;
+
+template <class N>
+TESSERA_KERNEL int pivot_column(const N* record) {
+  return std::bit_cast<ColumnBits<N>>(record[1])[0];
 }
 
 template <class N>
 TESSERA_KERNEL void record_pivot(Pivot<N> pivot, N* record) {
   record[0] = pivot.value;
-  if constexpr (std::floating_point<N>) {
-    record[1] = static_cast<N>(pivot.column);
-  } else {
-    record[1] = {static_cast<decltype(N::re)>(pivot.column), 0};
-  }
+  record[1] = std::bit_cast<N>(ColumnBits<N>{pivot.column});
 }
 
 // `top(j)` is entry j of the top row [g h] of [G B]. The pivot is g · h. Taking the column of its largest

@@ -21,11 +21,10 @@ void eliminate_in_runs(Worker& worker, Index stride, Input<T> live, Block<T> rec
   std::array spare{scratch_block<T>(worker, live.rows, live.cols),
                    scratch_block<T>(worker, live.rows, live.cols)};
   while (live.rows > 0) {
-    const Index steps = std::min(run_length(stride), live.rows);
-    const Block<T> run = part(records, 0, records.cols - live.rows, records.rows, steps);
+    const Block<T> run = part(records, 0, records.cols - live.rows, records.rows, live.rows);
+    const Index steps = eliminate_run<T>(worker, stride, live, run);
     const Block<T> rest = part(spare[0], 0, 0, live.rows - steps, live.cols);
-    eliminate_run<T>(worker, stride, part(live, 0, 0, steps, live.cols), run);
-    if (rest.rows > 0) apply_records<T>(worker, stride, run, live, rest);
+    if (rest.rows > 0) apply_records<T>(worker, stride, part(run, 0, 0, run.rows, steps), live, rest);
     live = rest;
     std::swap(spare[0], spare[1]);
   }

@@ -66,20 +66,21 @@ TYPED_TEST(StructuredOf, EveryMethodSolves) {
 // Panels of several leaves, composed by halves. The check covers the inverse.
 TYPED_TEST(StructuredOf, FftAgreesWithSchurOnLongGenerators) {
   using T = TypeParam;
-  const Index n = device() == Device::gpu ? 69000 : 4200;
+  const Index n = device() == Device::gpu ? 69000 : 8200;
   std::vector<T> column = values_of<T>(decaying<T>(n, 2, 1));
   std::vector<T> row = values_of<T>(decaying<T>(2 * n, 1, 2));
-  row[0] = column[0] = row[3] = column[n + 1] = 2;
+  const Context on = with_default_tiles();
+  row[0] = column[0] = 2;
+  const Structured<T> scalars = toeplitz<T>(on, std::span(column).first(n), std::span(row).first(n));
   row[1] = column[1];
   row[2] = column[n];
-  const Context on = with_default_tiles();
-  const auto first = [n](const std::vector<T>& x) { return std::span(x).first(n); };
-  for (const Structured<T>& a :
-       {toeplitz(on, first(column), first(row)),
-        block_toeplitz<T>(on, column_major(column.data(), n, 2), column_major(row.data(), 2, n))}) {
+  row[3] = column[n + 1] = 2;
+  const Structured<T> blocks =
+      block_toeplitz<T>(on, column_major(column.data(), n, 2), column_major(row.data(), 2, n));
+  for (const Structured<T>& a : {scalars, blocks}) {
     const StructuredLogDet<T> det = log_det(a, {Method::fft});
-    // Each of some 16 leaves' transforms scales all later pivots by a few ε.
-    const double bound = 200 * static_cast<double>(n) * epsilon<T>;
+    // Each of up to 16 leaves' transforms scales all later pivots by a few ε.
+    const double bound = 100 * static_cast<double>(n) * epsilon<T>;
     EXPECT_LT((error_of<T, T>(det, log_det(a, {.method = Method::schur, .check = false}))), bound);
     EXPECT_LT(det.error_estimate, 100 * bound);
   }
