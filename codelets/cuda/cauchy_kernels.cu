@@ -103,6 +103,26 @@ __device__ int highest_bidder(unsigned own_bid) {
   return static_cast<int>(~highest & bidder_bits);
 }
 
+template <class R, int capacity>
+__device__ void step_in_column(const Windows<R>& windows, const Step<R>& step, const Complex<R>* g,
+                               const Complex<R>* h, bool is_pivot, Line<R, capacity>& column) {
+  const int rank = windows.columns.width;
+  if (is_pivot) return column.retire(step.pivot.node, step.columns, rank);
+  const R cotangent = windows.cotangents[column.node - step.pivot.node];
+  column.subtract(times_kernel(column.dot(g, rank), cotangent) * step.columns, h, rank);
+}
+
+// Every thread of the block calls this.
+template <class R>
+__device__ void record_step(const Windows<R>& windows, const Step<R>& step, const Complex<R>* g,
+                            const Complex<R>* h, int k, int pole) {
+  const RecordLayout layout{windows.columns.width, windows.rows.width};
+  const auto i = static_cast<int>(threadIdx.x);
+  if (windows.records == nullptr || i >= layout.width) return;
+  step.write(windows.records + k * layout.size(), layout, g, h, pole, i, static_cast<int>(blockDim.x));
+  if (i == 0) windows.pivots[k] = step.pivot;
+}
+
 // A block takes a window, and a thread a line: first the rows, then the columns.
 template <class R, int capacity>
 __global__ void __launch_bounds__(3 * widest_panel)
@@ -147,17 +167,11 @@ __global__ void __launch_bounds__(3 * widest_panel)
       place = k;
     } else if (is_row) {
       line.subtract(entry * step.rows, g, layout.width);
-      if (place >= steps && chosen < i) --place;
-    } else if (j == k) {
-      line.retire(step.pivot.node, step.columns, layout.rank);
+      place -= static_cast<int>(place >= steps && chosen < i);
     } else if (is_column) {
-      const R own_cotangent = windows.cotangents[line.node - step.pivot.node];
-      line.subtract(times_kernel(line.dot(g, layout.rank), own_cotangent) * step.columns, h, layout.rank);
+      step_in_column(windows, step, g, h, j == k, line);
     }
-    if (windows.records != nullptr && i < layout.width) {
-      step.write(windows.records + k * layout.size(), layout, g, h, pole, i, static_cast<int>(blockDim.x));
-      if (i == 0) windows.pivots[k] = step.pivot;
-    }
+    record_step(windows, step, g, h, k, pole);
   }
   if (is_row || is_column) line.store(side, own);
   if (is_row) windows.order[window * height + place] = i;

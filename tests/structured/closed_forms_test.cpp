@@ -1,6 +1,7 @@
 // Structured matrices whose determinants are known exactly. A * marks those with singular leading minors.
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cmath>
 #include <functional>
 #include <numbers>

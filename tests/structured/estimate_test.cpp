@@ -1,6 +1,7 @@
 // Whether the error estimate can be believed, on seeded matrices from easy to hopeless.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numbers>
