@@ -84,8 +84,8 @@ class CheckedElimination {
       if (next && (!best || next->doubt < best->doubt || has_no_digits(best->doubt))) best = std::move(next);
       if (best && best->accuracy.within_tolerance) break;
     }
-    return std::move(best)
-        .value();  // NOLINT(bugprone-unchecked-optional-access): the last attempt gives one or throws
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the last attempt gives one or throws
+    return std::move(best).value();
   }
 
  private:
