@@ -29,7 +29,7 @@ Demonstration demonstrate_structured_det(Job& job) {
           fmt::format("{0} x {0} critical Ising matrix, by {1}: {2}", n, name(det.method),
                       scientific(det.log_abs, single ? 3 : 8)),
           std::abs(det.log_abs - exact) + std::abs(det.sign - T{1}),
-          100 * n * std::numeric_limits<Real<T>>::epsilon()};
+          n * std::sqrt(n) * std::numeric_limits<Real<T>>::epsilon()};  // how pivots drift without swaps
 }
 
 // The Legendre symbols of a prime sum to 0, so each row sums to minus the one that it lacks, and x is all
