@@ -39,7 +39,7 @@ void decompose_polar(const TileView<T>& a, double perturbation, bool with_h, Pol
     scale_by_power(exponent, h);
     require_in_range(h, "an entry of H");
   }
-  apply_q(Side::left, Op::none, q, u);
+  apply_q(Side::left, Op::none, q, u, detail::Sums::in_runs);
 }
 
 }  // namespace

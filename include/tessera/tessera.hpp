@@ -14,4 +14,5 @@
 #include "tessera/polar.hpp"
 #include "tessera/qr.hpp"
 #include "tessera/structured.hpp"
+#include "tessera/svd.hpp"
 #include "tessera/types.hpp"
