@@ -3,6 +3,7 @@
 #include "algorithms/spectral/memories.hpp"
 #include "codelets/add.hpp"
 #include "codelets/host_transfer.hpp"
+#include "codelets/spectral/diamonds.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
@@ -35,7 +36,9 @@ std::vector<Real<T>> load_real_diagonal(const Tile<T>& band, Index below) {
 
 }  // namespace
 
-Index sweeps_in_a_diamond(const Graph& graph) { return graph.machine().on_gpu ? 64 : 32; }
+Index sweeps_in_a_diamond(const Graph& graph) {
+  return graph.machine().on_gpu ? most_sweeps_in_a_diamond : 32;
+}
 
 template <Scalar T>
 Chased<T> chase_bulges(Condensed form, const TileView<T>& a, Index width, Keep keep) {

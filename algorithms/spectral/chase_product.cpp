@@ -15,7 +15,7 @@ namespace {
 // Equally many for each device. A GPU fills the gaps of one slab's short products with another's, and a core
 // keeps the rows that it works on in its cache.
 Index slab_width(const Machine& machine, Index cols) {
-  const Index widest = machine.on_gpu ? 8192 : 256;
+  const Index widest = machine.on_gpu ? 6144 : 256;
   return ceil_div(cols, ceil_div(cols, widest * machine.devices) * machine.devices);
 }
 
