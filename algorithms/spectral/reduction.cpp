@@ -16,7 +16,7 @@ Index default_band_width(const Graph& graph) {
   return graph.machine().on_gpu ? widest_band<T> : 32;
 }
 
-// Products with Q run fastest if narrow panels are first joined into one for each column of tiles.
+// Products with Q run fastest if narrow panels are first joined into wide ones.
 template <Scalar T>
 TwoStageReflectors<T> both_stages(const Reflectors<T>& first, ChaseReflectors<T> second) {
   return {adopt_reflectors(first.packed, load_tau(first)), std::move(second)};
@@ -29,7 +29,7 @@ void TwoStageReflectors<T>::apply(Op op, const TileView<T>& c) const {
   if (c.is_empty()) return;
   const Index rows = first_.packed.rows;
   if (op == Op::none) apply_chase_reflectors(op, second_, c);
-  apply_q(Side::left, op, first_, part(c, c.rows - rows, 0, rows, c.cols));
+  apply_q(Side::left, op, first_, part(c, c.rows - rows, 0, rows, c.cols), Sums::in_runs);
   if (op != Op::none) apply_chase_reflectors(op, second_, c);
 }
 TESSERA_INSTANTIATE_CLASS(TwoStageReflectors);
