@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 #include <string_view>
 
@@ -96,8 +97,9 @@ Structured<T> toeplitz(const Context& context, std::span<const T> column) {
   if (!down.empty() && std::imag(down.front()) != 0)
     throw Error(ErrorKind::invalid_input, "the column of a Hermitian matrix must start with a real number",
                 1);
-  std::vector<T> across = down;
-  if constexpr (is_complex<T>) std::ranges::transform(down, across.begin(), [](T x) { return std::conj(x); });
+  std::vector<T> across(down.size());
+  std::ranges::transform(down, across.begin(),
+                         [](T x) { return std::bit_cast<T>(detail::conj(detail::number(x))); });
   return Description<T>::describe(context, block_toeplitz_generators(1, down, across));
 }
 

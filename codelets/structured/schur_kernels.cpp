@@ -3,6 +3,7 @@
 
 #include <array>
 #include <utility>
+#include <vector>
 
 #include "codelets/add.hpp"
 #include "codelets/structured/schur_step.hpp"
@@ -68,7 +69,7 @@ class Sweep {
         headroom_(rank_ == 2 ? chunk_ / 4 : records.cols),
         window_(scratch_block<T>(worker, headroom_ + chunk_, arrays_)),
         carried_(worker.scratch<N>(records.cols)),
-        columns_(worker.scratch<N*>(rank_)) {}
+        columns_(static_cast<std::size_t>(rank_)) {}
 
   void run(Side side, Index first_row, Input<T> before, Block<T> after) {
     const Index halo = (before.rows - after.rows) / stride_;
@@ -105,7 +106,7 @@ class Sweep {
       for (Index k = 0; k < steps; ++k) {
         const N* record = column_of(records_, k);
         rank_ == 2 ? shear_into(k % 2 == 0 ? 2 : 0, side, rows, record)
-                   : shear_columns(side, rank_, columns_, rows, record);
+                   : shear_columns(side, rank_, columns_.data(), rows, record);
         N* shifted = --columns_[pivot_column(record)];
         shifted[0] = std::exchange(carried_[k], shifted[rows]);
       }
@@ -129,7 +130,7 @@ class Sweep {
   Index headroom_;  // above each array, for its column to shift into
   Block<T> window_;
   N* carried_;
-  N** columns_;
+  std::vector<N*> columns_;
 };
 
 }  // namespace
@@ -145,7 +146,7 @@ Index cpu::eliminate_run(Worker& worker, Index stride, Input<T> live, Block<T> r
   const int rank = static_cast<int>(top.cols / 2);
   const Block<T> window = scratch_block<T>(worker, top.rows, top.cols);
   copy_block(worker, top, window);
-  N** columns = worker.scratch<N*>(top.cols);
+  std::vector<N*> columns(static_cast<std::size_t>(top.cols));
 
   vectorized([&] {
     for (Index k = 0; k < top.rows; ++k) {
@@ -159,8 +160,8 @@ Index cpu::eliminate_run(Worker& worker, Index stride, Input<T> live, Block<T> r
       const Index first = k - k % stride;
       const Index rows = top.rows - first;
       for (int j = 0; j < 2 * rank; ++j) columns[j] = column_of(window, j) + first;
-      shear_columns(Side::left, rank, columns, rows, record);
-      shear_columns(Side::right, rank, columns + rank, rows, record);
+      shear_columns(Side::left, rank, columns.data(), rows, record);
+      shear_columns(Side::right, rank, columns.data() + rank, rows, record);
       for (N* shifted : {columns[pivot.column], columns[rank + pivot.column]}) {
         std::copy_backward(shifted, shifted + rows - stride, shifted + rows);
         std::fill_n(shifted, stride, N{});

@@ -39,8 +39,7 @@ void require_usable_pivots(std::span<const T> pivots, Index first) {
   const Index order = first + (broken - pivots.begin()) + 1;
   throw Error(
       ErrorKind::zero_pivot,
-      fmt::format("elimination without pivoting broke down: pivot {} is {}; the method `pivoted` needs no "
-                  "nonsingular leading minors",
+      fmt::format("elimination without pivoting broke down, because pivot {} is {}; try the method pivoted",
                   order, *broken == T{0} ? "zero" : "not finite"),
       order);
 }
