@@ -88,16 +88,18 @@ class Sweep {
  private:
   static constexpr Index cache_bytes = 16384;
 
+  N*& column(int j) { return columns_[static_cast<std::size_t>(j)]; }
+
   void load(Input<T> from, Index row, Index count) {
     for (int j = 0; j < rank_; ++j) {
-      columns_[j] = column_of(window_, j) + headroom_;
-      for (Index i = 0; i < count; ++i) columns_[j][i] = column_of(from, j)[row + i * stride_];
+      column(j) = column_of(window_, j) + headroom_;
+      for (Index i = 0; i < count; ++i) column(j)[i] = column_of(from, j)[row + i * stride_];
     }
   }
 
-  void store(Block<T> to, Index row, Index count) const {
+  void store(Block<T> to, Index row, Index count) {
     for (int j = 0; j < rank_; ++j) {
-      for (Index i = 0; i < count; ++i) column_of(to, j)[row + i * stride_] = columns_[j][i];
+      for (Index i = 0; i < count; ++i) column_of(to, j)[row + i * stride_] = column(j)[i];
     }
   }
 
@@ -107,7 +109,7 @@ class Sweep {
         const N* record = column_of(records_, k);
         rank_ == 2 ? shear_into(k % 2 == 0 ? 2 : 0, side, rows, record)
                    : shear_columns(side, rank_, columns_.data(), rows, record);
-        N* shifted = --columns_[pivot_column(record)];
+        N* shifted = --column(pivot_column(record));
         shifted[0] = std::exchange(carried_[k], shifted[rows]);
       }
     });
@@ -116,10 +118,10 @@ class Sweep {
   // Moves a pair of columns to the window's arrays from `first` on.
   void shear_into(Index first, Side side, Index rows, const N* record) {
     const int p = pivot_column(record);
-    N* const pivot = std::exchange(columns_[p], column_of(window_, first + p) + headroom_);
-    N* const other = std::exchange(columns_[1 - p], column_of(window_, first + 1 - p) + headroom_);
-    side == Side::left ? shear_pair<Side::left>(pivot, other, rows, record, columns_[p], columns_[1 - p])
-                       : shear_pair<Side::right>(pivot, other, rows, record, columns_[p], columns_[1 - p]);
+    N* const pivot = std::exchange(column(p), column_of(window_, first + p) + headroom_);
+    N* const other = std::exchange(column(1 - p), column_of(window_, first + 1 - p) + headroom_);
+    side == Side::left ? shear_pair<Side::left>(pivot, other, rows, record, column(p), column(1 - p))
+                       : shear_pair<Side::right>(pivot, other, rows, record, column(p), column(1 - p));
   }
 
   Block<const T> records_;
@@ -159,10 +161,11 @@ Index cpu::eliminate_run(Worker& worker, Index stride, Input<T> live, Block<T> r
 
       const Index first = k - k % stride;
       const Index rows = top.rows - first;
-      for (int j = 0; j < 2 * rank; ++j) columns[j] = column_of(window, j) + first;
+      for (Index j = 0; N * &column : columns) column = column_of(window, j++) + first;
       shear_columns(Side::left, rank, columns.data(), rows, record);
       shear_columns(Side::right, rank, columns.data() + rank, rows, record);
-      for (N* shifted : {columns[pivot.column], columns[rank + pivot.column]}) {
+      for (const int j : {pivot.column, rank + pivot.column}) {
+        N* shifted = column_of(window, j) + first;
         std::copy_backward(shifted, shifted + rows - stride, shifted + rows);
         std::fill_n(shifted, stride, N{});
       }
