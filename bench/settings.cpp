@@ -1,5 +1,7 @@
 #include "bench/settings.hpp"
 
+#include <algorithm>
+
 #include "bench/operations/table.hpp"
 #include "io/builtin/test_matrix.hpp"
 #include "io/program/parser.hpp"
@@ -9,6 +11,7 @@ namespace tessera::bench {
 Settings parse_settings(io::Words words) {
   Settings settings;
   std::vector<std::string> sizes;
+  bool values_only = false;
   std::vector<std::string> names;
   for (const Operation* operation : operations()) names.emplace_back(operation->name);
 
@@ -24,6 +27,7 @@ Settings parse_settings(io::Words words) {
       ->type_name("N[,N...]");
   app.add_flag("--compare", settings.compare, "Time cuSOLVER, ScaLAPACK, LAPACK or Levinson's recursion too");
   app.add_flag("--complex", settings.complex, "Use complex numbers");
+  app.add_flag("--values-only", values_only, "Time eig-values for eig, and so on");
   app.add_option("--matrix", settings.matrix, "A built-in matrix, for the operation's own")
       ->type_name("NAME");
   io::add_count(app, "--repeat", settings.repeat, "Timed runs, after one to warm up; the default is 3");
@@ -31,6 +35,12 @@ Settings parse_settings(io::Words words) {
   app.footer(io::TestMatrix::catalogue());
   io::parse_words(app, words);
 
+  for (std::string& name : settings.operations) {
+    if (!values_only) break;
+    if (std::ranges::count(names, name + "-values") == 0)
+      throw Error(ErrorKind::invalid_argument, name + " takes no --values-only");
+    name += "-values";
+  }
   for (const std::string& size : sizes) settings.sizes.push_back(io::parse_count<Index>("--n", size));
   return settings;
 }

@@ -48,6 +48,8 @@ void add_matrix_options(CLI::App& app, std::vector<MatrixWords>& given) {
 
 void add_command_options(CLI::App& app, Arguments& arguments) {
   app.add_option("--rhs", arguments.rhs, "The right-hand sides of solve")->type_name("FILE");
+  app.add_option("--metric", arguments.metric, "The positive definite B with which eig solves A x = w B x")
+      ->type_name("FILE");
   app.add_option("--method", arguments.method, "See the commands above")->type_name("NAME");
   app.add_option("--tolerance", arguments.tolerance,
                  "The error in log det at which a structured method is accepted")
@@ -87,6 +89,9 @@ void check_fit(const Arguments& arguments, std::size_t matrices) {
   }
   if (needs_rhs == arguments.rhs.empty()) {
     throw usage_error("{} {} --rhs FILE", command.name, needs_rhs ? "needs" : "takes no");
+  }
+  if (!arguments.metric.empty() && &command != &eig_command) {
+    throw usage_error("{} takes no --metric", command.name);
   }
   if (arguments.method != "auto" && std::ranges::count(command.methods, arguments.method) == 0) {
     throw usage_error("{} has no method '{}'", command.name, arguments.method);

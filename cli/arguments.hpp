@@ -21,6 +21,7 @@ struct Arguments {
   const Command* command = nullptr;
   std::optional<MatrixWords> matrix;
   std::string rhs;
+  std::string metric;
   std::string method = "auto";
   double tolerance = 0;  ///< 0 for the default.
   std::optional<Triangle> triangle;

@@ -15,12 +15,17 @@ double product_residual(Matrix<T> a, Op op_left, const Matrix<T>& left, Op op_ri
   return error == 0 ? 0 : error / size;
 }
 
-/// ‖I − Qᴴ Q‖ / ‖I‖
+/// ‖I − Qᴴ Y‖ / ‖I‖
 template <Scalar T>
-double orthogonality(const Matrix<T>& q) {
+double orthogonality(const Matrix<T>& q, const Matrix<T>& y) {
   Matrix<T> identity(q.context(), q.cols(), q.cols(), q.tile());
   identity.fill([](Index i, Index j) { return i == j ? T{1} : T{0}; }, Threads::workers);
-  return product_residual(std::move(identity), Op::adjoint, q, Op::none, q);
+  return product_residual(std::move(identity), Op::adjoint, q, Op::none, y);
+}
+
+template <Scalar T>
+double orthogonality(const Matrix<T>& q) {
+  return orthogonality(q, q);
 }
 
 /// ‖B − A X‖ / (‖A‖ ‖X‖ + ‖B‖)

@@ -24,7 +24,8 @@ struct Team {
     lanes.fill(neutral);
     Index i = begin;
     for (; i + team_size <= end; i += team_size) {
-      for (int lane = 0; lane < team_size; ++lane) lanes[lane] = combine(lanes[lane], term(i + lane));
+      for (std::size_t lane = 0; lane < lanes.size(); ++lane)
+        lanes[lane] = combine(lanes[lane], term(i + static_cast<Index>(lane)));
     }
     Value result = neutral;
     for (; i < end; ++i) result = combine(result, term(i));
