@@ -39,10 +39,7 @@ double invariants_residual(Problem<T>& problem, const std::vector<Real<T>>& valu
 
 template <Scalar T>
 double eigensystem_residual(Problem<T>& problem, const std::vector<Real<T>>& values, const Operator<T>& v) {
-  Matrix<T> x = v(Op::adjoint, problem.probes());
-  const std::vector<T> entries = x.gather();
-  const auto old = column_major(entries.data(), x.rows(), x.cols());
-  x.fill([&](Index i, Index j) { return values[static_cast<std::size_t>(i)] * old(i, j); });
+  const Matrix<T> x = rows_scaled(values, v(Op::adjoint, problem.probes()));
   return product_error(problem, v(Op::none, x)) + orthogonality_error(problem, v);
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "bench/peers/products.hpp"
 #include "bench/problem.hpp"
@@ -24,6 +25,15 @@ Operator<T> as_operator(const Matrix<T>& factor) {
 template <Scalar T>
 Operator<T> as_operator(const auto& peer, auto& factor) {
   return [&](Op op, const Matrix<T>& x) { return times(peer, op, factor, x); };
+}
+
+/// diag(values) X
+template <Scalar T>
+Matrix<T> rows_scaled(const std::vector<Real<T>>& values, Matrix<T> x) {
+  const std::vector<T> entries = x.gather();
+  const auto old = column_major(entries.data(), x.rows(), x.cols());
+  x.fill([&](Index i, Index j) { return values[static_cast<std::size_t>(i)] * old(i, j); });
+  return x;
 }
 
 /// How far `found` is from A X, relative to itself.

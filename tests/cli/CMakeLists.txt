@@ -1,6 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 tessera_add_suite(cli
-  SOURCES bidiag_test.cpp command.cpp eig_test.cpp hard_input_test.cpp ldl_test.cpp qr_test.cpp results_test.cpp structured_test.cpp usage_test.cpp
+  SOURCES bidiag_test.cpp command.cpp eig_test.cpp hard_input_test.cpp ldl_test.cpp qr_test.cpp results_test.cpp structured_test.cpp svd_test.cpp usage_test.cpp
   LIBRARIES tessera_cli nlohmann_json::nlohmann_json
   RANKS 1 2 3 4)
 
@@ -9,7 +9,7 @@ tessera_add_test(demo COMMAND $<TARGET_FILE:tessera_command> CPU_RANKS 2)
 set(bench $<TARGET_FILE:tessera-bench> chol,lu,qr,ldl,ldl-no-pivot,bidiag,solve,det,gemm,schur,fft,pivoted,auto,auto-solve --n 150 --tile 64 --repeat 1 --compare)
 tessera_add_test(bench COMMAND ${bench} CPU_RANKS 1 2)
 tessera_add_test(bench-complex64 COMMAND ${bench} --complex --precision single CPU_RANKS 1 2)
-set(bench $<TARGET_FILE:tessera-bench> eig,eig-values,polar --n 70 --tile 32 --repeat 1 --compare)
+set(bench $<TARGET_FILE:tessera-bench> eig,eig-values,svd,svd-values,polar --n 70 --tile 32 --repeat 1 --compare)
 tessera_add_test(bench-svd COMMAND ${bench} CPU_RANKS 1 2)
 tessera_add_test(bench-svd-complex64 COMMAND ${bench} --complex --precision single CPU_RANKS 2)
 
