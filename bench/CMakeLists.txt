@@ -1,6 +1,7 @@
 file(GLOB_RECURSE files CONFIGURE_DEPENDS *.cpp)
 add_executable(tessera-bench ${files})
 tessera_check_warnings(tessera-bench)
+tessera_optimize_lightly(tessera-bench)
 target_link_libraries(tessera-bench PRIVATE tessera_io tessera_lapack tessera_cuda)
 
 pkg_search_module(Scalapack IMPORTED_TARGET scalapack-openmpi scalapack-mpich scalapack)

@@ -3,6 +3,7 @@ file(GLOB_RECURSE files CONFIGURE_DEPENDS *.cpp)
 list(FILTER files EXCLUDE REGEX /main\\.cpp$)
 add_library(tessera_cli STATIC ${files})
 tessera_check_warnings(tessera_cli)
+tessera_optimize_lightly(tessera_cli)
 target_link_libraries(tessera_cli PUBLIC tessera_io)
 
 add_executable(tessera_command main.cpp)

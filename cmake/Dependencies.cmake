@@ -1,4 +1,4 @@
-# The outside libraries. scripts/setup installs them on Debian.
+# The outside libraries. scripts/common.sh installs them on Debian.
 
 set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's retired C++ bindings")
 find_package(MPI 3 REQUIRED COMPONENTS CXX)

@@ -19,7 +19,9 @@ cmake_dependent_option(TESSERA_CUDA "Build the GPU codelets" ON CMAKE_CUDA_COMPI
 
 if(TESSERA_CUDA)
   # Newer cards compile the sm_90 PTX when they first load it.
-  set(CMAKE_CUDA_ARCHITECTURES "80-real;90" CACHE STRING "GPU architectures")
+  if(NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES "80-real;90" CACHE STRING "GPU architectures")
+  endif()
   set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
   enable_language(CUDA)
   if(CMAKE_VERSION VERSION_LESS 3.25.2)  # it does not know that nvcc has C++20
@@ -38,4 +40,11 @@ function(tessera_check_warnings target)
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wconversion>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Wconversion>")
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${TESSERA_WERROR})
+endfunction()
+
+# For code that only hands out work, where more would double the time to build and gain none to run.
+function(tessera_optimize_lightly)
+  foreach(target ${ARGN})
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endforeach()
 endfunction()

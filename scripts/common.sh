@@ -32,7 +32,8 @@ build_targets() {
     flock 9
     if [[ ! -e $build/CMakeCache.txt || ! (-e $build/build.ninja || -e $build/Makefile) ]]; then
       ccache=$(command -v ccache || true)
-      cmake -S "$root" -B "$build" -G Ninja -DCMAKE_UNITY_BUILD=ON --log-level=WARNING \
+      cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING \
+        -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=20 \
         -DCMAKE_CXX_COMPILER_LAUNCHER="$ccache" -DCMAKE_CUDA_COMPILER_LAUNCHER="$ccache"
     fi
     if [[ ${TESSERA_WERROR:-} ]]; then cmake -B "$build" -S "$root" -DTESSERA_WERROR=ON --log-level=WARNING; fi
