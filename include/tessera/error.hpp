@@ -17,7 +17,7 @@ enum class ErrorKind : std::uint8_t {
   singular,               ///< A solve or an inverse of a singular matrix. The index is the zero pivot's.
   zero_pivot,             ///< A method that does not pivot broke down at the index.
   no_convergence,
-  overflow,               ///< The result does not fit the precision.
+  overflow,  ///< The result does not fit the precision.
   out_of_memory,
   device,    ///< There is no GPU, or a CUDA call failed.
   callback,  ///< The caller's own function threw.
