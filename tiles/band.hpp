@@ -9,7 +9,7 @@ namespace tessera::detail {
 
 // The entries (i, j) with first ≤ j − i ≤ last: a triangle, a band, a diagonal or everything.
 struct Band {
-  static constexpr Index unbounded = Index{1} << 61;
+  static constexpr Index unbounded = Index{1} << 48;
 
   Index first = -unbounded;
   Index last = unbounded;
