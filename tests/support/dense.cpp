@@ -65,7 +65,8 @@ Dense rows_permuted(const Dense& a, const std::vector<Index>& permutation) {
 
 Dense triangle_of(const Dense& a, Triangle triangle, Dense::Value elsewhere) {
   return {a.rows(), a.cols(), [&](Index i, Index j) {
-            return (triangle == Triangle::lower ? i >= j : i <= j) ? a(i, j) : elsewhere;
+            const bool inside = triangle == Triangle::lower ? i >= j : i <= j;
+            return inside ? a(i, j) : elsewhere;
           }};
 }
 
