@@ -48,6 +48,8 @@ void check_tridiagonal(const Context& on, const Dense& t, Index tile_size = tile
   const Index n = t.rows();
   std::vector<R> d;
   std::vector<R> e;
+  d.reserve(n);
+  e.reserve(n);
   for (Index i = 0; i < n; ++i) d.push_back(Dense::as<R>(t(i, i)));
   for (Index i = 1; i < n; ++i) e.push_back(Dense::as<R>(t(i, i - 1)));
 
