@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <starpu.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <utility>
 #include <vector>
@@ -63,6 +64,14 @@ starpu_codelet make_codelet(bool for_gpu) {
   return codelet;
 }
 
+// Of a datum that a task names twice, StarPU heeds only the write, and would not fetch what is to be read.
+Mode combined_mode(Access access, std::span<const Access> accesses) {
+  const auto reads_it = [&](Access other) {
+    return other.datum == access.datum && other.mode != Mode::write;
+  };
+  return access.mode == Mode::write && std::ranges::any_of(accesses, reads_it) ? Mode::update : access.mode;
+}
+
 void attach(starpu_task* task, std::span<const Access> accesses) {
   task->nbuffers = static_cast<int>(accesses.size());
   starpu_data_handle_t* handles = task->handles;
@@ -74,7 +83,7 @@ void attach(starpu_task* task, std::span<const Access> accesses) {
   }
   for (const Access& access : accesses) {
     *handles++ = local_handle(*access.datum);
-    *modes++ = static_cast<starpu_data_access_mode>(starpu_mode(access.mode));
+    *modes++ = static_cast<starpu_data_access_mode>(starpu_mode(combined_mode(access, accesses)));
   }
 }
 

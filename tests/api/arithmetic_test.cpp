@@ -59,6 +59,14 @@ TEST(Arithmetic, IgnoresAnOutputWhoseFactorIsZero) {
   EXPECT_EQ(Dense(c), Dense(20, 20));
 }
 
+// On a GPU, these tiles are still in host memory when they are scaled in place.
+TEST(Arithmetic, ScalesAnOutputThatWasBuiltFromEntries) {
+  Matrix<double> c(context(), 20, 20);
+  c.add(std::vector<Entry<double>>{{3, 17, 5}});
+  multiply(1, Op::none, Matrix<double>(context(), 20, 1), Op::none, Matrix<double>(context(), 1, 20), 2, c);
+  EXPECT_EQ(Dense(c), Dense(20, 20, [](Index i, Index j) { return i == 3 && j == 17 ? 10 : 0; }));
+}
+
 TYPED_TEST(Arithmetic, UpdatesOneHermitianTriangle) {
   using T = TypeParam;
   on_every_grid([](const Context& context) {
