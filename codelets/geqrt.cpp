@@ -1,10 +1,7 @@
 #include "codelets/geqrt.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
-#include <span>
-#include <vector>
 
 #include "codelets/cholesky_qr.hpp"
 #include "codelets/panel.hpp"
@@ -25,7 +22,7 @@ void geqrf(cpu::Worker& worker, Block<T> a, T* tau) {
 
 #if TESSERA_CUDA
 template <Scalar T>
-void cusolver_geqrf(gpu::Worker& worker, Block<T> a, T* tau) {
+void geqrf(gpu::Worker& worker, Block<T> a, T* tau) {
   constexpr cudaDataType type = gpu::data_type<T>;
   const auto with_arguments = [&](auto function) {
     return [&, function](auto... workspace) {
@@ -35,37 +32,6 @@ void cusolver_geqrf(gpu::Worker& worker, Block<T> a, T* tau) {
   };
   with_workspace(worker, "geqrf", with_arguments(cusolverDnXgeqrf_bufferSize),
                  with_arguments(cusolverDnXgeqrf));
-}
-
-// Whether the reflectors were made from columns whose squares are in range.
-template <Scalar T>
-bool stayed_in_range(gpu::Worker& worker, Block<T> factors) {
-  using Limits = std::numeric_limits<Real<T>>;
-  const Block<T> lengths = scratch_block<T>(worker, 1, factors.cols);
-  copy_block(worker, diagonal_of(factors), lengths);
-  std::vector<T> on_host(static_cast<std::size_t>(factors.cols));
-  worker.download(lengths.data(), std::span(on_host));
-  return std::ranges::all_of(on_host, [](T length) {
-    return length == T{0} || std::abs(length) >= std::sqrt(Limits::min() / Limits::epsilon());
-  });
-}
-
-// What is left of exactly dependent columns can shrink by ε at every step. LAPACK rescales it and cuSOLVER
-// does not, so such a panel is done again on the host.
-template <Scalar T>
-void geqrf(gpu::Worker& worker, Block<T> a, T* tau) {
-  const Block<T> original = stack(worker, std::vector{a});
-  cusolver_geqrf(worker, a, tau);
-  if (stayed_in_range(worker, a)) return;
-
-  const Index size = a.rows * a.cols;
-  std::vector<T> factors_and_tau(static_cast<std::size_t>(size + a.cols));
-  worker.download(original.data(), std::span(factors_and_tau).first(static_cast<std::size_t>(size)));
-  cpu::Worker host;
-  geqrf(host, block_at(factors_and_tau.data(), a.rows, a.cols), factors_and_tau.data() + size);
-  const T* result = worker.upload(std::span<const T>(factors_and_tau));
-  copy_block(worker, block_at(result, a.rows, a.cols), a);
-  copy_block(worker, block_at(result + size, 1, a.cols), block_at(tau, 1, a.cols));
 }
 #endif
 

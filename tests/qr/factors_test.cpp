@@ -65,7 +65,6 @@ TYPED_TEST(QrOf, IsStableWithoutFullRank) {
   for (const Dense& a : {constant, gaps, Dense(40, 20), identity(35), random<T>(50, 5) * random<T>(5, 60)}) {
     for (const Index size : {32, 200}) expect_stable<T>(context(), a, size);
   }
-  // Here what is left of the columns underflows.
   expect_stable<T>(context(), Dense(37, 35, [](Index, Index) { return 1; }), tile);
 }
 
