@@ -55,6 +55,8 @@ X as_stored(const Window& output, X operand) {
 
 template <Scalar T>
 T scalar_as_stored(const Window& output, T value) {
+  // Conjugating 0 gives −0, which cuBLAS's complex64 gemm does not take as leave to ignore its output.
+  if (value == T{0}) return 0;
   if constexpr (is_complex<T>) return output.conjugated ? std::conj(value) : value;
   return value;
 }
