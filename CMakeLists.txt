@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Tessera VERSION 0.1.0 DESCRIPTION "Dense and structured factorizations on GPUs and clusters" LANGUAGES CXX)
+project(Tessera VERSION 0.1.0 DESCRIPTION "Dense and structured factorizations on GPUs and clusters" LANGUAGES C CXX)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
@@ -25,7 +25,7 @@ function(tessera_add_layer layer)
   target_link_libraries(tessera PRIVATE tessera_${layer})
 endfunction()
 
-tessera_add_layer(runtime PkgConfig::StarPU PkgConfig::hwloc tessera_cuda)
+tessera_add_layer(runtime PkgConfig::StarPU PkgConfig::hwloc tessera_cuda tessera_nccl ${CMAKE_DL_LIBS})
 tessera_add_layer(tiles)
 tessera_add_layer(codelets PkgConfig::FFTW tessera_lapack tessera_cuda)
 tessera_add_layer(algorithms)
@@ -39,6 +39,12 @@ if(TESSERA_CUDA)
   target_sources(tessera_codelets PRIVATE ${kernels})
   set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
+
+file(GLOB interfaces CONFIGURE_DEPENDS interfaces/*/CMakeLists.txt)
+foreach(interface ${interfaces})
+  cmake_path(GET interface PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
 
 if(TESSERA_PROGRAMS)
   enable_testing()

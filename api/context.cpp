@@ -24,6 +24,8 @@ Device Context::device() const {
   return Internals::graph(*this).machine().on_gpu ? Device::gpu : Device::cpu;
 }
 
+Transport Context::transport() const { return Transport::mpi; }
+
 std::vector<RankResources> Context::resources() const {
   const detail::Graph& graph = Internals::graph(*this);
   const detail::Workers& workers = *graph.machine().workers;

@@ -14,8 +14,14 @@ set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 
 include(CheckLanguage)
 check_language(CUDA)
+check_language(Fortran)
 include(CMakeDependentOption)
 cmake_dependent_option(TESSERA_CUDA "Build the GPU codelets" ON CMAKE_CUDA_COMPILER OFF)
+cmake_dependent_option(TESSERA_FORTRAN "Build the Fortran module" ON CMAKE_Fortran_COMPILER OFF)
+
+if(TESSERA_FORTRAN)
+  enable_language(Fortran)
+endif()
 
 if(TESSERA_CUDA)
   # Newer cards compile the sm_90 PTX when they first load it.
@@ -37,7 +43,8 @@ option(TESSERA_WERROR "Treat warnings as errors" OFF)
 
 function(tessera_check_warnings target)
   target_compile_options(${target} PRIVATE
-    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wconversion>"
+    "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wconversion>"
+    "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-Wall;-Wextra;-Wconversion>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Wconversion>")
   if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     # GCC takes an included .cpp file for a header, and objects to its file-local types.

@@ -24,7 +24,7 @@ install_missing() {
 
 # Installs what is missing, and builds the named targets. With nothing to do, it prints nothing.
 build_targets() {
-  install_missing g++ make patch curl ca-certificates cmake ninja-build ccache pkg-config \
+  install_missing g++ gfortran make patch curl ca-certificates cmake ninja-build ccache pkg-config \
     libopenmpi-dev openmpi-bin libhwloc-dev libopenblas-dev liblapacke-dev libscalapack-openmpi-dev \
     libfftw3-dev libfmt-dev libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev
   mkdir -p "$build"

@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tessera/types.hpp"
@@ -24,6 +25,10 @@ struct Internals;
 /// `automatic` takes the GPUs if every rank has one.
 enum class Device : std::uint8_t { automatic, cpu, gpu };
 
+/// How tiles travel between ranks. `nccl` goes from GPU to GPU, as `mpi` does if it is CUDA-aware.
+/// `automatic` takes NCCL where each rank has one GPU of its own.
+enum class Transport : std::uint8_t { automatic, mpi, nccl };
+
 /// Tile (i, j) lives on rank (i mod rows) · cols + (j mod cols).
 struct Grid {
   int rows = 0;
@@ -31,14 +36,16 @@ struct Grid {
   friend bool operator==(Grid, Grid) = default;
 };
 
-/// Zeros leave the choice to Tessera. Every rank passes the same device, grid and tile.
+/// Zeros leave the choice to Tessera. Every rank passes the same device, grid, tile and transport.
 struct Options {
   Device device = Device::automatic;
   Grid grid{};
   Index tile = 0;
-  /// CPU workers of this rank, and its bytes of tiles on each GPU. Contexts that are alive together share
-  /// their workers, so the first one's values hold.
+  Transport transport = Transport::automatic;
+  /// This rank's CPU workers, the most GPUs that it takes, and the bytes that it may fill on each. Contexts
+  /// that are alive together share their workers, so the first one's values hold.
   int threads = 0;
+  int gpus = 0;
   Index gpu_memory = 0;
   /// Told of a long call's advance, a few times a second, on the calling thread. It must not throw.
   std::function<void(std::string_view step, double fraction)> progress{};
@@ -51,19 +58,26 @@ struct RankResources {
   std::vector<std::string> gpus;
 };
 
-/// Totals over all ranks, since the context was made.
+/// Counts since the context was made, or since `reset_statistics`. Those from `bytes_to_gpus` on cover all
+/// contexts of the process.
 struct Statistics {
   Index cpu_tasks = 0;
   Index cuda_tasks = 0;
   Index messages = 0;
   Index bytes_sent = 0;
+  Index bytes_sent_from_gpus = 0;  ///< The part of `bytes_sent` that did not pass through the host.
+  Index bytes_to_gpus = 0;
+  Index bytes_from_gpus = 0;
+  Index bytes_between_gpus = 0;
+  Index peak_host_bytes = 0;  ///< Tiles, their copies, and the tasks' scratch memory.
+  Index peak_gpu_bytes = 0;
 };
 
-/// A task or a message, in seconds since `start_trace`.
+/// A task, a message or a copy, in seconds since `start_trace`.
 struct TraceEvent {
   std::string name;
   int rank = 0;
-  std::string lane;  ///< The worker, or the message's destination.
+  std::string lane;  ///< The worker, the message's other end, or the copy's direction.
   double start = 0;
   double end = 0;
 };
@@ -83,11 +97,20 @@ class Context {
   [[nodiscard]] int rank() const;
   [[nodiscard]] int ranks() const;
   [[nodiscard]] Grid grid() const;
-  [[nodiscard]] Device device() const;  ///< `cpu` or `gpu`.
+  [[nodiscard]] Device device() const;        ///< `cpu` or `gpu`.
+  [[nodiscard]] Transport transport() const;  ///< `mpi` or `nccl`.
 
   /// One entry a rank.
   [[nodiscard]] std::vector<RankResources> resources() const;
+  [[nodiscard]] std::vector<Statistics> statistics_by_rank() const;
+  /// The sums over all ranks.
   [[nodiscard]] Statistics statistics() const;
+  /// Not collective.
+  void reset_statistics() const;
+
+  /// Memory of GPUs, and pinned host memory, is kept for later calls. This frees all that no matrix of this
+  /// process is using. Not collective.
+  void release_memory() const;
 
   void start_trace() const;
   /// Rank 0 gets the events of all ranks; the others get none.
@@ -95,6 +118,8 @@ class Context {
 
  private:
   friend struct detail::Internals;
+  explicit Context(std::shared_ptr<detail::Graph> graph) : graph_(std::move(graph)) {}
+
   std::shared_ptr<detail::Graph> graph_;
 };
 

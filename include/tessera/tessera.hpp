@@ -6,6 +6,7 @@
 #include "tessera/cholesky.hpp"
 #include "tessera/cluster.hpp"
 #include "tessera/context.hpp"
+#include "tessera/dry_run.hpp"
 #include "tessera/eigen.hpp"
 #include "tessera/error.hpp"
 #include "tessera/ldl.hpp"

@@ -76,10 +76,11 @@ inline void add_run_options(CLI::App& app, RunOptions& options) {
   add("--grid", "PxQ", "Rows and columns of ranks",
       [&](const std::string& grid) { context.grid = parse_grid(grid); });
   add_count(app, "--threads", context.threads, "CPU workers of each rank");
-  add("--gpu-memory", "SIZE", "Limit on a rank's tiles on each GPU, such as 8GB",
+  add_count(app, "--gpus", context.gpus, "The most GPUs that a rank takes");
+  add("--gpu-memory", "SIZE", "What a rank may fill of each GPU, such as 8GB",
       [&](const std::string& size) { context.gpu_memory = parse_bytes("--gpu-memory", size); });
   add("--transport", "auto|mpi|nccl", "How tiles travel between ranks", [&](const std::string& transport) {
-    options.transport = transport;
+    if (transport != "auto") context.transport = transport == "nccl" ? Transport::nccl : Transport::mpi;
   })->check(one_of({"auto", "mpi", "nccl"}));
   app.add_option("--trace", options.trace, "Write a timeline that Perfetto opens")->type_name("FILE");
   app.add_flag("--json", options.json, "Print one JSON object");

@@ -74,10 +74,6 @@ void stop_other_ranks(int code) {
 }  // namespace
 
 Context start_context(const RunOptions& options) {
-  if (options.transport == "nccl") {
-    throw Error(ErrorKind::device,
-                "the nccl transport is not available in this version; use --transport mpi");
-  }
   // With no card in sight no CUDA context is made. A process that runs MPI already is not ours to change.
   if (options.context.device == Device::cpu && !mpi_has_started()) setenv("CUDA_VISIBLE_DEVICES", "", 1);
   return Context(MPI_COMM_WORLD, options.context);
@@ -122,5 +118,7 @@ double seconds_of(const Context& context, const std::function<void()>& work) {
 }
 
 std::string_view device_name(Device device) { return device == Device::gpu ? "gpu" : "cpu"; }
+
+std::string_view transport_name(Transport transport) { return transport == Transport::nccl ? "nccl" : "mpi"; }
 
 }  // namespace tessera::io

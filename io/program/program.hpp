@@ -16,7 +16,6 @@ using Words = std::span<const std::string>;
 
 struct RunOptions {
   Options context;
-  std::string transport = "auto";
   bool single = false;
   bool json = false;
   std::string trace;
@@ -38,5 +37,6 @@ struct Answer {
 [[nodiscard]] double seconds_of(const Context& context, const std::function<void()>& work);
 
 [[nodiscard]] std::string_view device_name(Device device);
+[[nodiscard]] std::string_view transport_name(Transport transport);
 
 }  // namespace tessera::io
