@@ -1,17 +1,20 @@
 cmake_minimum_required(VERSION 3.25)
 project(Tessera VERSION 0.1.0 DESCRIPTION "Dense and structured factorizations on GPUs and clusters" LANGUAGES C CXX)
 
+option(TESSERA_PROGRAMS "Build the commands, examples and tests" ${PROJECT_IS_TOP_LEVEL})
+option(TESSERA_INSTALL "Give `cmake --install` Tessera's files" ${PROJECT_IS_TOP_LEVEL})
+
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
-
-option(TESSERA_PROGRAMS "Build the commands, examples and tests" ${PROJECT_IS_TOP_LEVEL})
+include(cmake/StarPU.cmake)
+include(cmake/Publish.cmake)
 
 add_library(tessera SHARED)
-add_library(Tessera::tessera ALIAS tessera)
 target_compile_features(tessera PUBLIC cxx_std_20)
-target_include_directories(tessera PUBLIC include)
-target_link_libraries(tessera PUBLIC MPI::MPI_CXX)
-set_target_properties(tessera PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+tessera_publish(tessera DESCRIPTION "${PROJECT_DESCRIPTION}" EXPORTS api/exports.map MPI CXX)
+
+add_library(tessera_layers INTERFACE)
+target_link_libraries(tessera PRIVATE tessera_layers)
 
 # A folder of the library, and the outside libraries that it alone may use: see docs/architecture.md.
 function(tessera_add_layer layer)
@@ -22,16 +25,17 @@ function(tessera_add_layer layer)
   target_include_directories(tessera_${layer} PRIVATE ${PROJECT_SOURCE_DIR} include)
   target_link_libraries(tessera_${layer} PRIVATE MPI::MPI_CXX fmt::fmt ${ARGN})
   set_target_properties(tessera_${layer} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  target_link_libraries(tessera PRIVATE tessera_${layer})
+  target_sources(tessera_layers INTERFACE $<TARGET_OBJECTS:tessera_${layer}>)
+  target_link_libraries(tessera_layers INTERFACE tessera_${layer})
 endfunction()
 
-tessera_add_layer(runtime PkgConfig::StarPU PkgConfig::hwloc tessera_cuda tessera_nccl ${CMAKE_DL_LIBS})
+tessera_add_layer(runtime PkgConfig::Tessera_StarPU PkgConfig::Tessera_hwloc tessera_cuda tessera_nccl ${CMAKE_DL_LIBS})
 tessera_add_layer(tiles)
-tessera_add_layer(codelets PkgConfig::FFTW tessera_lapack tessera_cuda)
+tessera_add_layer(codelets PkgConfig::Tessera_FFTW tessera_lapack tessera_cuda)
 tessera_add_layer(algorithms)
 tessera_add_layer(api)
 tessera_optimize_lightly(tessera_algorithms tessera_api)
-target_compile_definitions(tessera_runtime PRIVATE STARPU_PREFIX="${StarPU_PREFIX}")
+target_compile_definitions(tessera_runtime PRIVATE STARPU_PREFIX="${Tessera_StarPU_PREFIX}")
 target_compile_definitions(tessera_api PRIVATE TESSERA_VERSION="${PROJECT_VERSION}")
 
 if(TESSERA_CUDA)
@@ -47,8 +51,24 @@ foreach(interface ${interfaces})
 endforeach()
 
 if(TESSERA_PROGRAMS)
+  # The same code with nothing hidden, for the tests of tessera::detail. A process must hold one runtime,
+  # so static libraries link tessera_linked, which is whichever of the two their program asks for.
+  add_library(tessera_internal SHARED EXCLUDE_FROM_ALL)
+  target_include_directories(tessera_internal PUBLIC include)
+  target_link_libraries(tessera_internal PUBLIC MPI::MPI_CXX PRIVATE tessera_layers)
+  add_library(tessera_linked INTERFACE)
+  target_link_libraries(tessera_linked INTERFACE
+    $<IF:$<BOOL:$<TARGET_PROPERTY:TESSERA_INTERNAL>>,tessera_internal,tessera>)
+
   enable_testing()
   foreach(folder io cli bench examples tests)
     add_subdirectory(${folder})
   endforeach()
+endif()
+
+if(TESSERA_INSTALL)
+  include(cmake/Install.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/Debian.cmake)
+  endif()
 endif()

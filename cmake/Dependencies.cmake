@@ -1,24 +1,23 @@
 # The outside libraries. scripts/common.sh installs them on Debian.
 
-set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's retired C++ bindings")
-find_package(MPI 3 REQUIRED COMPONENTS CXX)
+# What is found here lands in the cache, which a parent project shares: hence the condition and the prefixes.
+if(PROJECT_IS_TOP_LEVEL)
+  set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's retired C++ bindings")
+endif()
+set(mpi_languages C CXX)
+if(TESSERA_FORTRAN)
+  list(APPEND mpi_languages Fortran)
+endif()
+find_package(MPI 3 REQUIRED COMPONENTS ${mpi_languages})
 find_package(fmt 9 REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2)
-pkg_check_modules(Lapack REQUIRED IMPORTED_TARGET openblas lapacke)
-pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f)
-
-pkg_check_modules(StarPU IMPORTED_TARGET starpu-1.4)
-if(NOT StarPU_FOUND)
-  execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/install-starpu
-    OUTPUT_VARIABLE starpu_prefix OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-  list(APPEND CMAKE_PREFIX_PATH ${starpu_prefix})
-  pkg_check_modules(StarPU REQUIRED IMPORTED_TARGET starpu-1.4)
-endif()
+pkg_check_modules(Tessera_hwloc REQUIRED IMPORTED_TARGET hwloc>=2)
+pkg_check_modules(Tessera_Lapack REQUIRED IMPORTED_TARGET openblas lapacke)
+pkg_check_modules(Tessera_FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f)
 
 # BLAS and LAPACKE, with std::complex as their complex types.
 add_library(tessera_lapack INTERFACE)
-target_link_libraries(tessera_lapack INTERFACE PkgConfig::Lapack)
+target_link_libraries(tessera_lapack INTERFACE PkgConfig::Tessera_Lapack)
 target_compile_definitions(tessera_lapack INTERFACE
   "lapack_complex_float=std::complex<float>" "lapack_complex_double=std::complex<double>")
 

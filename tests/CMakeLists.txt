@@ -5,7 +5,7 @@ add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 
 add_library(test_support STATIC support/contexts.cpp support/dense.cpp support/main.cpp)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(test_support PUBLIC tessera GTest::gmock tessera_lapack tessera_cuda fmt::fmt)
+target_link_libraries(test_support PUBLIC tessera_linked GTest::gmock tessera_lapack tessera_cuda fmt::fmt)
 
 # Runs a program under ctest, as NAME.cpu.RANKS and NAME.gpu.RANKS. Without a GPU the latter are skipped.
 function(tessera_add_test name)
@@ -22,13 +22,14 @@ function(tessera_add_test name)
   endforeach()
 endfunction()
 
-# A GoogleTest suite, build/bin/test-NAME. RANKS defaults to 1, 2 and 4.
+# A GoogleTest suite, build/bin/test-NAME. RANKS defaults to 1, 2 and 4. INTERNAL lets it call tessera::detail.
 function(tessera_add_suite name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;RANKS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "INTERNAL" "" "SOURCES;LIBRARIES;RANKS")
   if(NOT arg_RANKS)
     set(arg_RANKS 1 2 4)
   endif()
   add_executable(test-${name} ${arg_SOURCES})
+  set_target_properties(test-${name} PROPERTIES TESSERA_INTERNAL ${arg_INTERNAL})
   target_link_libraries(test-${name} PRIVATE test_support ${arg_LIBRARIES})
   tessera_add_test(${name} COMMAND $<TARGET_FILE:test-${name}> CPU_RANKS ${arg_RANKS} GPU_RANKS ${arg_RANKS})
 endfunction()

@@ -1,2 +1,2 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-tessera_add_suite(spectral SOURCES ${sources})
+tessera_add_suite(spectral INTERNAL SOURCES ${sources})
