@@ -18,7 +18,8 @@ pkg_check_modules(Tessera_StarPU REQUIRED IMPORTED_TARGET starpu-1.4)
 
 # Linking a copy in the build tree keeps the cache out of every search path, the installed ones too.
 set(starpu_folder ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tessera)
-file(COPY ${Tessera_StarPU_LIBDIR}/libstarpu-1.4.so DESTINATION ${starpu_folder} FOLLOW_SYMLINK_CHAIN)
+file(GLOB starpu_files ${Tessera_StarPU_LIBDIR}/libstarpu-1.4.so*)
+file(COPY ${starpu_files} DESTINATION ${starpu_folder})
 set(starpu_libraries ${starpu_folder}/libstarpu-1.4.so)
 if(TESSERA_CUDA)
   # StarPU needs cuSPARSE but has no search path, so our library loads it first.
