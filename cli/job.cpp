@@ -25,7 +25,7 @@ void Job::run() {
   arguments_.command->run(*this);
   if (trace != nullptr) trace->write(io::trace_json(context_.finish_trace()));
 
-  for (io::OutputFile& file : files_) file.commit();
+  io::OutputFile::commit_together(files_);
   if (writes() && written_.empty())
     report_.warn(fmt::format("{} has no files for --out", arguments_.command->name));
   if (!written_.empty()) report_.say("wrote", fmt::format("{}", fmt::join(written_, " ")));
@@ -89,6 +89,8 @@ void Job::time(const std::function<void()>& work) {
   const Statistics after = context_.statistics();
   counts_.cpu_tasks += after.cpu_tasks - before.cpu_tasks;
   counts_.cuda_tasks += after.cuda_tasks - before.cuda_tasks;
+  counts_.messages += after.messages - before.messages;
+  counts_.bytes_sent += after.bytes_sent - before.bytes_sent;
 }
 
 void Job::report_run() {
@@ -98,6 +100,8 @@ void Job::report_run() {
   report_.set("ranks", context_.ranks());
   report_.set("grid", std::vector{grid.rows, grid.cols});
   report_.set("tasks", io::Json().set("cpu", counts_.cpu_tasks).set("cuda", counts_.cuda_tasks));
+  report_.set("messages", counts_.messages);
+  report_.set("bytes_sent", counts_.bytes_sent);
   report_.set("seconds", seconds_);
   if (method_.empty()) return;
   report_.set("method", method_);

@@ -83,7 +83,7 @@ class Job {
     return arguments_.check ? std::optional(a.clone()) : std::nullopt;
   }
 
-  /// Returns `work()`, and counts its time and its tasks as the job's.
+  /// Returns `work()`, and counts its time, tasks and messages as the job's.
   template <class F>
   auto timed(const F& work) {
     if constexpr (std::is_void_v<decltype(work())>) {

@@ -19,6 +19,8 @@ class MarketReader : public Reader {
     read_sizes(bytes);
   }
 
+  [[nodiscard]] double fraction_read() const override { return share(seen_, promised_); }
+
  private:
   // In the order in which `read_banner` lists their names.
   enum class Field : std::uint8_t { real, double_real, integer, complex, pattern };

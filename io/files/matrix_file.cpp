@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "io/files/first_rank.hpp"
+#include "io/progress.hpp"
 #include "io/scalar_type.hpp"
 
 namespace tessera::io {
@@ -93,6 +94,7 @@ Matrix<T> MatrixFile::read(std::optional<Triangle> triangle) {
       const auto& entries = reader_->read(batch_size(a), {scalar_type<T>.single, triangle});
       batch.resize(entries.size());
       std::ranges::transform(entries, batch.begin(), convert);
+      show_progress("read", reader_->fraction_read());
     });
     broadcast_sequence(context_, batch);
     return !batch.empty();

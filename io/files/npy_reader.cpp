@@ -59,13 +59,15 @@ constexpr auto npy_types = std::to_array<NpyType>({
 class NpyReader : public Reader {
  public:
   NpyReader(std::istream& stream, const std::string& file, Index bytes)
-      : Reader(file), stream_(stream), unread_(bytes) {
+      : Reader(file), stream_(stream), bytes_(bytes), unread_(bytes) {
     stream_.clear();
     stream_.seekg(0);
     const std::string dictionary = take_dictionary();
     read_type(value_of("descr", dictionary));
     read_shape(value_of("shape", dictionary), value_of("fortran_order", dictionary));
   }
+
+  [[nodiscard]] double fraction_read() const override { return 1 - share(unread_, bytes_); }
 
  private:
   std::string take(Index bytes) {
@@ -163,6 +165,7 @@ class NpyReader : public Reader {
   }
 
   std::istream& stream_;
+  Index bytes_;
   Index unread_;
   NpyType type_{};
   bool swapped_ = false;

@@ -1,32 +1,30 @@
 #pragma once
 
-#include <cstdio>
 #include <filesystem>
+#include <list>
+#include <memory>
 #include <string_view>
 
+#include "io/files/draft.hpp"
 #include "tessera/context.hpp"
 
 namespace tessera::io {
 
-/// A file that appears whole or not at all: rank 0 writes it under another name, until `commit`.
+/// A file that appears whole or not at all: it is a Draft of rank 0's until it is committed.
 /// Calls are collective and throw `output`. Only rank 0's bytes count.
 class OutputFile {
  public:
-  OutputFile(Context context, std::filesystem::path path);
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
-  ~OutputFile();
+  OutputFile(Context context, const std::filesystem::path& path);
 
   void write(std::string_view bytes);
   void commit();
 
- private:
-  void require(bool succeeded) const;
+  /// If one of them cannot be written, none appears.
+  static void commit_together(std::list<OutputFile>& files);
 
+ private:
   Context context_;
-  std::filesystem::path path_;
-  std::filesystem::path draft_;
-  std::FILE* file_ = nullptr;
+  std::unique_ptr<Draft> draft_;
 };
 
 /// Makes the folder and its parents, where they are missing.

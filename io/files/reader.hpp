@@ -46,6 +46,7 @@ class Reader {
 
   /// The next `count` entries or a few more, all finite. None means that the file was whole, and has ended.
   [[nodiscard]] const std::vector<FileEntry>& read(std::size_t count, const ReadRules& rules);
+  [[nodiscard]] virtual double fraction_read() const = 0;
 
  protected:
   explicit Reader(std::string file) : file_(std::move(file)) {}
@@ -57,6 +58,9 @@ class Reader {
   [[nodiscard]] virtual std::optional<Index> line() const { return std::nullopt; }
 
   void emit(Index row, Index col, std::complex<double> value, bool in_range = true);
+  [[nodiscard]] static double share(Index part, Index whole) {
+    return whole == 0 ? 1 : static_cast<double>(part) / static_cast<double>(whole);
+  }
   void set_header(const Header& header) { header_ = header; }
   void warn(std::string_view warning);
   [[nodiscard]] Error error(std::string_view cause, std::optional<Index> index = std::nullopt) const;

@@ -38,6 +38,8 @@ class TextReader : public Reader {
     }
   }
 
+  [[nodiscard]] double fraction_read() const override { return share(row_, header().rows); }
+
  private:
   struct Excerpt {
     Index line = 0;

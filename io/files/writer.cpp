@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "io/files/reader.hpp"
+#include "io/progress.hpp"
 
 namespace tessera::io {
 namespace {
@@ -88,6 +89,7 @@ void write_matrix(OutputFile& file, Format format, const Matrix<T>& a) {
     }
     if (a.context().rank() != 0) values.clear();
     write_values<T>(file, format, values, by_rows ? length : 1);
+    show_progress("write", static_cast<double>(first + count) / static_cast<double>(lines));
   }
 }
 

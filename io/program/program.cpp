@@ -1,13 +1,22 @@
 #include "io/program/program.hpp"
 
+#include <fmt/format.h>
 #include <mpi.h>
 
 #include <algorithm>
+#include <atomic>
+#include <chrono>
 #include <cstdlib>
 #include <new>
+#include <optional>
 #include <ostream>
+#include <thread>
+#include <utility>
 
 #include "io/program/json.hpp"
+#include "io/program/signals.hpp"
+#include "io/program/world.hpp"
+#include "io/progress.hpp"
 #include "tessera/error.hpp"
 
 namespace tessera::io {
@@ -29,83 +38,105 @@ int exit_code(ErrorKind kind) {
   }
 }
 
-bool mpi_has_started() {
-  int started = 0;
-  MPI_Initialized(&started);
-  return started != 0;
-}
-
-// Without a launcher, Open MPI would start a daemon, and probe for networks that one process cannot use.
-void prepare_for_one_process() {
-  for (const char* launcher_variable : {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
-    if (std::getenv(launcher_variable) != nullptr) return;
+// One run of a program. Its ranks meet when they need a context, or else when they have something to say.
+class Run {
+ public:
+  Run(std::string_view program, Words words, std::ostream& out, std::ostream& err)
+      : program_(program), words_(words), out_(out), err_(err) {
+    current = this;
+    if (owns_process_) signals_.emplace([this](std::string_view signal) { report_signal(signal); });
   }
-  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-  setenv("OMPI_MCA_pml", "ob1", 0);
-  setenv("OMPI_MCA_btl", "self", 0);
-}
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+  ~Run() { current = nullptr; }
 
-// Starts MPI if no context did. Finalizing then holds the other ranks until rank 0 has printed.
-int world_rank() {
-  if (!mpi_has_started()) {
-    MPI_Init(nullptr, nullptr);
-    std::atexit([] { MPI_Finalize(); });
+  static inline Run* current = nullptr;
+
+  void meet_other_ranks() {
+    if (std::exchange(met_, true)) return;
+    speaks_ = join_world() == 0;
+    if (speaks_ && owns_process_) enable_progress(program_);
+    require_same_command(fmt::format("{} {}", program_, fmt::join(words_, " ")));
   }
-  int rank = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  return rank;
-}
 
-Json failure_json(const Error& error) {
-  const auto index = error.index();
-  return Json().set("error", Json()
-                                 .set("kind", name(error.kind()))
-                                 .set("message", error.what())
-                                 .set("index", index ? Json(*index) : Json()));
-}
+  int complete(const std::function<int()>& body) {
+    try {
+      return answer(body);
+    } catch (const Error& error) {
+      if (speaks_) print(error);
+      return exit_code(error.kind());
+    } catch (const std::bad_alloc&) {
+      print(Error(ErrorKind::out_of_memory, "there is not enough memory"));
+      stop_other_ranks(lack_of_resources);
+      return lack_of_resources;
+    }
+  }
 
-// The other ranks know nothing of this rank's failure, and would wait for ever.
-void stop_other_ranks(int code) {
-  int ranks = 1;
-  if (mpi_has_started()) MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  if (ranks > 1) MPI_Abort(MPI_COMM_WORLD, code);
-}
+ private:
+  int answer(const std::function<int()>& body) {
+    int code = 0;
+    try {
+      code = body();
+    } catch (const Answer& answer) {
+      meet_other_ranks();
+      if (speaks_) out_ << answer.text;
+    } catch (const Error&) {
+      meet_other_ranks();  // the parser may have failed on this rank alone
+      throw;
+    }
+    if (out_.flush()) return code;
+    err_ << program_ << ": cannot write to standard output\n";
+    return lack_of_resources;
+  }
+
+  void report_signal(std::string_view signal) const {
+    if (speaks_) {
+      const bool relayed = has_launcher() && signal == "SIGTERM";
+      const char* const hint = relayed ? ": the job was cancelled or ran out of time, or a rank died" : "";
+      print("interrupted", fmt::format("stopped by {}{}", signal, hint));
+    } else {
+      // mpirun kills all ranks outright once one has ended, and rank 0 must tidy up and speak first.
+      std::this_thread::sleep_for(std::chrono::milliseconds(500));
+    }
+  }
+
+  void print(const Error& error) const { print(name(error.kind()), error.what(), error.index()); }
+
+  void print(std::string_view kind, std::string_view message, std::optional<Index> index = {}) const {
+    // The words, not the parsed options: the parser may be what failed.
+    if (std::ranges::count(words_, "--json") > 0) {
+      Json failure;
+      failure.set("kind", kind).set("message", message).set("index", index ? Json(*index) : Json());
+      out_ << Json().set("error", failure).dump() + '\n' << std::flush;
+    } else {
+      err_ << fmt::format("{}: {}\n", program_, message) << std::flush;
+    }
+  }
+
+  std::string_view program_;
+  Words words_;
+  std::ostream& out_;
+  std::ostream& err_;
+  bool owns_process_ = !mpi_has_started();  // a process that runs MPI already is not ours to change
+  bool met_ = false;
+  std::atomic<bool> speaks_ = !has_launcher();
+  std::optional<SignalWatch> signals_;
+};
 
 }  // namespace
 
 Context start_context(const RunOptions& options) {
-  // With no card in sight no CUDA context is made. A process that runs MPI already is not ours to change.
+  // With no card in sight no CUDA context is made. This comes before MPI, which may start CUDA.
   if (options.context.device == Device::cpu && !mpi_has_started()) setenv("CUDA_VISIBLE_DEVICES", "", 1);
-  return Context(MPI_COMM_WORLD, options.context);
+  Run::current->meet_other_ranks();
+  Options with_progress = options.context;
+  with_progress.progress = show_progress;
+  return Context(MPI_COMM_WORLD, with_progress);
 }
 
 int run_program(std::string_view program, Words words, std::ostream& out, std::ostream& err,
                 const std::function<int()>& body) {
-  const auto print = [&](const Error& error) {
-    // The words, not the parsed options: the parser may be what failed.
-    if (std::ranges::count(words, "--json") > 0) {
-      out << failure_json(error).dump() << '\n' << std::flush;
-    } else {
-      err << program << ": " << error.what() << '\n' << std::flush;
-    }
-  };
-  if (!mpi_has_started()) prepare_for_one_process();
-  try {
-    const int code = body();
-    if (out.flush()) return code;
-    err << program << ": cannot write to standard output\n";
-    return lack_of_resources;
-  } catch (const Answer& answer) {
-    if (world_rank() == 0) out << answer.text << std::flush;
-    return 0;
-  } catch (const Error& error) {
-    if (world_rank() == 0) print(error);
-    return exit_code(error.kind());
-  } catch (const std::bad_alloc&) {
-    print(Error(ErrorKind::out_of_memory, "there is not enough memory"));
-    stop_other_ranks(lack_of_resources);
-    return lack_of_resources;
-  }
+  return Run(program, words, out, err).complete(body);
 }
 
 double seconds_of(const Context& context, const std::function<void()>& work) {

@@ -26,10 +26,12 @@ struct Answer {
   std::string text;
 };
 
-/// A context on all ranks.
+/// For the body of `run_program`: a context on all ranks, which must have been given the same words. Its long
+/// calls show their progress.
 [[nodiscard]] Context start_context(const RunOptions& options);
 
 /// Runs `body` and returns the exit code. Rank 0 prints a failure: on `err`, or on `out` with --json.
+/// Unless the process has started MPI already, a signal that ends it is such a failure too.
 [[nodiscard]] int run_program(std::string_view program, Words words, std::ostream& out, std::ostream& err,
                               const std::function<int()>& body);
 

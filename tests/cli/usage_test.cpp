@@ -44,7 +44,7 @@ TEST_F(Command, ReadsSizesAsPeopleWriteThem) {
 TEST_F(Command, LackOfResourcesExitsWithThree) {
   const std::string a = file("2");
   expect_failure({"det", "--generate", "random:5000000"}, 3, "out_of_memory", "");
-  expect_failure({"det", a, "--transport", "nccl"}, 3, "device", "not available");
+  expect_failure({"det", a, "--device", "cpu", "--transport", "nccl"}, 3, "device", "NCCL");
   expect_failure({"lu", a, "--out", a}, 3, "output", "cannot write");
   expect_failure({"lu", a, "--trace", scratch.path("")}, 3, "output", "cannot write");
 }

@@ -1,0 +1,11 @@
+# The programs as real processes: killed, interrupted, short of disk, and spread over hosts.
+find_program(TESSERA_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+add_library(test-network-disk MODULE network_disk.cpp)
+
+set(environment PYTHONDONTWRITEBYTECODE=1 TESSERA_BIN=$<TARGET_FILE_DIR:tessera_command>
+  TESSERA_MPIEXEC=${MPIEXEC_EXECUTABLE} TESSERA_NETWORK_DISK=$<TARGET_FILE:test-network-disk>)
+foreach(name faults full_disk progress hosts)
+  add_test(NAME cluster.${name} COMMAND ${TESSERA_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
+  set_tests_properties(cluster.${name} PROPERTIES ENVIRONMENT "${environment}" LABELS cpu TIMEOUT 600 SKIP_RETURN_CODE 77)
+endforeach()
