@@ -42,8 +42,8 @@ struct BlockCyclic {
   std::vector<int> ranks{};
 };
 
-/// How the caller stores a matrix. Every rank passes the same distribution and triangle; the rest describes
-/// its own array. A rank that holds nothing may pass a null pointer.
+/// How the caller stores a matrix. Every rank passes the same distribution, triangle and memory; the rest
+/// describes its own array. A rank that holds nothing may pass a null pointer.
 struct Layout {
   std::variant<Replicated, OnRank, BlockCyclic> distribution{};
   /// Only this triangle of the Matrix is copied, with the diagonal. The rest is neither read nor written.

@@ -1,0 +1,60 @@
+#include "codelets/caller_memory.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <future>
+
+#include "runtime/worker.hpp"
+#include "tessera/error.hpp"
+
+#if TESSERA_CUDA
+#include <cuda_runtime_api.h>
+#endif
+
+namespace tessera::detail {
+
+#if TESSERA_CUDA
+namespace {
+
+// On the caller's thread, CUDA would claim memory on its current GPU, which need not be one of this rank's.
+cudaPointerAttributes attributes_of(const void* pointer, const Gpu& own) {
+  const auto ask = [&] {
+    cudaPointerAttributes attributes{};
+    gpu::check_cuda(cudaSetDevice(own.id), "choosing a device");
+    gpu::check_cuda(cudaPointerGetAttributes(&attributes, pointer), "looking up a pointer");
+    return attributes;
+  };
+  return std::async(std::launch::async, ask).get();
+}
+
+}  // namespace
+
+int gpu_that_holds(const Machine& machine, const void* array, Memory memory) {
+  if (!machine.on_gpu) return 0;
+  const std::vector<Gpu>& gpus = machine.workers->placement().gpus;
+  const cudaPointerAttributes attributes = attributes_of(array, gpus.front());
+  if (attributes.type == cudaMemoryTypeManaged) return 0;
+  if (attributes.type != cudaMemoryTypeDevice) {
+    if (memory == Memory::host) return 0;
+    throw Error(ErrorKind::invalid_argument, "the array is in host memory, but its layout says device");
+  }
+  if (memory == Memory::host)
+    throw Error(ErrorKind::invalid_argument, "the array is in device memory, but its layout says host");
+  const auto holder = std::ranges::find(gpus, attributes.device, &Gpu::id);
+  if (holder != gpus.end()) return static_cast<int>(holder - gpus.begin());
+  throw Error(ErrorKind::invalid_argument,
+              fmt::format("the array is on GPU {}, but the rank computes on GPU {}", attributes.device,
+                          gpus.front().id));
+}
+
+void wait_for_stream(CUstream_st* stream) {
+  gpu::check_cuda(cudaStreamSynchronize(stream), "the caller's stream");
+}
+#else
+int gpu_that_holds(const Machine& /*machine*/, const void* /*array*/, Memory /*memory*/) { return 0; }
+
+void wait_for_stream(CUstream_st* /*stream*/) {}
+#endif
+
+}  // namespace tessera::detail

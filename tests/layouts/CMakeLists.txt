@@ -1,0 +1,1 @@
+tessera_add_suite(layouts SOURCES layout_test.cpp)
