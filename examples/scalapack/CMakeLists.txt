@@ -1,0 +1,12 @@
+# One source, linked with ScaLAPACK alone, and with Tessera in front of it.
+pkg_search_module(Scalapack IMPORTED_TARGET scalapack-openmpi scalapack-mpich scalapack)
+if(NOT Scalapack_FOUND)
+  return()
+endif()
+
+add_executable(example-scalapack lu_solve.c)
+target_link_libraries(example-scalapack PRIVATE PkgConfig::Scalapack MPI::MPI_C)
+tessera_check_warnings(example-scalapack)
+
+add_executable(example-scalapack-linked lu_solve.c)
+target_link_libraries(example-scalapack-linked PRIVATE Tessera::scalapack PkgConfig::Scalapack MPI::MPI_C)

@@ -1,0 +1,159 @@
+#include "interfaces/scalapack/call.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+
+#include "interfaces/scalapack/blacs.hpp"
+
+namespace tessera::scalapack {
+namespace {
+
+constexpr Index default_least_order = 1024;
+
+std::string_view setting(const char* name) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? "" : text;
+}
+
+bool is_verbose() { return !setting("TESSERA_VERBOSE").empty() && setting("TESSERA_VERBOSE") != "0"; }
+
+[[noreturn]] void end_job(std::string_view reason) {
+  fmt::print(stderr, "tessera: {}\n", reason);
+  MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+  std::abort();
+}
+
+Index least_order() {
+  const std::string_view text = setting("TESSERA_SCALAPACK_MIN_N");
+  if (text.empty()) return default_least_order;
+  Index order = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), order);
+  if (error != std::errc{} || end != text.end() || order < 0)
+    end_job(fmt::format("TESSERA_SCALAPACK_MIN_N is \"{}\", but must be a whole number, 0 or more", text));
+  return order;
+}
+
+// The processes decide together, because launchers do not pass the environment to all nodes unasked.
+bool is_small(const Submatrix& a) {
+  int small = std::max({a.rows.value, a.cols.value, 0}) < least_order() ? 1 : 0;
+  MPI_Allreduce(MPI_IN_PLACE, &small, 1, MPI_INT, MPI_MIN, a.grid().communicator());
+  return small != 0;
+}
+
+char upper_case(char letter) { return static_cast<char>(std::toupper(static_cast<unsigned char>(letter))); }
+
+int illegal_context(const Submatrix& a) { return -(100 * a.position + 2); }
+
+const int* integers_of(const Descriptor& descriptor) { return reinterpret_cast<const int*>(&descriptor); }
+
+bool is_query(const Arguments& arguments) {
+  return std::ranges::any_of(arguments.workspaces, [](const Workspace& w) { return w.size.value == -1; });
+}
+
+// ScaLAPACK's checks in its order, without those of alignment. Tells the sizes of the workspaces.
+int check_locally(const Arguments& arguments) {
+  int info = 0;
+  for (const Submatrix& a : arguments.matrices) {
+    chk1mat_(&a.rows.value, &a.rows.position, &a.cols.value, &a.cols.position, &a.first_row, &a.first_col,
+             integers_of(a.descriptor), &a.position, &info);
+  }
+  if (info != 0) return info;
+  for (const Workspace& workspace : arguments.workspaces) workspace.tell_size();
+  for (const Letter& letter : arguments.letters) {
+    if (letter.legal.find(letter.value) == std::string_view::npos) return -letter.position;
+  }
+  for (const Submatrix& a : arguments.matrices) {
+    if (a.descriptor.context != arguments.matrices.front().descriptor.context) return illegal_context(a);
+  }
+  for (const Workspace& workspace : arguments.workspaces) {
+    if (!is_query(arguments) && workspace.size.value < workspace.least()) return -workspace.size.position;
+  }
+  return 0;
+}
+
+// The same `info` on all processes, which must agree on all but their own arrays.
+int check(const Arguments& arguments) {
+  std::vector<int> extras;
+  std::vector<int> positions;
+  for (const Letter& letter : arguments.letters) {
+    extras.push_back(letter.value);
+    positions.push_back(letter.position);
+  }
+  if (!arguments.workspaces.empty()) {
+    extras.push_back(is_query(arguments) ? -1 : 1);
+    positions.push_back(arguments.workspaces.front().size.position);
+  }
+  const auto count = static_cast<int>(extras.size());
+  int info = check_locally(arguments);
+  for (const Submatrix& a : arguments.matrices) {
+    pchk1mat_(&a.rows.value, &a.rows.position, &a.cols.value, &a.cols.position, &a.first_row, &a.first_col,
+              integers_of(a.descriptor), &a.position, &count, extras.data(), positions.data(), &info);
+    if (info != 0) break;
+  }
+  return info;
+}
+
+}  // namespace
+
+Letter::Letter(const char* given, int position_of, std::string_view legal_of)
+    : value(upper_case(*given)), position(position_of), legal(legal_of) {}
+
+void Call::serve(const Arguments& arguments, const std::function<int()>& compute) const {
+  const Submatrix& a = arguments.matrices.front();
+  const ProcessGrid grid = a.grid();
+  if (original_ && (!grid.has_this_process() || is_small(a))) return original_();
+  *info_ = grid.has_this_process() ? check(arguments) : illegal_context(a);
+  if (*info_ != 0) return report_illegal(grid);
+  if (is_query(arguments)) return;
+  try {
+    compute_or_pass_on(a, compute);
+  } catch (const std::exception& error) {
+    // Unlike an Error, this may have reached one process alone.
+    end_job(fmt::format("{} failed: {}", routine_, error.what()));
+  }
+}
+
+void Call::compute_or_pass_on(const Submatrix& a, const std::function<int()>& compute) const {
+  const double start = MPI_Wtime();
+  std::string reason;
+  try {
+    *info_ = compute();
+    const char* device = a.grid().context().device() == Device::gpu ? "GPU" : "CPU";
+    if (is_verbose()) log(a, fmt::format("info {}, {:.3g} s on the {}", *info_, MPI_Wtime() - start, device));
+    if (*info_ < 0) report_illegal(a.grid());
+    return;
+  } catch (const Error& error) {
+    reason = error.what();
+  }
+  // Hosts count on what ScaLAPACK makes of NaNs, overflow and zero pivots.
+  if (original_) {
+    original_();
+  } else {
+    *info_ = -(a.position - 3);
+    report_illegal(a.grid());
+  }
+  if (*info_ < 0 || is_verbose())
+    log(a, fmt::format("info {}, {} because {}", *info_, original_ ? "from ScaLAPACK" : "refused", reason));
+}
+
+void Call::report_illegal(const ProcessGrid& grid) const {
+  std::string name = routine_;
+  std::ranges::transform(name, name.begin(), upper_case);
+  const int position = -*info_;
+  pxerbla_(&grid.handle, name.data(), &position, name.size());
+}
+
+void Call::log(const Submatrix& a, std::string_view outcome) const {
+  const ProcessGrid grid = a.grid();
+  if (grid.row != 0 || grid.col != 0) return;
+  fmt::print(stderr, "tessera: {} {} x {}, grid {}x{}: {}\n", routine_, a.rows.value, a.cols.value,
+             grid.shape.rows, grid.shape.cols, outcome);
+}
+
+}  // namespace tessera::scalapack

@@ -1,0 +1,126 @@
+// p?potrf, p?potrs, p?posv, p?getrf, p?getrs and p?gesv. Their arguments are ScaLAPACK's, without `info`.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "interfaces/scalapack/call.hpp"
+#include "tessera/cholesky.hpp"
+#include "tessera/lu.hpp"
+
+namespace tessera::scalapack {
+
+// Only estimates of the condition number need A's norm.
+inline constexpr double unknown_norm = 0;
+
+template <Scalar T, class Factors, class... How>
+Matrix<T> solution(const Factors& factors, const Operand<T>& b, How... how) {
+  Matrix<T> x = b.load();
+  factors.solve(x, how...);
+  return x;
+}
+
+// Where A is not positive definite, it gets the factor of the leading block that is, and B stays as it was.
+template <Scalar T>
+int factor_positive_definite(const Operand<T>& a, Triangle triangle, const Operand<T>* b = nullptr) {
+  for (Index info = 0;;) {
+    const Index order = info == 0 ? a.rows.value : info - 1;
+    try {
+      const Cholesky<T> factors(a.load(order, order, triangle), triangle);
+      if (b != nullptr && info == 0) b->store(solution(factors, *b));
+      a.store(factors.packed(), triangle);
+      return static_cast<int>(info);
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::not_positive_definite) throw;
+      info = error.index().value_or(1);
+    }
+  }
+}
+
+template <Scalar T>
+void potrf(const Call& call, Text uplo, In n, T* a_data, In ia, In ja, Desc desca) {
+  const Operand<T> a{{{*n, 2}, {*n, 2}, *ia, *ja, *desca, 6}, a_data};
+  const Letter part(uplo, 1, "LU");
+  call.serve({{a}, {part}}, [&] { return factor_positive_definite(a, part.triangle()); });
+}
+
+template <Scalar T>
+void potrs(const Call& call, Text uplo, In n, In nrhs, T* a_data, In ia, In ja, Desc desca, T* b_data, In ib,
+           In jb, Desc descb) {
+  const Operand<T> a{{{*n, 2}, {*n, 2}, *ia, *ja, *desca, 7}, a_data};
+  const Operand<T> b{{{*n, 2}, {*nrhs, 3}, *ib, *jb, *descb, 11}, b_data};
+  const Letter part(uplo, 1, "LU");
+  call.serve({{a, b}, {part}}, [&] {
+    b.store(solution(Cholesky<T>::from_factor(a.load(part.triangle()), part.triangle(), unknown_norm), b));
+    return 0;
+  });
+}
+
+template <Scalar T>
+void posv(const Call& call, Text uplo, In n, In nrhs, T* a_data, In ia, In ja, Desc desca, T* b_data, In ib,
+          In jb, Desc descb) {
+  const Operand<T> a{{{*n, 2}, {*n, 2}, *ia, *ja, *desca, 7}, a_data};
+  const Operand<T> b{{{*n, 2}, {*nrhs, 3}, *ib, *jb, *descb, 11}, b_data};
+  const Letter part(uplo, 1, "LU");
+  call.serve({{a, b}, {part}}, [&] { return factor_positive_definite(a, part.triangle(), &b); });
+}
+
+// Each process has the pivots of its own rows, as rows of the whole matrix that A is a part of.
+inline void store_pivots(const std::vector<Index>& pivots, const Submatrix& a, int* ipiv) {
+  const Index first = a.offset().row;
+  a.down().for_each_held(first, std::ssize(pivots), [&](std::size_t k, Index local) {
+    ipiv[local] = static_cast<int>(first + pivots[k]);
+  });
+}
+
+inline std::vector<Index> load_pivots(const Submatrix& a, const int* ipiv) {
+  const Index first = a.offset().row;
+  std::vector<Index> pivots(static_cast<std::size_t>(a.rows.value));
+  a.down().for_each_held(first, a.rows.value,
+                         [&](std::size_t k, Index local) { pivots[k] = ipiv[local] - first; });
+  MPI_Allreduce(MPI_IN_PLACE, pivots.data(), a.rows.value, MPI_INT64_T, MPI_MAX, a.grid().communicator());
+  return pivots;
+}
+
+// Where A is singular, it gets its factors all the same, and B stays as it was.
+template <Scalar T>
+int factor_general(const Operand<T>& a, int* ipiv, const Operand<T>* b = nullptr) {
+  const Lu<T> factors(a.load());
+  if (b != nullptr && !factors.zero_pivot()) b->store(solution(factors, *b));
+  a.store(factors.packed());
+  store_pivots(factors.pivots(), a, ipiv);
+  return static_cast<int>(factors.zero_pivot().value_or(0));
+}
+
+template <Scalar T>
+void getrf(const Call& call, In m, In n, T* a_data, In ia, In ja, Desc desca, int* ipiv) {
+  const Operand<T> a{{{*m, 1}, {*n, 2}, *ia, *ja, *desca, 6}, a_data};
+  call.serve({{a}}, [&] { return factor_general(a, ipiv); });
+}
+
+template <Scalar T>
+void getrs(const Call& call, Text trans, In n, In nrhs, T* a_data, In ia, In ja, Desc desca, In ipiv,
+           T* b_data, In ib, In jb, Desc descb) {
+  const Operand<T> a{{{*n, 2}, {*n, 2}, *ia, *ja, *desca, 7}, a_data};
+  const Operand<T> b{{{*n, 2}, {*nrhs, 3}, *ib, *jb, *descb, 12}, b_data};
+  const Letter op(trans, 1, "NTC");
+  call.serve({{a, b}, {op}}, [&] {
+    if (*nrhs == 0) return 0;
+    std::vector<Index> pivots = load_pivots(a, ipiv);
+    if (std::ranges::any_of(pivots, [&](Index row) { return row < 1 || row > *n; })) return -8;
+    b.store(solution(Lu<T>::from_factors(a.load(), std::move(pivots), unknown_norm), b, op.op()));
+    return 0;
+  });
+}
+
+template <Scalar T>
+void gesv(const Call& call, In n, In nrhs, T* a_data, In ia, In ja, Desc desca, int* ipiv, T* b_data, In ib,
+          In jb, Desc descb) {
+  const Operand<T> a{{{*n, 1}, {*n, 1}, *ia, *ja, *desca, 6}, a_data};
+  const Operand<T> b{{{*n, 1}, {*nrhs, 2}, *ib, *jb, *descb, 11}, b_data};
+  call.serve({{a, b}}, [&] { return factor_general(a, ipiv, &b); });
+}
+
+}  // namespace tessera::scalapack

@@ -1,0 +1,54 @@
+// Tessera needs no workspace. It asks for what ScaLAPACK does, so that ScaLAPACK can take over any call.
+#pragma once
+
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <utility>
+
+#include "interfaces/scalapack/submatrix.hpp"
+
+namespace tessera::scalapack {
+
+class Workspace {
+ public:
+  // `formula` is called only once the descriptors are known to be legal.
+  template <class Element>
+  Workspace(Element* work, Numbered given, std::function<Index()> formula)
+      : size(given), formula_(std::move(formula)), tell_([work](int count) { tell(work, count); }) {}
+
+  // A size that no integer can pass would only lock the host out.
+  [[nodiscard]] int least() const {
+    const Index count = formula_();
+    return count < std::numeric_limits<int>::max() - 128 ? static_cast<int>(count) : 1;
+  }
+
+  void tell_size() const { tell_(least()); }
+
+  Numbered size;
+
+ private:
+  static void tell(int* work, int count) { *work = count; }
+
+  // Single precision may have to round, and must not round down.
+  template <Scalar T>
+  static void tell(T* work, int count) {
+    const auto rounded = static_cast<Real<T>>(count);
+    *work = static_cast<Index>(rounded) < count ? std::nextafter(rounded, 2 * rounded) : rounded;
+  }
+
+  std::function<Index()> formula_;
+  std::function<void(int)> tell_;
+};
+
+Index geqrf_work(const Submatrix& a);
+Index gels_work(const Submatrix& a, const Submatrix& b);
+Index syevd_work(const Submatrix& a);
+Index heevd_work(const Submatrix& a);
+Index heevd_real_work(const Submatrix& a);
+Index evd_integer_work(const Submatrix& a);
+
+// U and Vᴴ are null unless they are wanted.
+Index gesvd_work(const Submatrix& a, const Submatrix* u, const Submatrix* vt, bool complex);
+
+}  // namespace tessera::scalapack

@@ -1,0 +1,35 @@
+pkg_search_module(Scalapack IMPORTED_TARGET scalapack-openmpi scalapack-mpich scalapack)
+if(NOT Scalapack_FOUND)
+  return()
+endif()
+
+tessera_add_suite(scalapack SOURCES beyond_test.cpp same_answers_test.cpp
+  LIBRARIES tessera_scalapack PkgConfig::Scalapack ${CMAKE_DL_LIBS})
+# The suite finds the routines by name, so the linker sees no use of the layer.
+target_link_options(test-scalapack PRIVATE LINKER:--no-as-needed)
+foreach(ranks 1 2 4)
+  # The layer takes a GPU wherever it sees one, and ScaLAPACK spins while it waits.
+  set_property(TEST scalapack.cpu.${ranks} APPEND PROPERTY ENVIRONMENT CUDA_VISIBLE_DEVICES=)
+  set_property(TEST scalapack.cpu.${ranks} scalapack.gpu.${ranks} APPEND PROPERTY
+    ENVIRONMENT OMPI_MCA_mpi_yield_when_idle=1 OPENBLAS_NUM_THREADS=1)
+endforeach()
+
+set(layer $<TARGET_FILE:tessera_scalapack>)
+set(verbose env TESSERA_VERBOSE=1 OPENBLAS_NUM_THREADS=1)
+tessera_add_test(example-scalapack.alone COMMAND ${verbose} $<TARGET_FILE:example-scalapack> CPU_RANKS 2)
+tessera_add_test(example-scalapack.linked COMMAND ${verbose} $<TARGET_FILE:example-scalapack-linked> CPU_RANKS 2)
+tessera_add_test(example-scalapack.preloaded
+  COMMAND ${verbose} LD_PRELOAD=${layer} $<TARGET_FILE:example-scalapack> CPU_RANKS 2)
+# A pattern to pass by overrides the exit status, so a bad one is told by mpirun's complaint.
+set_tests_properties(example-scalapack.linked.cpu.2 example-scalapack.preloaded.cpu.2 PROPERTIES
+  PASS_REGULAR_EXPRESSION "tessera: pdgetrf 1200 x 1200.*tessera: pdgetrs" FAIL_REGULAR_EXPRESSION "non-zero;signal")
+
+foreach(tester xdlu xcllt xzqr xsls xdsep xzsep xdsvd)
+  add_test(NAME scalapack-tester.${tester} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run-testers ${layer} ${tester})
+  set_tests_properties(scalapack-tester.${tester} PROPERTIES
+    ENVIRONMENT "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_pml=ob1"
+    LABELS cpu TIMEOUT 600 SKIP_REGULAR_EXPRESSION "testers are not in")
+endforeach()
+
+add_test(NAME scalapack-exports COMMAND sh -c "nm -D --defined-only \"$0\" | awk '/ p[sdcz][a-z]+_$/ { ++ours } END { exit ours != 40 || NR != 40 }'" ${layer})
+set_tests_properties(scalapack-exports PROPERTIES LABELS cpu)
