@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace tessera::io {
@@ -57,6 +58,16 @@ void Reader::emit(Index row, Index col, std::complex<double> value, bool in_rang
     throw error(fmt::format("the entry in row {}, column {} is {}", row + 1, col + 1, fault), row + 1);
   }
   batch_.push_back({row, col, value});
+}
+
+void Reader::set_header(const Header& header) {
+  // It needs no bytes, so no other check stops it, but a loop over its rows or columns would never end.
+  constexpr Index longest_empty_side = Index{1} << 24;
+  if (std::min(header.rows, header.cols) == 0 && std::max(header.rows, header.cols) > longest_empty_side) {
+    throw error(
+        fmt::format("a matrix without entries cannot be as long as {} x {}", header.rows, header.cols));
+  }
+  header_ = header;
 }
 
 void Reader::warn(std::string_view warning) { warnings_.push_back(fmt::format("{}: {}", file_, warning)); }

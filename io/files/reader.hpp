@@ -61,7 +61,7 @@ class Reader {
   [[nodiscard]] static double share(Index part, Index whole) {
     return whole == 0 ? 1 : static_cast<double>(part) / static_cast<double>(whole);
   }
-  void set_header(const Header& header) { header_ = header; }
+  void set_header(const Header& header);
   void warn(std::string_view warning);
   [[nodiscard]] Error error(std::string_view cause, std::optional<Index> index = std::nullopt) const;
 

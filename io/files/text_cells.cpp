@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <string>
 
 #include "io/files/number.hpp"
@@ -32,6 +33,12 @@ std::string_view unquoted(std::string_view cell) {
   return quoted ? trim(cell.substr(1, cell.size() - 2)) : cell;
 }
 
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+std::size_t leading_digits(std::string_view text) {
+  return static_cast<std::size_t>(std::ranges::find_if_not(text, is_digit) - text.begin());
+}
+
 // MATLAB shows a complex number as three words: 1 + 2i.
 void join_complex_parts(Cells& words) {
   std::size_t kept = 0;
@@ -48,7 +55,8 @@ void join_complex_parts(Cells& words) {
 }  // namespace
 
 std::string_view row_content(std::string_view line) {
-  if (trim(line).starts_with('%')) return {};
+  if (trim(line).starts_with('%') || line.starts_with("```")) return {};
+  if (line == "\"\"") return line;  // how pandas writes a gap in a single column
   // Old Windows programs write an infinity as 1.#INF.
   const std::size_t mark = line.find('#');
   if (mark != nowhere && !starts_with_cell_error(line.substr(mark)) && (mark == 0 || line[mark - 1] != '.')) {
@@ -64,6 +72,12 @@ char separator_of(std::string_view row) {
   if (has(',') && (!has('\t') || tabs_only_align)) return ',';
   // Beside spaces a tab is one more blank. Alone, tabs come from a spreadsheet, and two are an empty cell.
   return has('\t') && !has(' ') ? '\t' : ' ';
+}
+
+std::optional<char> stated_separator(std::string_view row) {
+  if (row.starts_with('"')) row = unquoted(row);
+  const bool stated = row.starts_with("sep=") && row.size() == 5 && row.find_first_of(",;|\t") == 4;
+  return stated ? std::optional(row.back()) : std::nullopt;
 }
 
 void split_row(std::string_view row, char separator, Cells& cells) {
@@ -82,18 +96,64 @@ void split_row(std::string_view row, char separator, Cells& cells) {
 }
 
 bool resembles_value(std::string_view cell) {
+  constexpr auto gaps =
+      std::to_array<std::string_view>({"na", "n/a", "<na>", "null", "none", "nil", "missing"});
   const std::size_t start = cell.find_first_not_of("+-.([");
-  if (start != nowhere && cell[start] >= '0' && cell[start] <= '9') return true;
-  const std::string word = lower_case(cell);
-  return parse_number(cell) || starts_with_cell_error(cell) || word == "na" || word == "n/a" ||
-         word == "null";
+  if (start != nowhere && is_digit(cell[start])) return true;
+  return parse_number(cell) || starts_with_cell_error(cell) || std::ranges::count(gaps, lower_case(cell)) > 0;
 }
 
-bool resembles_thousands(std::string_view cell) {
-  if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
-  const std::size_t comma = cell.find(',');
-  return comma <= 3 && cell.size() == comma + 4 && !cell.starts_with('0') &&
-         cell.find_first_not_of("0123456789,") == nowhere;
+bool resembles_lone_value(std::string_view row) {
+  row = unquoted(trim(row));
+  const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0 || c >= 0x80; };
+  const auto starts_fraction = [](char mark, char next) {
+    return (mark == '.' || mark == ',') && is_digit(next);
+  };
+  const bool rule = row.size() > 2 && row.find_first_not_of("-=_") == nowhere;  // under a heading
+  const bool full_width = row >= "\uFF10" && row < "\uFF1A";
+  return (std::ranges::none_of(row, is_letter) && !rule) || full_width || row.ends_with("\u221E") ||
+         std::ranges::adjacent_find(row, starts_fraction) != row.end();
+}
+
+bool counts_from(Index first, CellSpan cells) {
+  for (Index seen = 0; const std::string_view cell : cells) {
+    const auto number = parse_natural(cell);
+    if (!number || first < 0 || *number - first != seen++) return false;
+  }
+  return true;
+}
+
+std::string_view without_sign(std::string_view cell) {
+  for (const std::string_view sign : {"-", "+", "\u2212"}) {
+    if (cell.starts_with(sign)) return cell.substr(sign.size());
+  }
+  return cell;
+}
+
+bool resembles_thousands(std::string_view cell, char mark) {
+  cell = without_sign(cell);
+  const std::size_t head = leading_digits(cell);
+  return head >= 1 && head <= 3 && cell.size() == head + 4 && cell[0] != '0' && cell[head] == mark &&
+         leading_digits(cell.substr(head + 1)) == 3;
+}
+
+std::optional<std::string> without_grouping(std::string_view cell) {
+  const std::string_view digits = without_sign(cell);
+  const std::size_t head = leading_digits(digits);
+  if (head == 0 || head > 3 || digits[0] == '0') return std::nullopt;
+  for (const std::string_view mark : {",", ".", "'", "\u2019", "\u00A0", "\u202F"}) {
+    std::string_view rest = digits.substr(head);
+    if (!rest.starts_with(mark)) continue;
+    std::string plain(cell.begin(), rest.begin());
+    for (; rest.starts_with(mark) && leading_digits(rest.substr(mark.size())) == 3;
+         rest.remove_prefix(mark.size() + 3)) {
+      plain += rest.substr(mark.size(), 3);
+    }
+    const bool has_decimals = rest.find_first_of(",.") == 0 && !rest.starts_with(mark);
+    const bool ambiguous = resembles_thousands(cell, ',') || resembles_thousands(cell, '.');
+    if (has_decimals || (rest.empty() && !ambiguous)) return plain.append(rest);
+  }
+  return std::nullopt;
 }
 
 }  // namespace tessera::io

@@ -2,30 +2,24 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <span>
 
 #include "io/files/number.hpp"
 #include "io/files/reader.hpp"
 #include "io/files/text_cells.hpp"
+#include "io/files/text_doubts.hpp"
 
 namespace tessera::io {
 namespace {
 
-using CellSpan = std::span<const std::string_view>;
-
-bool all_numbers(CellSpan cells) {
-  return !cells.empty() &&
-         std::ranges::all_of(cells, [](std::string_view cell) { return parse_number(cell).has_value(); });
+// Between blanks, 1,234.5 is more likely two numbers of a row that lost its way.
+std::optional<Number> parse_cell(std::string_view cell, char separator) {
+  if (const auto number = parse_number(cell)) return number;
+  const auto plain = separator == ' ' ? std::nullopt : without_grouping(cell);
+  return plain ? parse_number(*plain) : std::nullopt;
 }
 
 std::size_t leading_empty(CellSpan cells) {
   return static_cast<std::size_t>(std::ranges::find_if_not(cells, &std::string_view::empty) - cells.begin());
-}
-
-// 0, 1, 2, …: how pandas labels columns that have no names.
-bool counts_from_zero(CellSpan cells) {
-  Index next = 0;
-  return std::ranges::all_of(cells, [&](std::string_view cell) { return parse_natural(cell) == next++; });
 }
 
 class TextReader : public Reader {
@@ -41,44 +35,38 @@ class TextReader : public Reader {
   [[nodiscard]] double fraction_read() const override { return share(row_, header().rows); }
 
  private:
-  struct Excerpt {
-    Index line = 0;
-    std::string text;
-  };
-
   [[nodiscard]] std::optional<Index> line() const override { return std::max<Index>(lines_.number(), 1); }
 
-  std::string_view next_row() {
+  bool next_row() {
     while (const auto text = lines_.next()) {
-      if (const std::string_view row = row_content(*text); !row.empty()) return row;
+      row_text_ = row_content(*text);
+      if (!row_text_.empty()) return true;
+      if (text->empty() && empty_line_ < first_line_) empty_line_ = lines_.number();
     }
-    return {};
+    return false;
   }
 
   bool next_cells() {
-    split_row(next_row(), separator_, cells_);
-    return !cells_.empty();
+    if (!next_row()) return false;
+    split_row(row_text_, layout_.separator, cells_);
+    if (cells_.empty()) throw error(complaint("", 0));
+    return true;
   }
 
   // Skips titles and headers, and leaves the first row of numbers in `cells_`.
   void find_first_row() {
     constexpr std::size_t most_titles = 100;
     std::vector<Excerpt> titles;
-    for (auto row = next_row(); !row.empty() && titles.size() < most_titles; row = next_row()) {
-      separator_ = separator_of(row);
-      split_row(row, separator_, cells_);
-      first_line_ = lines_.number();
-      margin_ = leading_empty(cells_);
-      labelled_ = margin_ == 0 && !titles.empty() && has_empty_corner(titles.back().text);
-      if (labelled_) margin_ = 1;
-      const CellSpan values = CellSpan(cells_).subspan(margin_);
-      const bool column_numbers = !labelled_ && margin_ == 1 && counts_from_zero(values);
-      if (all_numbers(values) && !column_numbers) {
+    while (titles.size() < most_titles && next_row()) {
+      if (const auto stated = stated_separator(row_text_)) {
+        layout_ = {.separator = *stated, .separator_is_stated = true};
+      } else if (starts_table(titles.empty() ? "" : titles.back().text)) {
         skip(titles);
-        if (!titles.empty()) require_named_columns(titles.back().text, row);
+        if (!titles.empty()) read_names(titles.back().text);
         return;
+      } else {
+        titles.push_back({lines_.number(), std::string(row_text_)});
       }
-      titles.push_back({lines_.number(), std::string(row)});
     }
     if (titles.empty()) throw error("the file holds no numbers");
     const auto closest =
@@ -86,21 +74,44 @@ class TextReader : public Reader {
     throw not_a_row(closest == titles.end() ? titles.front() : *closest, "");
   }
 
-  // The header of a table with row labels has nothing above them.
-  [[nodiscard]] bool has_empty_corner(std::string_view title) const {
-    Cells names;
-    split_row(title, separator_, names);
-    const CellSpan rest = CellSpan(names).subspan(leading_empty(names));
-    return names.size() == cells_.size() && rest.size() + 1 == names.size() &&
-           (counts_from_zero(rest) || std::ranges::none_of(rest, resembles_value));
+  // Takes the latest row's layout for the table's, and tells whether it holds numbers.
+  bool starts_table(std::string_view title) {
+    if (!layout_.separator_is_stated) layout_.separator = separator_of(row_text_);
+    split_row(row_text_, layout_.separator, cells_);
+    // A single column has no separator to show. It is CSV, in which a decimal comma needs quotes.
+    if (layout_.separator == ' ' && cells_.size() == 1) layout_.separator = ',';
+    first_line_ = lines_.number();
+    margin_ = leading_empty(cells_);
+    labelled_ = margin_ == 0 && leaves_room_for_labels(title);
+    if (labelled_) margin_ = 1;
+    const CellSpan values = CellSpan(cells_).subspan(margin_);
+    const bool column_numbers = !labelled_ && margin_ == 1 && counts_from(0, values);
+    return !values.empty() && !column_numbers && std::ranges::all_of(values, [&](std::string_view cell) {
+      return parse_cell(cell, layout_.separator).has_value();
+    });
   }
 
-  // Empty columns at the end of a row are dropped, unless the header has names for them.
-  void require_named_columns(std::string_view title, std::string_view row) const {
+  // The header of a table with row labels has nothing above them: an empty cell, or from R none at all.
+  [[nodiscard]] bool leaves_room_for_labels(std::string_view title) const {
     Cells names;
-    split_row(title, separator_, names);
-    const bool same_layout = std::ranges::count(row, separator_) + 1 == std::ssize(names);
-    if (separator_ != ' ' && same_layout && names.size() > cells_.size())
+    split_row(title, layout_.separator, names);
+    const CellSpan rest = CellSpan(names).subspan(leading_empty(names));
+    const bool only_label_quoted = title.starts_with('"') && row_text_.starts_with('"') &&
+                                   std::ranges::count(row_text_, '"') == 2 && cells_.size() > 1 &&
+                                   cells_.front().find(',') == std::string_view::npos;
+    return !rest.empty() && rest.size() + 1 == cells_.size() &&
+           (names.size() == cells_.size() || only_label_quoted) &&
+           (counts_from(0, rest) || std::ranges::none_of(rest, resembles_value));
+  }
+
+  void read_names(std::string_view title) {
+    Cells names;
+    split_row(title, layout_.separator, names);
+    layout_.has_title = !labelled_;
+    layout_.columns_are_named = labelled_ || names.size() == cells_.size();
+    // Empty columns at the end of a row are dropped, unless the header has names for them.
+    const bool same_layout = std::ranges::count(row_text_, layout_.separator) + 1 == std::ssize(names);
+    if (layout_.separator != ' ' && same_layout && names.size() > cells_.size())
       throw error(complaint("", cells_.size()));
   }
 
@@ -131,7 +142,9 @@ class TextReader : public Reader {
   void skip(std::span<const Excerpt> titles) {
     for (const Excerpt& title : titles) {
       const bool column_names = labelled_ && &title == &titles.back();
-      if (!column_names && is_broken_row(title))
+      const bool first_value =
+          cells_.size() == 1 && title.line + 1 == first_line_ && resembles_lone_value(title.text);
+      if (first_value || (!column_names && is_broken_row(title)))
         throw not_a_row(title, "; if this is a title, start it with #");
       warn(fmt::format("skipped line {} as a title or header: {}", title.line, excerpt(trim(title.text))));
     }
@@ -139,67 +152,44 @@ class TextReader : public Reader {
   }
 
   [[nodiscard]] Number number_at(std::size_t column) const {
-    if (const auto number = parse_number(cells_[column])) return *number;
+    if (const auto number = parse_cell(cells_[column], layout_.separator)) return *number;
     throw error(complaint(cells_[column], column));
   }
 
   void survey() {
-    const bool numbered = cells_.size() > 1 && counts_from_zero(cells_);
+    TableDoubts doubts(lines_, layout_);
     width_ = cells_.size();
     Header found{0, static_cast<Index>(width_ - margin_), Order::by_rows};
+    Index last_line = 0;
     do {
       for (std::size_t column = margin_; column < cells_.size(); ++column) {
         found.complex = number_at(column).complex || found.complex;
-        note_punctuation(cells_[column]);
       }
-      check_length();
+      doubts.note_row(row_text_, CellSpan(cells_).subspan(std::min(margin_, cells_.size())));
+      check_length(doubts.advice());
+      last_line = lines_.number();
       ++found.rows;
     } while (next_cells());
-    check_punctuation();
-    if (numbered && found.rows == found.cols + 1) {
-      warn(fmt::format("read line {} as numbers, though it may be a header that counts the columns",
-                       first_line_));
+    for (const std::string& warning : doubts.settle()) warn(warning);
+    if (width_ == 1 && first_line_ < empty_line_ && empty_line_ < last_line) {
+      warn(fmt::format("skipped the empty line {}, though a value may be missing there", empty_line_));
     }
     found.one_dimensional = found.rows == 1 || found.cols == 1;
     set_header(found);
   }
 
-  void check_length() const {
+  void check_length(std::string_view advice) const {
     if (!labelled_ && leading_empty(cells_) < margin_) throw lines_.error(complaint("", 0), first_line_);
     if (cells_.size() == width_) return;
-    throw error(fmt::format("this row has {} columns, and the one in line {} has {}", cells_.size(),
-                            first_line_, width_));
-  }
-
-  void note_punctuation(std::string_view cell) {
-    if (point_.line == 0 && cell.find('.') != std::string_view::npos)
-      point_ = {lines_.number(), excerpt(cell)};
-    if (cell.find(',') == std::string_view::npos) return;
-    if (comma_.line == 0) comma_ = {lines_.number(), excerpt(cell)};
-    comma_is_decimal_ = comma_is_decimal_ || separator_ == ';' || !resembles_thousands(cell);
-  }
-
-  void check_punctuation() const {
-    if (comma_.line == 0) return;
-    if (separator_ == ' ' && width_ == 1) {
-      throw lines_.error(fmt::format("{} may be one number or two; use decimal points", comma_.text),
-                         comma_.line);
-    }
-    if (point_.line != 0) {
-      throw lines_.error(fmt::format("{} has a comma and {} in line {} a point; write all numbers one way",
-                                     comma_.text, point_.text, point_.line),
-                         comma_.line);
-    }
-    if (!comma_is_decimal_) {
-      throw lines_.error(
-          fmt::format("the comma in {} may mark decimals or thousands; use a point or nothing", comma_.text),
-          comma_.line);
-    }
+    throw error(fmt::format("this row has {} columns, and the one in line {} has {}{}", cells_.size(),
+                            first_line_, width_, advice));
   }
 
   bool advance() override {
-    if (!next_cells() && row_ == header().rows) return false;
-    if (row_ == header().rows || cells_.size() != width_) throw error("the file changed while it was read");
+    const bool more = next_cells();
+    if (!more && row_ == header().rows) return false;
+    if (!more || row_ == header().rows || cells_.size() != width_)
+      throw error("the file changed while it was read");
     for (std::size_t column = margin_; column < width_; ++column) {
       const Number number = number_at(column);
       emit(row_, static_cast<Index>(column - margin_), number.value, number.in_range);
@@ -209,15 +199,14 @@ class TextReader : public Reader {
   }
 
   Lines lines_;
+  std::string_view row_text_;
   Cells cells_;
-  char separator_ = ' ';
+  TableDoubts::Layout layout_;
   Index first_line_ = 0;
+  Index empty_line_ = 0;    // the first one below the first row
   std::size_t margin_ = 0;  // cells before a row's numbers: empty ones, or a label
   std::size_t width_ = 0;
   bool labelled_ = false;
-  Excerpt point_;  // the first number with each mark
-  Excerpt comma_;
-  bool comma_is_decimal_ = false;
   Index row_ = 0;
 };
 

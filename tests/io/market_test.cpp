@@ -45,6 +45,7 @@ TEST(Market, NamesTheLineAndTheCause) {
   refuse_entries("2 2 9000000000000000000\n1 1 1\n", "more than the file's");
 
   expect_refused(market("array real general", "4000000000 4000000000\n1\n"), "more than the file's");
+  expect_refused(market("array real general", "0 4000000000000\n"), "without entries");
   expect_refused(market("array real general", "2 2\n1 2\n3 4\n"), "line 3: this line has 2 numbers");
   expect_refused(market("array integer general", "1 1\n1.5\n"), "not an integer");
   expect_refused(market("array pattern general", "1 1\n"), "needs the coordinate format");

@@ -1,3 +1,5 @@
+#include <gmock/gmock.h>
+
 #include "tests/io/reading.hpp"
 
 namespace tessera::test {
@@ -21,6 +23,8 @@ TEST(Text, ReadsATableHoweverItWasSaved) {
            "\"1.5\",\"-2\",\"3\"\n\"4\",\"0.25\",\"600\"\n",
            "  +1.5   -2. \t3\n\n\n  4e0  .25  6.0D+02  \n",
            "1.5\t\u22122\t3\n4\t0.25\t600\n",
+           "sep=|\n1.5|-2|3\n4|0.25|600\n",
+           "```csv\n1.5,-2,3\n4,0.25,600\n```\n",
            ",,\n1.5,-2,3\n,,\n4,0.25,600\n,,\n",
            ",,1.5,-2,3,,\n,,4,0.25,600,,\n",
            "# 2 3\n% 7 8 9\n1.5 -2 3 # first\n4 0.25 600\n# end",
@@ -37,16 +41,81 @@ TEST(Text, SkipsTitlesAndLabelsWithAWarning) {
            "a,b,c\n1.5,-2,3\n4,0.25,600\n",
            "Stiffness, run 7 of 12\n\nx1;x2;x3\n1,5;-2;3\n4;0,25;600\n",
            "2024-01-31\n1.5 -2 3\n4 0.25 600\n",
-           "sep=;\n1.5;-2;3\n4;0.25;600\n",
            ",0,1,2\n0,1.5,-2,3\n1,4,0.25,600\n",
            "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",1.5,-2,3\n\"2\",4,0.25,600\n",
+           "\"V1\" \"V2\" \"V3\"\n\"1\" 1.5 -2 3\n\"2\" 4 0.25 600\n",
            ",a,b,c\nup,1.5,-2,3\ndown,4,0.25,600\n",
        }) {
     const Reading reading = read_contents(contents);
     EXPECT_EQ(reading.rows, saved_table) << contents;
     EXPECT_FALSE(reading.warnings.empty()) << contents;
   }
-  EXPECT_EQ(read_contents("0,1\n5,6\n7,8\n").warnings.size(), 1);
+}
+
+void expect_warning(const std::string& contents, const Rows& rows, const std::string& warning) {
+  const Reading reading = read_contents(contents);
+  EXPECT_EQ(reading.rows, rows) << contents;
+  EXPECT_THAT(reading.warnings, ::testing::Contains(::testing::HasSubstr(warning))) << contents;
+}
+
+void expect_plain(const std::string& contents, const Rows& rows) {
+  const Reading reading = read_contents(contents);
+  EXPECT_EQ(reading.rows, rows) << contents;
+  EXPECT_THAT(reading.warnings, ::testing::IsEmpty()) << contents;
+}
+
+TEST(Text, TellsAColumnOfDecimalCommasFromTwoColumns) {
+  expect_plain("sep=;\n1,5\n2\n-0,05\n", {{1.5}, {2}, {-0.05}});
+  expect_plain("\"1,5\"\n2\n\"-0,05\"\n", {{1.5}, {2}, {-0.05}});
+  expect_plain("sep=,\n1,5\n2,0\n3,05\n", {{1, 5}, {2, 0}, {3, 5}});
+  expect_plain("1,5\n2,-1\n3,5\n", {{1, 5}, {2, -1}, {3, 5}});
+  expect_plain("1, 5\n2, 1\n3, 5\n", {{1, 5}, {2, 1}, {3, 5}});
+  expect_plain("1,2\n3,4\n", {{1, 2}, {3, 4}});
+  expect_warning("1,5\n2,25\n-3,5\n", {{1, 5}, {2, 25}, {-3, 5}}, "sep=;");
+  expect_warning("Wert\n1,5\n4,25\n-3,5\n", {{1, 5}, {4, 25}, {-3, 5}}, "sep=;");
+  expect_refused("1,5\n2,05\n", "line 2: '2,05' may be one number or two");
+  expect_refused("1,5\n-0,5\n", "line 2: '-0,5' may be one number or two");
+  expect_refused("1,50E+00\n2,00E-03\n", "line 2: '2,00E-03' may be one number or two");
+  expect_refused("1\n2,5\n", "sep=;");
+  expect_refused("1,5\n2\n", "sep=;");
+}
+
+TEST(Text, NoticesNumbersThatMayBeLabels) {
+  expect_refused("0,1\n1.5,2.0\n3.0,4.0\n", "line 1: this may be a header");
+  expect_plain("0.0,1\n1.5,2.0\n3.0,4.0\n", {{0, 1}, {1.5, 2}, {3, 4}});
+  expect_plain("0,1\n1.5,2.5\n", {{0, 1}, {1.5, 2.5}});
+  expect_plain("1 2\n3 4\n5 6\n", {{1, 2}, {3, 4}, {5, 6}});
+  expect_warning("0 1\n5 6\n7 8\n", {{0, 1}, {5, 6}, {7, 8}}, "may be a header");
+  expect_warning("2023,2024\n1.5,2\n3,4\n", {{2023, 2024}, {1.5, 2}, {3, 4}}, "may be a header");
+  expect_warning("0\n1.5\n2.0\n", {{0}, {1.5}, {2}}, "may be a header");
+  expect_warning("id,x\n1,0.5\n2,0.25\n", {{1, 0.5}, {2, 0.25}}, "count the rows");
+}
+
+TEST(Text, LosesNoValueOfASingleColumn) {
+  for (const std::string first : {"about 1.5", "O.5", "$3", "-", "?", "None", "\uFF11\uFF12", "-\u221E"}) {
+    expect_refused(first + "\n2\n3\n", "line 1: '" + first.substr(0, first.find(' ')));
+  }
+  for (const std::string name : {"x", "x1", "load (kN)", "\u0441\u0438\u043B\u0430", "x\n---", "Run 1.5\n"}) {
+    expect_warning(name + "\n2\n3\n", {{2}, {3}}, "skipped line 1");
+  }
+  expect_refused("1\n\"\"\n3\n", "line 2: column 1 is empty");
+  expect_refused("\"\"\n2\n3\n", "line 1: '\"\"' in column 1");
+  expect_warning("1\n\n3\n", {{1}, {3}}, "empty line 2");
+  expect_plain("\n1\n# two\n3\n\n", {{1}, {3}});
+}
+
+TEST(Text, ReadsThousandsWhereTheyCanBeNothingElse) {
+  for (const char* contents : {"\"-1,234.5\",\"1,000,000\"", "-1.234,5;1.000.000", "-1'234.5;1'000'000",
+                               "-1\u00A0234,5\t1\u202F000\u202F000"}) {
+    expect_plain(contents, {{-1234.5, 1e6}});
+  }
+  expect_plain("\"1,234.5\"\n2.5\n", {{1234.5}, {2.5}});
+  expect_warning("1.234;5\n", {{1.234, 5}}, "may mark thousands");
+  expect_refused("1,234.5;1.234,5\n", "write all numbers one way");
+  expect_refused("1,234,567;1,234\n", "write all numbers one way");
+  expect_refused("1.234.567;1.234\n", "write all numbers one way");
+  expect_refused("1;2\n1,23.5;4\n", "'1,23.5'");
+  expect_refused("1 2\n1,234.5 4\n", "'1,234.5'");
 }
 
 TEST(Text, ReadsComplexNumbersOfNumpyAndMatlab) {
@@ -80,7 +149,6 @@ TEST(Text, RefusesWhatIsBrokenOrAmbiguous) {
   expect_refused("1,5 2,5\n3,5 4,5\n", "line 1");
   expect_refused("1,5;2\n1.234;4\n", "write all numbers one way");
   expect_refused("1,234\t2\n3\t4\n", "decimals or thousands");
-  expect_refused("1\n2,5\n", "line 2: '2,5' may be one number or two");
   expect_refused("1 + 2i   3 -40i\n1 + 2i   3 - 4i\n", "line 2: this row has 2 columns");
   expect_refused("1,2\n(3),4\n", "'(3)'");
   expect_refused("1,2\n0x10,--4\n", "'0x10'");
