@@ -44,7 +44,9 @@ class Run {
   Run(std::string_view program, Words words, std::ostream& out, std::ostream& err)
       : program_(program), words_(words), out_(out), err_(err) {
     current = this;
-    if (owns_process_) signals_.emplace([this](std::string_view signal) { report_signal(signal); });
+    if (!owns_process_) return;
+    if (!has_launcher()) prepare_for_one_process();
+    signals_.emplace([this](std::string_view signal) { report_signal(signal); });
   }
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;

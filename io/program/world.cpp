@@ -40,14 +40,15 @@ bool has_launcher() {
   return std::ranges::any_of(variables, [](const char* name) { return std::getenv(name) != nullptr; });
 }
 
+// Open MPI would start a daemon, and probe for networks that one process cannot use.
+void prepare_for_one_process() {
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  setenv("OMPI_MCA_pml", "ob1", 0);
+  setenv("OMPI_MCA_btl", "self", 0);
+}
+
 int join_world() {
   if (!mpi_has_started()) {
-    if (!has_launcher()) {
-      // Open MPI would start a daemon, and probe for networks that one process cannot use.
-      setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-      setenv("OMPI_MCA_pml", "ob1", 0);
-      setenv("OMPI_MCA_btl", "self", 0);
-    }
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
     std::atexit([] { MPI_Finalize(); });

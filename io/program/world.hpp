@@ -10,6 +10,9 @@ namespace tessera::io {
 /// Whether mpirun, srun or the like started this process.
 [[nodiscard]] bool has_launcher();
 
+/// Makes MPI start quickly in a process that has no launcher.
+void prepare_for_one_process();
+
 /// Starts MPI if nothing has, and returns this process's rank. Finalizing, at exit, holds the other ranks
 /// until rank 0 has printed.
 int join_world();
