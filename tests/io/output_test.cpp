@@ -15,7 +15,7 @@ namespace tessera::test {
 namespace {
 
 TEST(Output, FilesReplaceOthersTogetherOrNotAtAll) {
-  const Context context = test::context();
+  const Context& context = test::context();
   const Scratch scratch(context);
   const auto drafts = [&] {
     std::list<io::OutputFile> files;
