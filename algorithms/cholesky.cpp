@@ -2,6 +2,7 @@
 
 #include "algorithms/copy.hpp"
 #include "algorithms/multiply.hpp"
+#include "algorithms/slabs.hpp"
 #include "algorithms/triangular_solve.hpp"
 #include "codelets/gemm.hpp"
 #include "codelets/herk.hpp"
@@ -14,16 +15,20 @@ namespace tessera::detail {
 template <Scalar T>
 void factor_cholesky(const TileView<T>& a) {
   const Index n = a.tile_rows();
-  for (Index k = 0; k < n; ++k) {
-    potrf(critical(k), a(k, k), a.corner(k, k).row);
-    for (Index i = k + 1; i < n; ++i) trsm(critical(k), Side::right, adjoint(lower(a(k, k))), a(i, k));
-    for (Index j = k + 1; j < n; ++j) {
-      herk(feeds(k, j), -1, a(j, k), 1, a(j, j));
-      for (Index i = j + 1; i < n; ++i) gemm(feeds(k, j), -1, a(i, k), adjoint(a(j, k)), 1, a(i, j));
+  for_each_slab(a, Band::lower(), [&](ColumnRange slab) {
+    for (Index k = 0; k < slab.end; ++k) {
+      if (k >= slab.first) {
+        potrf(critical(k), a(k, k), a.corner(k, k).row);
+        for (Index i = k + 1; i < n; ++i) trsm(critical(k), Side::right, adjoint(lower(a(k, k))), a(i, k));
+        a.graph().progress().elimination_milestone("Cholesky", k, n);
+      }
+      for (Index j = slab.after(k); j < slab.end; ++j) {
+        herk(feeds(k, j), -1, a(j, k), 1, a(j, j));
+        for (Index i = j + 1; i < n; ++i) gemm(feeds(k, j), -1, a(i, k), adjoint(a(j, k)), 1, a(i, j));
+      }
+      a.column(k).release_remote_copies();
     }
-    a.column(k).release_remote_copies();
-    a.graph().progress().elimination_milestone("Cholesky", k + 1, n);
-  }
+  });
 }
 TESSERA_INSTANTIATE(factor_cholesky);
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "algorithms/copy.hpp"
+#include "algorithms/slabs.hpp"
 #include "algorithms/triangular_solve.hpp"
 #include "codelets/gemm.hpp"
 #include "codelets/getrf.hpp"
@@ -24,29 +25,49 @@ void swap_rows_of_l(const TileView<T>& a, std::span<const Index> pivots, Index s
   }
 }
 
+// Appends its pivots. All of the step needs the panel, so waiting for them holds nothing up.
+template <Scalar T>
+void factor_lu_panel(const TileView<T>& a, Index k, std::vector<Index>& pivots) {
+  const TileView<T> panel = a.from(k, k).column(0);
+  const Index first = a.rows - panel.rows;
+  // As in a random matrix, any row from the diagonal down is as likely as another.
+  const auto scattered = [&](Index i) { return 1 + i + (first + i) * 2654435761 % (panel.rows - i); };
+  for (const Index pivot : getrf(critical(k), panel.tile_list()).take_or(scattered))
+    pivots.push_back(first + pivot);
+}
+
+template <Scalar T>
+void apply_lu_step(const TileView<T>& a, Index k, std::span<const Index> pivots, ColumnRange slab) {
+  const TileView<T> rest = a.from(k, k);
+  const Index first = a.rows - rest.rows;
+  const auto own =
+      pivots.subspan(static_cast<std::size_t>(first), static_cast<std::size_t>(square(a(k, k)).rows));
+  const RowExchange swaps(permutation_from_pivots(own, rest.rows, first), rest.row_tiling());
+  for (Index j = slab.after(k); j < slab.end; ++j) {
+    const Priority for_row = j == k + 1 ? critical(k) : feeds(k, j);
+    swaps.apply(for_row, rest.column(j - k));
+    trsm(for_row, Side::left, unit_lower(a(k, k)), a(k, j));
+    for (Index i = k + 1; i < a.tile_rows(); ++i) gemm(feeds(k, j), -1, a(i, k), a(k, j), 1, a(i, j));
+  }
+  rest.column(0).release_remote_copies();
+  rest.row(0).release_remote_copies();
+}
+
 }  // namespace
 
 template <Scalar T>
 std::vector<Index> factor_lu(const TileView<T>& a) {
   std::vector<Index> pivots;
   const Index steps = std::min(a.tile_rows(), a.tile_cols());
-  for (Index k = 0; k < steps; ++k) {
-    // All of this step needs the panel, so waiting for its pivots holds nothing up.
-    const TileView<T> rest = a.from(k, k);
-    const std::vector<Index> panel_pivots = getrf(critical(k), rest.column(0).tile_list()).take();
-    const RowExchange swaps(permutation_from_pivots(panel_pivots, rest.rows), rest.row_tiling());
-    for (const Index pivot : panel_pivots) pivots.push_back(a.corner(k, k).row + pivot);
-
-    for (Index j = k + 1; j < a.tile_cols(); ++j) {
-      const Priority for_row = j == k + 1 ? critical(k) : feeds(k, j);
-      swaps.apply(for_row, rest.column(j - k));
-      trsm(for_row, Side::left, unit_lower(a(k, k)), a(k, j));
-      for (Index i = k + 1; i < a.tile_rows(); ++i) gemm(feeds(k, j), -1, a(i, k), a(k, j), 1, a(i, j));
+  for_each_slab(a, Band::all(), [&](ColumnRange slab) {
+    for (Index k = 0; k < std::min(steps, slab.end); ++k) {
+      if (k >= slab.first) {
+        factor_lu_panel(a, k, pivots);
+        a.graph().progress().elimination_milestone("LU", k, steps);
+      }
+      apply_lu_step(a, k, pivots, slab);
     }
-    rest.column(0).release_remote_copies();
-    rest.row(0).release_remote_copies();
-    a.graph().progress().elimination_milestone("LU", k + 1, steps);
-  }
+  });
   swap_rows_of_l(a, pivots, steps);
   return pivots;
 }

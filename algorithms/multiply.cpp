@@ -11,8 +11,13 @@ void multiply(Factor<T> alpha, const TileView<T>& a, const TileView<T>& b, Facto
               const TileView<T>& c) {
   scale(beta, c);
   for (Index k = 0; k < a.tile_cols(); ++k) {
-    for (Index j = 0; j < c.tile_cols(); ++j) {
-      for (Index i = 0; i < c.tile_rows(); ++i) gemm({k}, alpha, a(i, k), b(k, j), 1, c(i, j));
+    // The ranks that ask for a tile first pass it on, so each step starts somewhere else.
+    for (Index across = k; across < k + c.tile_cols(); ++across) {
+      for (Index down = k; down < k + c.tile_rows(); ++down) {
+        const Index i = down % c.tile_rows();
+        const Index j = across % c.tile_cols();
+        gemm({k}, alpha, a(i, k), b(k, j), 1, c(i, j));
+      }
     }
     a.column(k).release_remote_copies();
     b.row(k).release_remote_copies();

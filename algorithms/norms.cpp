@@ -22,8 +22,11 @@ double norm(Norm kind, const TileView<T>& a, const char* input_name) {
 TESSERA_INSTANTIATE(norm);
 
 double SymmetricNorm::value() {
-  std::vector<double> sums = columns_.sums();
-  std::ranges::transform(sums, rows_.sums(), sums.begin(), std::plus{});
+  std::vector<double> sums(static_cast<std::size_t>(order_));
+  for (auto& [first, survey] : parts_) {
+    const std::vector<double> terms = survey.sums();
+    std::transform(terms.begin(), terms.end(), sums.begin() + first, sums.begin() + first, std::plus{});
+  }
   return largest_of(sums);
 }
 

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 #include <vector>
 
+#include "algorithms/slabs.hpp"
 #include "algorithms/survey.hpp"
 #include "tiles/tile_view.hpp"
 
@@ -18,15 +20,20 @@ double norm(Norm kind, const TileView<T>& a, const char* input_name = nullptr);
 class SymmetricNorm {
  public:
   template <Scalar T>
-  explicit SymmetricNorm(const TileView<T>& a, const char* input_name = nullptr)
-      : columns_(survey_magnitudes(a, Band::lower(), input_name)),
-        rows_(survey_magnitudes(transpose(a), Band::strictly_upper())) {}
+  explicit SymmetricNorm(const TileView<T>& a, const char* input_name = nullptr) : order_(a.rows) {
+    for_each_slab(a, Band::lower(), [&](ColumnRange slab) {
+      const TileView<T> columns = a.tiles(slab.first, a.tile_rows(), slab.first, slab.end);
+      const Index first = a.rows - columns.rows;
+      parts_.emplace_back(first, survey_magnitudes(columns, Band::lower(), input_name));
+      parts_.emplace_back(first, survey_magnitudes(transpose(columns), Band::strictly_upper()));
+    });
+  }
 
   [[nodiscard]] double value();
 
  private:
-  Survey columns_;
-  Survey rows_;
+  Index order_;
+  std::vector<std::pair<Index, Survey>> parts_;  // of the column sums from that column on
 };
 
 template <Scalar T>

@@ -14,7 +14,7 @@ namespace tessera::detail {
 // A pass that has been submitted. Asking for a result waits for it.
 class Survey {
  public:
-  Survey(Graph& graph, Index columns) : graph_(&graph), reply_(graph, columns) {}
+  Survey(Graph& graph, Index columns) : graph_(&graph), reply_(graph, columns, {1, 1}) {}
 
   [[nodiscard]] const Reply<ColumnSummary>& reply() const { return reply_; }
 

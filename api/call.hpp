@@ -19,6 +19,8 @@ struct Internals {
     return *context.graph_;
   }
 
+  static Context context(std::shared_ptr<Graph> graph) { return Context(std::move(graph)); }
+
   template <Scalar T>
   static TileView<T> view(const Matrix<T>& matrix) {
     graph(matrix.context_);

@@ -18,16 +18,17 @@ Context::Context(MPI_Comm comm, const Options& options)
 
 MPI_Comm Context::communicator() const { return Internals::graph(*this).comm().handle(); }
 int Context::rank() const { return Internals::graph(*this).comm().rank(); }
-int Context::ranks() const { return Internals::graph(*this).comm().size(); }
+int Context::ranks() const { return Internals::graph(*this).machine().ranks(); }
 Grid Context::grid() const { return Internals::graph(*this).machine().grid; }
 Device Context::device() const {
   return Internals::graph(*this).machine().on_gpu ? Device::gpu : Device::cpu;
 }
 
-Transport Context::transport() const { return Transport::mpi; }
+Transport Context::transport() const { return Internals::graph(*this).transport(); }
 
 std::vector<RankResources> Context::resources() const {
   const detail::Graph& graph = Internals::graph(*this);
+  detail::require(graph.machine().workers != nullptr, "a dry run has no resources");
   const detail::Workers& workers = *graph.machine().workers;
   std::string lines = fmt::format("{} {}\n", workers.cpu_count(), workers.placement().host);
   for (const detail::Gpu& gpu : workers.placement().gpus) lines += gpu.name + '\n';
@@ -42,9 +43,28 @@ std::vector<RankResources> Context::resources() const {
   return all;
 }
 
-Statistics Context::statistics() const {
+std::vector<Statistics> Context::statistics_by_rank() const {
   detail::Graph& graph = Internals::graph(*this);
-  return graph.journal().totals(graph.comm());
+  return graph.journal().counts_by_rank(graph.comm());
+}
+
+Statistics Context::statistics() const {
+  using S = Statistics;
+  Statistics sums;
+  for (const Statistics& rank : statistics_by_rank()) {
+    for (Index S::* count : {&S::cpu_tasks, &S::cuda_tasks, &S::messages, &S::bytes_sent,
+                             &S::bytes_sent_from_gpus, &S::bytes_to_gpus, &S::bytes_from_gpus,
+                             &S::bytes_between_gpus, &S::peak_host_bytes, &S::peak_gpu_bytes}) {
+      sums.*count += rank.*count;
+    }
+  }
+  return sums;
+}
+
+void Context::reset_statistics() const { Internals::graph(*this).journal().reset_counts(); }
+
+void Context::release_memory() const {
+  if (const auto& workers = Internals::graph(*this).machine().workers) workers->release_idle_memory();
 }
 
 void Context::start_trace() const {

@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "runtime/priority.hpp"
+#include "runtime/task_info.hpp"
 #include "runtime/worker.hpp"
 #include "tiles/tile.hpp"
 
@@ -25,6 +25,12 @@ void gemm(Worker& worker, Factor<T> alpha, Input<T> a, Input<T> b, Factor<T> bet
 namespace gpu {
 template <Scalar T>
 void gemm(Worker& worker, Factor<T> alpha, Input<T> a, Input<T> b, Factor<T> beta, Block<T> c);
+}
+
+// For C, where A has this many columns.
+template <Scalar T>
+Work product_work(const Tile<T>& c, Index inner) {
+  return multiply_adds<T>(volume(c.rows, c.cols, inner));
 }
 
 // Where a task should run that reads `large` and changes `small`: moving a few vectors beats moving a tile.

@@ -104,7 +104,7 @@ void expand_blocks(Worker& worker, const std::vector<Block<T>>& blocks, Input<T>
 template <Scalar T>
 void geqrt(Priority priority, const std::vector<Tile<T>>& panel, const Tile<T>& t) {
   submit(
-      {"geqrt", priority},
+      {"geqrt", priority, {}, panel_work(panel, 4, 2)},
       [](auto& worker, const auto& blocks, auto t_block) { factor_blocks(worker, blocks, t_block); },
       update(panel), write(t));
 }
@@ -114,7 +114,7 @@ template <Scalar T>
 void larft(Priority priority, const std::vector<Tile<T>>& panel, const SharedArray<T>& tau,
            const Tile<T>& t) {
   submit(
-      {"larft", priority},
+      {"larft", priority, {}, panel_work(panel, 3, 2)},
       [=](auto& worker, const auto& blocks, auto t_block) {
         form_triangular_factor(worker, stack(worker, blocks), block_at(tau.on(worker), 1, t_block.cols),
                                t_block);
@@ -127,7 +127,7 @@ template <Scalar T>
 void expand_reflectors(Priority priority, const std::vector<Tile<T>>& panel, const Tile<T>& t,
                        const Tile<T>& x) {
   submit(
-      {"expand reflectors", priority},
+      {"expand reflectors", priority, {}, panel_work(panel, 2, 2)},
       [](auto& worker, const auto& blocks, auto t_block, auto x_block) {
         expand_blocks(worker, blocks, t_block, x_block);
       },

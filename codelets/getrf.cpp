@@ -40,7 +40,7 @@ template <Scalar T>
 Reply<Index> getrf(Priority priority, const std::vector<Tile<T>>& panel) {
   const Reply<Index> pivots(panel.front().graph(), std::min(stacked_rows(panel), panel.front().cols));
   submit(
-      {"getrf", priority},
+      {"getrf", priority, {}, panel_work(panel, 1, 1)},
       [](auto& worker, const auto& blocks, std::span<Index> slots) {
         with_stacked(worker, blocks, [&](Block<T> a) { getrf(worker, a, slots); });
       },

@@ -38,7 +38,7 @@ template <Scalar T>
 void herk(Priority priority, Real<T> alpha, const Tile<T>& a, Real<T> beta, const Tile<T>& c) {
   if (beta == 1 && a.is_blank()) return;
   submit(
-      {"herk", priority},
+      {"herk", priority, {}, multiply_adds<T>(volume(c.rows, c.cols, a.cols) / 2)},
       [=](auto& worker, auto a_block, auto c_block) { herk(worker, alpha, a_block, beta, c_block); }, read(a),
       update(c));
 }

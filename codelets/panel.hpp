@@ -1,6 +1,7 @@
 // Lets a task's body treat a column of tiles as one array, as the vendor libraries need it.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "codelets/add.hpp"
@@ -13,6 +14,16 @@ Index stacked_rows(const std::vector<W>& pieces) {
   Index rows = 0;
   for (const W& piece : pieces) rows += piece.rows;
   return rows;
+}
+
+// For a task that stacks the tiles `copies` times, and does `sweeps` times the arithmetic of their LU.
+template <Scalar T>
+Work panel_work(const std::vector<Tile<T>>& tiles, double sweeps, Index copies) {
+  const Index rows = stacked_rows(tiles);
+  const Index cols = tiles.front().cols;
+  const Index steps = std::min(rows, cols);
+  return multiply_adds<T>(sweeps * (volume(rows, cols, steps) / 2 - volume(steps, steps, steps) / 6), steps,
+                          copies * rows * cols);
 }
 
 template <class Worker, class Element, class T>

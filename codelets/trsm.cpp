@@ -69,7 +69,8 @@ void trsm(Priority priority, Side side, const Triangular<Tile<T>>& a, const Tile
   if (b.is_blank()) return;
   const Triangular<Window> shape = a.template of<Window>(a.matrix);
   submit(
-      {"trsm", priority, cheaper_place(a.matrix, b)},
+      {"trsm", priority, cheaper_place(a.matrix, b),
+       multiply_adds<T>(volume(b.rows, b.cols, a.matrix.rows) / 2, a.matrix.rows)},
       [=](auto& worker, auto a_block, auto b_block) { trsm(worker, side, shape.of(a_block), b_block); },
       read(a.matrix), update(b));
 }

@@ -29,7 +29,14 @@ class Backlog {
   [[nodiscard]] Index size() const { return added_ - finished_; }
 
   void wake() {
+    wake_after([] {});
+  }
+
+  // For news that lets the submitting thread end the call, and destroy what the caller is part of.
+  template <class Publish>
+  void wake_after(const Publish& publish) {
     const std::scoped_lock lock(mutex_);
+    publish();
     ring();
   }
 

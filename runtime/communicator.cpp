@@ -13,15 +13,13 @@
 namespace tessera::detail {
 namespace {
 
-bool mpi_is_finalized() {
-  int finalized = 0;
-  MPI_Finalized(&finalized);
-  return finalized != 0;
+void require_mpi_not_finalized() {
+  if (mpi_is_finalized()) throw Error(ErrorKind::invalid_argument, "MPI has already been finalized");
 }
 
 // MPI cannot start twice, so what we start lasts until the process exits.
 void start_mpi_if_needed() {
-  if (mpi_is_finalized()) throw Error(ErrorKind::invalid_argument, "MPI has already been finalized");
+  require_mpi_not_finalized();
   int initialized = 0;
   MPI_Initialized(&initialized);
   if (initialized != 0) return;
@@ -39,10 +37,20 @@ MPI_Op operation(Reduction reduction) {
 
 }  // namespace
 
+bool mpi_is_finalized() {
+  int finalized = 0;
+  MPI_Finalized(&finalized);
+  return finalized != 0;
+}
+
 Communicator::Communicator(MPI_Comm parent, std::function<void()> while_waiting)
     : while_waiting_(std::move(while_waiting)) {
   start_mpi_if_needed();
   if (parent == MPI_COMM_NULL) throw Error(ErrorKind::invalid_argument, "the communicator is MPI_COMM_NULL");
+  int joins_two_groups = 0;
+  MPI_Comm_test_inter(parent, &joins_two_groups);
+  if (joins_two_groups != 0)
+    throw Error(ErrorKind::invalid_argument, "the communicator is an intercommunicator: merge it first");
   MPI_Comm_dup(parent, &comm_);
   // A lost rank ends the job, whatever handler the parent has.
   MPI_Comm_set_errhandler(comm_, MPI_ERRORS_ARE_FATAL);
@@ -64,6 +72,7 @@ void Communicator::complete(MPI_Request& request) const {
 
 template <class T>
 void Communicator::all_reduce(std::span<T> values, MPI_Datatype type, MPI_Op op) const {
+  require_mpi_not_finalized();
   if (size_ == 1) return;
   constexpr std::size_t largest_message = 1U << 26U;
   for (std::size_t first = 0; first < values.size(); first += largest_message) {

@@ -15,6 +15,8 @@ namespace tessera::detail {
 
 enum class Reduction : std::uint8_t { sum, max, min };
 
+[[nodiscard]] bool mpi_is_finalized();
+
 // A private duplicate of the caller's communicator. Its collectives never block inside MPI: they call
 // `while_waiting`, so that tiles keep moving and a shared core is left to whoever has work.
 class Communicator {

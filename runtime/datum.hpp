@@ -3,12 +3,13 @@
 #include <memory>
 #include <vector>
 
-#include "runtime/buffer.hpp"
+#include "runtime/memory/buffer.hpp"
 #include "tessera/types.hpp"
 
 namespace tessera::detail {
 
 class Graph;
+struct Shadow;
 
 struct Home {
   int rank = 0;
@@ -29,11 +30,14 @@ struct Datum : std::enable_shared_from_this<Datum> {
   Index capacity;
   std::vector<int> holders;  // the ranks that have its current value, in the order in which they got it
   Buffer buffer;
+  std::shared_ptr<Shadow> shadow;  // in a dry run, for the buffers of all ranks
+  bool has_strayed = false;        // to another of this rank's GPUs than its home
 };
 
 struct Access {
   Datum* datum;
   Mode mode;
+  Index bytes = 0;  // those that the task touches
 };
 
 }  // namespace tessera::detail

@@ -8,6 +8,9 @@
 #include <cstring>
 #include <thread>
 
+#include "runtime/dry_run/rehearsal.hpp"
+#include "runtime/transport/courier.hpp"
+
 namespace tessera::detail {
 namespace {
 
@@ -18,15 +21,14 @@ Home place_of(const TaskInfo& info, std::span<const Access> accesses) {
   return (written == accesses.end() ? accesses.front() : *written).datum->home;
 }
 
-std::optional<Error> lack_of_room(const Gpu& gpu, const char* task, std::span<const Access> accesses) {
-  Index bytes = 64 << 20;  // StarPU takes memory for small tiles in chunks
+void require_room(Index room, const char* task, std::span<const Access> accesses) {
+  Index bytes = 0;
   for (const Access& access : accesses) bytes += access.datum->capacity;
-  if (bytes <= gpu.memory) return std::nullopt;
-  return Error(
-      ErrorKind::out_of_memory,
-      fmt::format(
-          "one step ({}) needs {} bytes on the GPU, which may hold {}: allow more, or use smaller tiles",
-          task, bytes, gpu.memory));
+  if (bytes <= room) return;
+  throw Error(ErrorKind::out_of_memory,
+              fmt::format("one step ({}) needs {} bytes on the GPU, where tiles may take {}: allow more, or "
+                          "use smaller tiles",
+                          task, bytes, room));
 }
 
 class WriteZeros final : public Body {
@@ -46,13 +48,34 @@ class WriteZeros final : public Body {
 Graph::Graph(MPI_Comm comm, const Options& options)
     : progress_(options.progress, backlog_),
       comm_(comm, [this] { running_ ? work_or_rest(true) : std::this_thread::yield(); }),
-      mailbox_(comm_, backlog_, status_, journal_),
-      replicas_(comm_.rank(), mailbox_),
-      machine_(Machine::agree(comm_, options)) {}
+      machine_(Machine::agree(comm_, options)),
+      courier_(std::make_unique<Courier>(comm_, machine_, options.transport, reservations_, backlog_, status_,
+                                         journal_)),
+      replicas_(*courier_, machine_.workers->gpu_count()) {}
+
+Graph::Graph(const MachineModel& model)
+    : progress_({}, backlog_),
+      comm_(MPI_COMM_SELF, [] {}),
+      machine_(Machine::imagine(model)),
+      rehearsal_(std::make_unique<Rehearsal>(model, machine_, reservations_)),
+      replicas_(*rehearsal_, 0) {}
+
+Graph::~Graph() = default;
+
+Transport Graph::transport() const { return courier_ ? courier_->transport() : Transport::mpi; }
+
+bool Graph::assumes_typical_values() {
+  if (rehearsal_) rehearsal_->note_dependence_on_data();
+  return rehearsal_ != nullptr;
+}
 
 void Graph::run(const std::function<void()>& submit_all) {
   if (running_) return submit_all();
-  const Workers::Awake awake(machine_.on_gpu);
+  std::optional<Workers::Awake> awake;
+  if (courier_) {
+    courier_->begin_call();
+    awake.emplace(machine_.on_gpu);
+  }
   running_ = true;
   progress_.restart();
   try {
@@ -72,55 +95,85 @@ void Graph::run(const std::function<void()>& submit_all) {
 void Graph::submit(const TaskInfo& info, Runs runs, std::span<const Access> accesses,
                    const std::function<std::unique_ptr<Body>()>& make_body) {
   const Home place = place_of(info, accesses);
-  gather_inputs(accesses, place.rank);
-  const Index order = ++order_;
-  if (place.rank == comm_.rank()) {
-    std::optional<int> gpu;
-    if (machine_.on_gpu && runs == Runs::on_device) {
-      if (const auto error = lack_of_room(machine_.workers->placement().gpus.front(), info.name, accesses)) {
-        // The task goes to a CPU worker, which will skip it.
-        status_.attempt(order - 1, [&] { throw Error(*error); });
-      } else {
-        gpu = place.gpu % machine_.workers->gpu_count();
-      }
-    }
-    launch({{info.priority, order, gpu}, info.name, make_body(), &backlog_, &status_, &journal_}, accesses);
+  const bool on_gpu = machine_.on_gpu && runs == Runs::on_device;
+  gather_inputs(accesses, place);
+  ++order_;
+  if (rehearsal_) {
+    if (on_gpu) require_room(machine_.gpu_memory, info.name, accesses);
+    rehearsal_->run_task(info, place, on_gpu, accesses);
+  } else if (place.rank == comm_.rank()) {
+    launch_here(info, on_gpu ? std::optional(place.gpu % machine_.workers->gpu_count()) : std::nullopt,
+                accesses, make_body());
   }
   publish_outputs(accesses, place.rank);
+  if (courier_) keep_within_window();
+}
 
+void Graph::launch_here(const TaskInfo& info, std::optional<int> gpu, std::span<const Access> accesses,
+                        std::unique_ptr<Body> body) {
+  try {
+    if (gpu) require_room(machine_.gpu_memory, info.name, accesses);
+  } catch (const Error&) {
+    // The task goes to a CPU worker, which will skip it.
+    status_.attempt(order_ - 1, [] { throw; });
+    gpu.reset();
+  }
+  for (const Access& access : accesses) {
+    courier_->provide_buffer(*access.datum);
+    if (gpu) replicas_.used_on(*access.datum, *gpu);
+  }
+  const bool prefetches = gpu && (machine_.devices > 1 || reservations_.bytes > machine_.gpu_memory);
+  launch(
+      {{info.priority, order_, gpu, prefetches}, info.name, std::move(body), &backlog_, &status_, &journal_},
+      accesses);
+}
+
+void Graph::keep_within_window() {
   constexpr Index polling_interval = 128;
-  if (order >= last_poll_ + polling_interval) {
-    last_poll_ = order;
-    mailbox_.progress();
+  if (order_ >= last_poll_ + polling_interval) {
+    last_poll_ = order_;
+    courier_->progress();
   }
   if (backlog_.size() >= Backlog::limit) work_until([&] { return backlog_.size() <= Backlog::refill; });
+  while (courier_->is_congested()) work_or_rest(false);
 }
 
 void Graph::run_on_caller(Access access, const std::function<void(void*)>& body) {
-  const int rank = access.datum->home.rank;
-  gather_inputs({&access, 1}, rank);
+  const Home home = access.datum->home;
+  gather_inputs({&access, 1}, home);
   const Index order = ++order_;
-  if (rank == comm_.rank()) {
-    Handle handle = local_handle(*access.datum);
+  if (rehearsal_) {
+    rehearsal_->run_on_caller(access);
+  } else if (home.rank == comm_.rank()) {
+    Handle handle = courier_->provide_buffer(*access.datum);
     std::atomic<void*> memory = nullptr;
     backlog_.add();
-    acquire_on_host(handle, access.mode, [this, &memory](void* address) {
+    acquire(handle, {}, access.mode, [this, &memory](void* address) {
       memory = address;
       backlog_.wake();
       backlog_.finish();
     });
     work_until([&] { return memory != nullptr; });
     status_.attempt(order, [&] { body(memory); });
-    release_on_host(handle);
+    release(handle, {});
   }
-  publish_outputs({&access, 1}, rank);
+  publish_outputs({&access, 1}, home.rank);
 }
 
-void Graph::gather_inputs(std::span<const Access> accesses, int rank) {
+void Graph::write_back(Datum& datum) {
+  if (!datum.buffer || datum.home.rank != comm_.rank()) return;
+  backlog_.add();
+  acquire(datum.buffer.get(), {}, Mode::read, [this, handle = datum.buffer.get()](void* /*address*/) {
+    release(handle, {});
+    backlog_.finish();
+  });
+}
+
+void Graph::gather_inputs(std::span<const Access> accesses, Home place) {
   for (const Access& access : accesses) {
     if (access.mode == Mode::write) continue;
     if (access.datum->is_blank()) write_zeros(*access.datum);
-    replicas_.bring(*access.datum, rank, ++order_);
+    replicas_.bring(*access.datum, place, ++order_);
   }
 }
 
@@ -131,12 +184,13 @@ void Graph::publish_outputs(std::span<const Access> accesses, int rank) {
 }
 
 void Graph::write_zeros(Datum& datum) {
-  const Access access{&datum, Mode::write};
+  const Access access{&datum, Mode::write, datum.bytes};
   submit({"zero"}, Runs::on_device, {&access, 1}, [&] { return std::make_unique<WriteZeros>(datum.bytes); });
 }
 
 void Graph::wait() {
   replicas_.release_all();
+  if (rehearsal_) return rehearsal_->wait_for_all();
   work_until([&] { return backlog_.size() == 0; });
   if (const std::optional<Error> error = status_.take_first(comm_)) throw Error(*error);
 }
@@ -154,13 +208,13 @@ void Graph::work_until(const std::function<bool()>& done) {
 void Graph::work_or_rest(bool ranks_are_waiting) {
   using std::chrono::microseconds;
   progress_.report_if_due();
-  if (mailbox_.progress()) return;
+  if (courier_->progress()) return;
   if (machine_.on_gpu || (ranks_are_waiting && backlog_.size() == 0)) {
     std::this_thread::yield();
   } else if (comm_.size() == 1) {
     backlog_.sleep(microseconds(100'000));
   } else {
-    const bool eager = mailbox_.is_transferring() || scheduler::a_cpu_worker_is_idle();
+    const bool eager = courier_->is_transferring() || scheduler::a_cpu_worker_is_idle();
     backlog_.sleep(microseconds(eager ? 20 : 500));
   }
 }

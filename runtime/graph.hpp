@@ -3,43 +3,45 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
 #include <span>
 
 #include "runtime/backlog.hpp"
 #include "runtime/communicator.hpp"
 #include "runtime/datum.hpp"
+#include "runtime/dry_run/moment.hpp"
 #include "runtime/job.hpp"
 #include "runtime/journal.hpp"
 #include "runtime/machine.hpp"
-#include "runtime/mailbox.hpp"
-#include "runtime/priority.hpp"
 #include "runtime/progress.hpp"
 #include "runtime/replicas.hpp"
+#include "runtime/reservations.hpp"
 #include "runtime/status.hpp"
+#include "runtime/task_info.hpp"
 
 namespace tessera::detail {
 
-struct TaskInfo {
-  const char* name;
-  Priority priority{};
-  // By default a task runs at the home of the first datum that it writes, or else of the first it reads.
-  std::optional<Home> place{};
-};
-
-enum class Runs : std::uint8_t { on_device, on_cpu };
+class Courier;
+class Rehearsal;
 
 // Every rank submits the same tasks in the same order, and each runs those that fall to it. A task that
 // uses data from elsewhere turns into messages on the ranks concerned, and into nothing on the others.
 class Graph : public std::enable_shared_from_this<Graph> {
  public:
   Graph(MPI_Comm comm, const Options& options);
+  // For a dry run, in which this process alone takes note of what every rank would do.
+  explicit Graph(const MachineModel& model);
+  Graph(const Graph&) = delete;
+  Graph& operator=(const Graph&) = delete;
+  ~Graph();
 
   [[nodiscard]] const Communicator& comm() const { return comm_; }
   [[nodiscard]] const Machine& machine() const { return machine_; }
+  [[nodiscard]] Transport transport() const;
   [[nodiscard]] Journal& journal() { return journal_; }
   [[nodiscard]] Progress& progress() { return progress_; }
   [[nodiscard]] Replicas& replicas() { return replicas_; }
+  [[nodiscard]] Reservations& reservations() { return reservations_; }
+  [[nodiscard]] const Reservations& reservations() const { return reservations_; }
 
   // Grows with every task and message submitted, and is the same on all ranks.
   [[nodiscard]] Index order() const { return order_; }
@@ -54,6 +56,9 @@ class Graph : public std::enable_shared_from_this<Graph> {
   // Like a task at the datum's home, but on the calling thread and in host memory.
   void run_on_caller(Access access, const std::function<void(void*)>& body);
 
+  // Copies the datum to host memory in the background, so that it can leave its GPU at no cost.
+  void write_back(Datum& datum);
+
   // Waits for every task, and throws the first failure. Collective.
   void wait();
 
@@ -62,27 +67,36 @@ class Graph : public std::enable_shared_from_this<Graph> {
   void wait_for(const std::function<bool()>& done);
   void wake() { backlog_.wake(); }
 
-  // The bytes that the rank with the largest share needs for the matrices alive.
-  Index reserved_bytes = 0;
+  // Null unless this is a dry run.
+  [[nodiscard]] Rehearsal* rehearsal() const { return rehearsal_.get(); }
+
+  // For an algorithm whose next tasks depend on values. In a dry run, which has none, it returns true, and
+  // the algorithm takes typical ones.
+  [[nodiscard]] bool assumes_typical_values();
 
  private:
-  void gather_inputs(std::span<const Access> accesses, int rank);
+  void launch_here(const TaskInfo& info, std::optional<int> gpu, std::span<const Access> accesses,
+                   std::unique_ptr<Body> body);
+  void gather_inputs(std::span<const Access> accesses, Home place);
   void publish_outputs(std::span<const Access> accesses, int rank);
   void write_zeros(Datum& datum);
+  void keep_within_window();
   void work_until(const std::function<bool()>& done);
   void work_or_rest(bool ranks_are_waiting);
 
+  bool running_ = false;  // the communicator asks while the rest is being made
   Backlog backlog_;
   Status status_;
   Journal journal_;
   Progress progress_;
+  Reservations reservations_;
   Communicator comm_;
-  Mailbox mailbox_;
-  Replicas replicas_;
   Machine machine_;
+  std::unique_ptr<Courier> courier_;  // exactly one of these two exists
+  std::unique_ptr<Rehearsal> rehearsal_;
+  Replicas replicas_;
   Index order_ = 0;
   Index last_poll_ = 0;
-  bool running_ = false;
 };
 
 }  // namespace tessera::detail

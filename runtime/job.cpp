@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/replicas.hpp"
+#include "runtime/memory/interface.hpp"
 
 namespace tessera::detail {
 namespace {
@@ -22,12 +22,12 @@ void execute(void** buffers, void* argument) {
   job.worker = starpu_worker_get_id();
   job.status->attempt(job.order, [&] {
     std::vector<void*> addresses(static_cast<std::size_t>(starpu_task_get_current()->nbuffers));
-    for (std::size_t i = 0; i < addresses.size(); ++i) {
-      addresses[i] =
-          reinterpret_cast<void*>(STARPU_VECTOR_GET_PTR(buffers[i]));  // NOLINT(performance-no-int-to-ptr)
-    }
+    for (std::size_t i = 0; i < addresses.size(); ++i)
+      addresses[i] = static_cast<Bytes*>(buffers[i])->address;
     if constexpr (std::same_as<Worker, gpu::Worker>) {
-      Worker worker(job.priority.urgent);
+      const bool timed = job.journal->is_tracing();
+      Worker worker(job.priority.urgent, timed);
+      job.is_timed_by_gpu = timed;
       job.body->run(worker, addresses.data());
     } else {
       Worker worker;
@@ -36,7 +36,18 @@ void execute(void** buffers, void* argument) {
   });
 }
 
-// StarPU calls this once the task's kernels have ended too.
+// A worker's stream is idle when a task starts, so the host's clock tells when, and the GPU's for how long.
+Journal::Clock::time_point end_of([[maybe_unused]] const Job& job) {
+#if TESSERA_CUDA
+  if (job.is_timed_by_gpu) {
+    const std::chrono::duration<double> seconds(gpu::Worker::seconds_of_last_task());
+    return job.start + std::chrono::duration_cast<Journal::Clock::duration>(seconds);
+  }
+#endif
+  return Journal::Clock::now();
+}
+
+// StarPU calls this on the task's worker, once its kernels have ended too.
 void retire(void* argument) {
   std::unique_ptr<Job> job(&job_of(argument));
   if (job->journal->is_tracing()) {
@@ -45,7 +56,7 @@ void retire(void* argument) {
         job->name,
         job->gpu ? fmt::format("GPU {} stream {}", device, job->worker % scheduler::workers_per_gpu)
                  : fmt::format("CPU {}", device),
-        job->start);
+        job->start, end_of(*job));
   }
   Backlog* backlog = job->backlog;
   job.reset();
@@ -82,7 +93,7 @@ void attach(starpu_task* task, std::span<const Access> accesses) {
         static_cast<starpu_data_access_mode*>(std::calloc(accesses.size(), sizeof(*modes)));
   }
   for (const Access& access : accesses) {
-    *handles++ = local_handle(*access.datum);
+    *handles++ = access.datum->buffer.get();
     *modes++ = static_cast<starpu_data_access_mode>(starpu_mode(combined_mode(access, accesses)));
   }
 }

@@ -29,9 +29,10 @@ struct Job : scheduler::Ticket {
   Journal* journal;
   Journal::Clock::time_point start{};
   int worker = 0;
+  bool is_timed_by_gpu = false;
 };
 
-// Hands the job to StarPU, which runs it once the earlier uses of its data allow.
+// Hands the job to StarPU, which runs it once the earlier uses of its data allow. They have their buffers.
 void launch(Job job, std::span<const Access> accesses);
 
 }  // namespace tessera::detail

@@ -2,27 +2,56 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <iomanip>
 #include <sstream>
 #include <utility>
 
-namespace tessera::detail {
+#include "runtime/memory/usage.hpp"
 
-void Journal::record(const char* name, const std::string& lane, Clock::time_point start) {
+namespace tessera::detail {
+namespace {
+std::mutex copy_journal_mutex;
+std::atomic<Journal*> copy_journal = nullptr;
+}  // namespace
+
+void Journal::record(const char* name, const std::string& lane, Clock::time_point start,
+                     Clock::time_point end) {
   const auto nanoseconds = [&](Clock::time_point time) {
     return std::chrono::nanoseconds(time - origin_).count();
   };
   const std::string line =
-      fmt::format("\"{}\" \"{}\" {} {}\n", name, lane, nanoseconds(start), nanoseconds(Clock::now()));
+      fmt::format("\"{}\" \"{}\" {} {}\n", name, lane, nanoseconds(start), nanoseconds(end));
   const std::scoped_lock lock(mutex_);
   events_ += line;
 }
 
-Statistics Journal::totals(const Communicator& comm) const {
-  std::array sums{counts_.cpu_tasks, counts_.cuda_tasks, counts_.messages, counts_.bytes_sent};
-  comm.reduce(Reduction::sum, sums);
-  return {sums[0], sums[1], sums[2], sums[3]};
+bool Journal::traces_copies() { return copy_journal != nullptr; }
+
+void Journal::record_copy(const std::string& lane, Clock::time_point start) {
+  const std::scoped_lock lock(copy_journal_mutex);
+  if (Journal* journal = copy_journal) journal->record("copy", lane, start);
+}
+
+void Journal::reset_counts() {
+  MemoryUsage& usage = memory_usage();
+  counts_ = {.bytes_to_gpus = usage.to_gpus,
+             .bytes_from_gpus = usage.from_gpus,
+             .bytes_between_gpus = usage.between_gpus};
+  usage.host.reset_peak();
+  usage.gpus.reset_peak();
+}
+
+std::vector<Statistics> Journal::counts_by_rank(const Communicator& comm) const {
+  std::vector<Statistics> all(static_cast<std::size_t>(comm.size()));
+  Statistics& own = all[static_cast<std::size_t>(comm.rank())] = counts_;
+  const MemoryUsage& usage = memory_usage();
+  own.bytes_to_gpus = usage.to_gpus - counts_.bytes_to_gpus;
+  own.bytes_from_gpus = usage.from_gpus - counts_.bytes_from_gpus;
+  own.bytes_between_gpus = usage.between_gpus - counts_.bytes_between_gpus;
+  own.peak_host_bytes = usage.host.peak();
+  own.peak_gpu_bytes = usage.gpus.peak();
+  comm.merge(std::as_writable_bytes(std::span(all)));
+  return all;
 }
 
 void Journal::start_trace(const Communicator& comm) {
@@ -30,10 +59,18 @@ void Journal::start_trace(const Communicator& comm) {
   events_.clear();
   origin_ = Clock::now();
   tracing_ = true;
+  copy_journal = this;
+}
+
+void Journal::stop_tracing() {
+  tracing_ = false;
+  const std::scoped_lock lock(copy_journal_mutex);
+  Journal* self = this;
+  copy_journal.compare_exchange_strong(self, nullptr);
 }
 
 std::vector<TraceEvent> Journal::finish_trace(const Communicator& comm) {
-  tracing_ = false;
+  stop_tracing();
   std::vector<TraceEvent> events;
   TraceEvent event;
   for (const std::string& lines : comm.collect(std::exchange(events_, {}))) {

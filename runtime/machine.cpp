@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 
 #include "runtime/status.hpp"
+#include "tessera/dry_run.hpp"
 #include "tessera/error.hpp"
 
 namespace tessera::detail {
@@ -26,13 +28,15 @@ void check_options(const Options& options, int ranks) {
     throw Error(ErrorKind::invalid_argument,
                 fmt::format("a {}x{} grid does not fit {} rank{}", rows, cols, ranks, ranks == 1 ? "" : "s"));
   }
-  if (options.tile < 0 || options.threads < 0 || options.gpu_memory < 0) {
-    throw Error(ErrorKind::invalid_argument, "the tile size, threads and GPU memory cannot be negative");
+  if (options.tile < 0 || options.threads < 0 || options.gpus < 0 || options.gpu_memory < 0) {
+    throw Error(ErrorKind::invalid_argument,
+                "the tile size, threads, GPUs and GPU memory cannot be negative");
   }
 }
 
 bool choose_gpu(const Communicator& comm, Device device, const Workers& workers) {
   if (device == Device::cpu) return false;
+  fail_together(comm, [&] { workers.require_usable_gpus(); });
   const Index first_without =
       comm.reduce(Reduction::min, workers.gpu_count() == 0 ? comm.rank() : comm.size());
   if (first_without == comm.size()) return true;
@@ -45,25 +49,54 @@ bool choose_gpu(const Communicator& comm, Device device, const Workers& workers)
 }  // namespace
 
 Machine Machine::agree(const Communicator& comm, const Options& options) {
-  comm.require_agreement("Context", std::array<Index, 4>{static_cast<Index>(options.device),
-                                                         options.grid.rows, options.grid.cols, options.tile});
+  comm.require_agreement("Context", std::array<Index, 5>{static_cast<Index>(options.device),
+                                                         options.grid.rows, options.grid.cols, options.tile,
+                                                         static_cast<Index>(options.transport)});
   const Placement placement = place(comm);
   Machine machine;
-  Status start;
-  start.attempt(0, [&] {
+  fail_together(comm, [&] {
     check_options(options, comm.size());
     machine.workers = Workers::share(placement, options);
   });
-  if (const std::optional<Error> error = start.take_first(comm)) throw Error(*error);
 
   const Workers& workers = *machine.workers;
   machine.on_gpu = choose_gpu(comm, options.device, workers);
   machine.grid = options.grid == Grid{} ? squarest_grid(comm.size()) : options.grid;
   machine.tile = options.tile;
   machine.devices = comm.reduce(Reduction::sum, machine.on_gpu ? workers.gpu_count() : workers.cpu_count());
+  if (machine.on_gpu) {
+    machine.gpus_per_rank = comm.reduce(Reduction::min, workers.gpu_count());
+    machine.gpu_allowance = comm.reduce(Reduction::min, workers.gpu_allowance());
+    machine.gpu_memory = room_for_tiles(machine.gpu_allowance);
+  }
   // Tiles that do not fit the GPUs move to the host.
-  const Index gpu_memory = machine.on_gpu ? workers.gpu_count() * workers.placement().gpus.front().memory : 0;
-  machine.memory = comm.reduce(Reduction::min, std::max(placement.host_memory, gpu_memory));
+  machine.memory = std::max(comm.reduce(Reduction::min, placement.host_memory),
+                            machine.gpus_per_rank * machine.gpu_memory);
+  return machine;
+}
+
+Machine Machine::imagine(const MachineModel& model) {
+  constexpr Index most_devices = 1 << 24;
+  constexpr Index memory_of_an_h100 = Index{79} << 30;
+  const auto [rows, cols] = model.grid;
+  if (std::min({rows, cols, model.devices_per_rank}) < 1 ||
+      Index{rows} * cols > most_devices / model.devices_per_rank) {
+    throw Error(ErrorKind::invalid_argument,
+                fmt::format("a dry run needs from 1 to {} devices, not {}x{} ranks with {} each",
+                            most_devices, rows, cols, model.devices_per_rank));
+  }
+  check_options({.grid = model.grid, .tile = model.tile, .gpu_memory = model.gpu_memory}, rows * cols);
+  Machine machine;
+  machine.on_gpu = model.device != Device::cpu;
+  machine.grid = model.grid;
+  machine.tile = model.tile;
+  machine.devices = Index{machine.ranks()} * model.devices_per_rank;
+  if (machine.on_gpu) {
+    machine.gpus_per_rank = model.devices_per_rank;
+    machine.gpu_allowance = model.gpu_memory > 0 ? model.gpu_memory : memory_of_an_h100;
+    machine.gpu_memory = room_for_tiles(machine.gpu_allowance);
+  }
+  machine.memory = std::numeric_limits<Index>::max();
   return machine;
 }
 

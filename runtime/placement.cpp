@@ -53,25 +53,19 @@ Index node_memory() {
   return std::ifstream("/sys/fs/cgroup/memory.max") >> limit ? std::min(installed, limit) : installed;
 }
 
-struct VisibleGpus {
+std::vector<Gpu> visible_gpus() {
   std::vector<Gpu> gpus;
-  std::string bus_addresses;  // unlike the ids, these mean the same in every process
-};
-
-VisibleGpus visible_gpus() {
-  VisibleGpus visible;
 #if TESSERA_CUDA
   int count = 0;
-  if (cudaGetDeviceCount(&count) != cudaSuccess) return visible;
+  if (cudaGetDeviceCount(&count) != cudaSuccess) return gpus;
   for (int id = 0; id < count; ++id) {
     cudaDeviceProp device{};
     if (cudaGetDeviceProperties(&device, id) != cudaSuccess) continue;
-    visible.gpus.push_back({id, device.name, static_cast<Index>(device.totalGlobalMem)});
-    visible.bus_addresses +=
-        fmt::format(" {}:{}:{}", device.pciDomainID, device.pciBusID, device.pciDeviceID);
+    gpus.push_back(
+        {id, device.name, fmt::format(" {}:{}:{}", device.pciDomainID, device.pciBusID, device.pciDeviceID)});
   }
 #endif
-  return visible;
+  return gpus;
 }
 
 struct Claim {
@@ -123,15 +117,17 @@ Placement place(const Communicator& comm) {
   placement.cores = take(cores, core_share);
   placement.cores_are_exclusive = sees_all_ranks && core_share.sharers == 1;
 
-  auto [gpus, bus_addresses] = visible_gpus();
-  const Claim on_gpus = claim(comm, placement.host + bus_addresses);
+  const std::vector<Gpu> gpus = visible_gpus();
+  std::string in_sight = placement.host;
+  for (const Gpu& gpu : gpus) in_sight += gpu.bus_address;
+  const Claim on_gpus = claim(comm, in_sight);
   if (gpus.empty()) return placement;
   const auto gpu_count = static_cast<int>(gpus.size());
   Share gpu_share = deal(gpu_count, on_gpus.position, on_gpus.claimants);
   // Ranks outside the communicator cannot be asked, but this rule keeps clear of them.
   if (!sees_all_ranks) gpu_share = {world_rank % gpu_count, 1, gpu_share.sharers};
   placement.gpus = take(gpus, gpu_share);
-  for (Gpu& gpu : placement.gpus) gpu.memory /= gpu_share.sharers;
+  for (Gpu& gpu : placement.gpus) gpu.sharers = gpu_share.sharers;
   return placement;
 }
 

@@ -15,7 +15,8 @@ using Core = std::vector<unsigned>;
 struct Gpu {
   int id = 0;
   std::string name;
-  Index memory = 0;  // this rank's share
+  std::string bus_address;  // unlike the id, it means the same in every process
+  int sharers = 1;          // the ranks that use it
 };
 
 struct Placement {

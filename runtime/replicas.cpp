@@ -6,20 +6,26 @@
 
 namespace tessera::detail {
 
-Handle local_handle(Datum& datum) {
-  if (!datum.buffer) datum.buffer = make_buffer(datum.bytes, datum.capacity);
-  return datum.buffer.get();
+void Replicas::bring(Datum& datum, Home place, Index order) {
+  std::vector<int>& holders = datum.holders;
+  if (std::ranges::find(holders, place.rank) != holders.end()) return;
+  // The tree grows from the home, or the rank that wrote a whole panel would be the root for all its tiles.
+  const std::size_t root = holders.size() > 1 && holders[1] == datum.home.rank ? 1 : 0;
+  const std::size_t position = holders.size() - root;
+  const int parent = holders[root + position - std::bit_floor(position)];
+  holders.push_back(place.rank);
+  carrier_->carry(datum, parent, place, order);
+  if (holders.size() == 2) remember(datum);
 }
 
-void Replicas::bring(Datum& datum, int rank, Index order) {
-  if (std::ranges::find(datum.holders, rank) != datum.holders.end()) return;
-  const std::size_t position = datum.holders.size();
-  const int parent = datum.holders[position - std::bit_floor(position)];
-  datum.holders.push_back(rank);
-  if (rank_ == parent) mailbox_->send(local_handle(datum), datum.bytes, rank, order);
-  if (rank_ == rank) mailbox_->receive(local_handle(datum), datum.bytes, parent, order);
+void Replicas::used_on(Datum& datum, int gpu) {
+  if (datum.has_strayed || gpu == datum.home.gpu % gpus_) return;
+  datum.has_strayed = true;
+  remember(datum);
+}
 
-  if (position == 1) replicated_[&datum] = datum.weak_from_this();
+void Replicas::remember(Datum& datum) {
+  replicated_[&datum] = datum.weak_from_this();
   if (replicated_.size() > prune_at_) {
     std::erase_if(replicated_, [](const auto& entry) { return entry.second.expired(); });
     prune_at_ = 2 * replicated_.size() + 64;
@@ -27,18 +33,21 @@ void Replicas::bring(Datum& datum, int rank, Index order) {
 }
 
 void Replicas::keep_only(Datum& datum, int rank) {
-  if (datum.holders.size() > 1) replicated_.erase(&datum);
+  if (datum.holders.size() > 1 && !datum.has_strayed) replicated_.erase(&datum);
   datum.holders.assign(1, rank);
-  if (rank != rank_) datum.buffer.reset();
+  carrier_->keep_only(datum, rank);
 }
 
 void Replicas::written_by(Datum& datum, int rank, Index order) {
   keep_only(datum, rank);
-  bring(datum, datum.home.rank, order);
+  bring(datum, datum.home, order);
 }
 
 void Replicas::release(Datum& datum) {
-  if (!datum.is_blank()) keep_only(datum, datum.home.rank);
+  if (datum.is_blank()) return;
+  keep_only(datum, datum.home.rank);
+  if (std::exchange(datum.has_strayed, false) && datum.buffer)
+    keep_on_one_gpu(datum.buffer.get(), datum.home.gpu % gpus_);
 }
 
 void Replicas::release_all() {
@@ -48,9 +57,9 @@ void Replicas::release_all() {
 }
 
 void Replicas::discard(Datum& datum) {
-  release(datum);
   datum.holders.clear();
-  datum.buffer.reset();
+  datum.has_strayed = false;
+  carrier_->keep_only(datum, std::nullopt);
 }
 
 }  // namespace tessera::detail

@@ -18,10 +18,15 @@ inline constexpr int reserved_workers_per_gpu = 3;
 struct Ticket {
   Priority priority;
   Index order = 0;
-  std::optional<int> gpu;  // among this rank's; none for the CPU
+  std::optional<int> gpu;   // among this rank's; none for the CPU
+  bool prefetches = false;  // whether its data may be elsewhere, and should set out while it queues
+  Index prefetched_bytes = 0;
 };
 
 starpu_sched_policy* policy();
+
+// The bytes of tiles that each GPU can hold.
+void set_gpu_memory(Index bytes);
 
 // GPU workers poll while a call on a GPU context runs, and otherwise sleep.
 void add_gpu_calls(int change);

@@ -77,4 +77,10 @@ std::optional<Error> Status::take_first(const Communicator& comm) {
   return first;
 }
 
+void fail_together(const Communicator& comm, const std::function<void()>& action) {
+  Status status;
+  status.attempt(0, action);
+  if (const std::optional<Error> error = status.take_first(comm)) throw Error(*error);
+}
+
 }  // namespace tessera::detail

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <compare>
+#include <functional>
 #include <limits>
 #include <mutex>
 #include <optional>
@@ -55,5 +56,8 @@ class Status {
   std::mutex mutex_;
   std::optional<PlacedError> first_;
 };
+
+// Throws on every rank what the action throws on any. Collective.
+void fail_together(const Communicator& comm, const std::function<void()>& action);
 
 }  // namespace tessera::detail

@@ -3,22 +3,22 @@
 #include <fmt/core.h>
 #include <starpu.h>
 
-#include <cstdint>
-#include <limits>
 #include <new>
 #include <thread>
 
+#include "runtime/memory/gpu_memory.hpp"
+#include "runtime/memory/host_memory.hpp"
 #include "tessera/error.hpp"
 
 namespace tessera::detail::cpu {
-namespace {
-constexpr std::align_val_t cache_line{64};
-}
 
-void Worker::Free::operator()(void* memory) const { ::operator delete(memory, cache_line); }
+void Worker::Free::operator()(void* memory) const { free_on_host(memory, bytes); }
 
 void* Worker::allocate(std::size_t bytes) {
-  return allocations_.emplace_back(::operator new(bytes, cache_line)).get();
+  const auto size = static_cast<Index>(bytes);
+  std::unique_ptr<void, Free> memory(allocate_on_host(size), {size});
+  if (!memory) throw std::bad_alloc();
+  return allocations_.emplace_back(std::move(memory)).get();
 }
 
 }  // namespace tessera::detail::cpu
@@ -27,31 +27,23 @@ void* Worker::allocate(std::size_t bytes) {
 namespace tessera::detail::gpu {
 namespace {
 
-// What a worker thread keeps between tasks. Its own memory pool ties its stream to no other.
+// What a worker thread keeps between tasks. A thread serves one device for all its life.
 struct ThreadResources {
-  cudaStream_t urgent_stream = nullptr;
+  int device = starpu_worker_get_devid(starpu_worker_get_id());
+  cudaStream_t urgent_stream = make_urgent_stream();
   cudaEvent_t urgent_done = nullptr;
-  cudaMemPool_t pool = nullptr;
+  cudaEvent_t task_start = nullptr;
+  cudaEvent_t task_end = nullptr;
 
   ThreadResources() {
-    int lowest = 0;
-    int highest = 0;
-    check_cuda(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "asking for stream priorities");
-    check_cuda(cudaStreamCreateWithPriority(&urgent_stream, cudaStreamNonBlocking, highest),
-               "creating a stream");
     check_cuda(cudaEventCreateWithFlags(&urgent_done, cudaEventDisableTiming), "creating an event");
-    cudaMemPoolProps properties{};
-    properties.allocType = cudaMemAllocationTypePinned;
-    properties.location = {cudaMemLocationTypeDevice, starpu_worker_get_devid(starpu_worker_get_id())};
-    check_cuda(cudaMemPoolCreate(&pool, &properties), "creating a memory pool");
-    std::uint64_t keep_all = std::numeric_limits<std::uint64_t>::max();
-    cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
+    for (cudaEvent_t* event : {&task_start, &task_end})
+      check_cuda(cudaEventCreate(event), "creating an event");
   }
   ThreadResources(const ThreadResources&) = delete;
   ThreadResources& operator=(const ThreadResources&) = delete;
   ~ThreadResources() {
-    cudaMemPoolDestroy(pool);
-    cudaEventDestroy(urgent_done);
+    for (cudaEvent_t event : {urgent_done, task_start, task_end}) cudaEventDestroy(event);
     cudaStreamDestroy(urgent_stream);
   }
 };
@@ -61,7 +53,25 @@ ThreadResources& resources() {
   return instance;
 }
 
+// Handles, streams and scratch all go by the current device. Checking costs so little that every build does.
+void require_own_device() {
+  const int own = starpu_worker_get_devid(starpu_worker_get_id());
+  int current = -1;
+  cudaGetDevice(&current);
+  if (current != own)
+    throw Error(ErrorKind::device, fmt::format("a worker of GPU {} found GPU {} current", own, current));
+}
+
 }  // namespace
+
+cudaStream_t make_urgent_stream() {
+  int lowest = 0;
+  int highest = 0;
+  check_cuda(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "asking for stream priorities");
+  cudaStream_t stream = nullptr;
+  check_cuda(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, highest), "creating a stream");
+  return stream;
+}
 
 void check_cuda(int status, const char* what) {
   if (status == cudaSuccess) return;
@@ -71,21 +81,34 @@ void check_cuda(int status, const char* what) {
                                 cudaGetErrorString(static_cast<cudaError_t>(status))));
 }
 
-Worker::Worker(bool urgent) : stream_(urgent ? resources().urgent_stream : starpu_cuda_get_local_stream()) {}
+Worker::Worker(bool urgent, bool timed) : stream_(starpu_cuda_get_local_stream()), timed_(timed) {
+  require_own_device();
+  gpu_memory::require_no_shortage();
+  if (urgent) stream_ = resources().urgent_stream;
+  if (timed_) cudaEventRecord(resources().task_start, stream_);
+}
 
 // StarPU learns from its own stream that a task has ended.
 Worker::~Worker() {
-  for (void* memory : allocations_) cudaFreeAsync(memory, stream_);
+  for (const std::span<std::byte> memory : allocations_)
+    gpu_memory::free_scratch(memory.data(), std::ssize(memory), stream_);
+  if (timed_) cudaEventRecord(resources().task_end, stream_);
   if (stream_ == starpu_cuda_get_local_stream()) return;
   cudaEventRecord(resources().urgent_done, stream_);
   cudaStreamWaitEvent(starpu_cuda_get_local_stream(), resources().urgent_done, 0);
 }
 
+double Worker::seconds_of_last_task() {
+  float milliseconds = 0;
+  cudaEventElapsedTime(&milliseconds, resources().task_start, resources().task_end);
+  return double{milliseconds} / 1000;
+}
+
 void* Worker::allocate(std::size_t bytes) {
   if (bytes == 0) return nullptr;
-  void* memory = nullptr;
-  check_cuda(cudaMallocFromPoolAsync(&memory, bytes, resources().pool, stream_), "allocating scratch memory");
-  return allocations_.emplace_back(memory);
+  void* memory = gpu_memory::allocate_scratch(resources().device, static_cast<Index>(bytes), stream_);
+  allocations_.emplace_back(static_cast<std::byte*>(memory), bytes);
+  return memory;
 }
 
 void Worker::copy_bytes(const void* source, void* destination, std::size_t bytes) {

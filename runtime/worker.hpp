@@ -37,6 +37,7 @@ class Worker {
 
  private:
   struct Free {
+    Index bytes;
     void operator()(void* memory) const;
   };
   void* allocate(std::size_t bytes);
@@ -51,10 +52,13 @@ namespace gpu {
 // Throws `device` or `out_of_memory` for a cudaError_t other than success.
 void check_cuda(int status, const char* what);
 
+// On the current device. Its kernels overtake those of ordinary streams.
+[[nodiscard]] CUstream_st* make_urgent_stream();
+
 // The same members as cpu::Worker. Kernels go on `stream()`; only `download` waits for them.
 class Worker {
  public:
-  explicit Worker(bool urgent);
+  Worker(bool urgent, bool timed);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   ~Worker();
@@ -81,6 +85,9 @@ class Worker {
     synchronize();
   }
 
+  // What the GPU's clock gave for this thread's last task, which was timed and has ended.
+  [[nodiscard]] static double seconds_of_last_task();
+
   void synchronize();
   void set_to_zero(void* memory, std::size_t bytes);
 
@@ -89,7 +96,8 @@ class Worker {
   void copy_bytes(const void* source, void* destination, std::size_t bytes);
 
   CUstream_st* stream_;
-  std::vector<void*> allocations_;
+  bool timed_;
+  std::vector<std::span<std::byte>> allocations_;
 };
 
 }  // namespace gpu

@@ -4,24 +4,27 @@
 #include <starpu.h>
 
 #include <algorithm>
+#include <condition_variable>
 #include <cstdlib>
 #include <cstring>
+#include <limits>
 #include <mutex>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "runtime/memory/gpu_memory.hpp"
+#include "runtime/memory/interface.hpp"
 #include "runtime/scheduler.hpp"
-#include "tessera/error.hpp"
 
 namespace tessera::detail {
 namespace {
 
-// The rest of a GPU is for scratch and for the vendor libraries.
-constexpr double gpu_share_for_tiles = 0.85;
-constexpr Index mebibyte = 1 << 20;
+constexpr bool has_cuda = TESSERA_CUDA != 0;
 
 std::mutex workers_mutex;
+std::condition_variable workers_stopped;
+bool starpu_is_up = false;
 int calls_in_progress = 0;
 
 // StarPU takes some settings from the environment alone. The host program's values return afterwards.
@@ -45,7 +48,7 @@ class TemporaryEnvironment {
 };
 
 // An unpatched StarPU resets the GPUs when it first measures their bus, so another process does that.
-void protect_gpu_allocations() {
+[[maybe_unused]] void protect_gpu_allocations() {
 #ifndef STARPU_HAVE_BUS_NOMINAL
   if (std::system("'" STARPU_PREFIX "/bin/starpu_machine_display' >/dev/null 2>&1") != 0) {
     throw Error(ErrorKind::device,
@@ -75,8 +78,10 @@ starpu_conf configuration(const Placement& placement, int cpu_count) {
 
 std::shared_ptr<Workers> Workers::share(const Placement& placement, const Options& options) {
   static std::weak_ptr<Workers> running;
-  const std::scoped_lock lock(workers_mutex);
-  std::shared_ptr<Workers> workers = running.lock();
+  std::shared_ptr<Workers> workers;
+  std::unique_lock lock(workers_mutex);
+  // Another thread may have let go of the last workers, and not have stopped them yet.
+  workers_stopped.wait(lock, [&] { return (workers = running.lock()) || !starpu_is_up; });
   if (!workers) running = workers = std::make_shared<Workers>(placement, options);
   return workers;
 }
@@ -85,32 +90,36 @@ Workers::Workers(Placement placement, const Options& options)
     : placement_(std::move(placement)),
       cpu_count_(std::min(options.threads > 0 ? options.threads : static_cast<int>(placement_.cores.size()),
                           STARPU_MAXCPUS)) {
-  placement_.gpus.resize(std::min<std::size_t>(placement_.gpus.size(), STARPU_MAXCUDADEVS));
+  try {
+    claim_gpus(options);
+  } catch (const Error& error) {
+    gpu_failure_ = error;
+    placement_.gpus.clear();
+  }
   TemporaryEnvironment environment;
   environment.set("STARPU_SILENT", 1);
   environment.set("STARPU_BUS_NOMINAL", 1);
   environment.set("STARPU_WORKERS_NOBIND", 1);
   if (!placement_.gpus.empty()) {
-    Index limit = std::ranges::min(placement_.gpus, {}, &Gpu::memory).memory;
-    limit = static_cast<Index>(gpu_share_for_tiles * static_cast<double>(limit));
-    if (options.gpu_memory > 0) limit = std::min(limit, options.gpu_memory);
-    for (Gpu& gpu : placement_.gpus) gpu.memory = limit;
-    environment.set("STARPU_LIMIT_CUDA_MEM", std::max<Index>(limit / mebibyte, 1));
+    // StarPU would keep writing tiles back to the host, even with memory to spare.
+    environment.set("STARPU_MINIMUM_CLEAN_BUFFERS", 0);
     environment.set("STARPU_NWORKER_PER_CUDA", scheduler::workers_per_gpu);
     environment.set("STARPU_CUDA_THREAD_PER_WORKER", 1);
     // With room for a second task, a busy worker keeps calling the scheduler, which yields its core.
     environment.set("STARPU_CUDA_PIPELINE", 2);
-    protect_gpu_allocations();
   }
 
   starpu_conf conf = configuration(placement_, cpu_count_);
   if (const int status = starpu_init(&conf); status != 0) {
+    if constexpr (has_cuda) gpu_memory::stop();
     throw Error(ErrorKind::device, fmt::format("StarPU did not start: {}", std::strerror(-status)));
   }
-  starpu_malloc_set_align(64);
+  announce_interface();
+  scheduler::set_gpu_memory(room_for_tiles(gpu_allowance_));
   starpu_execute_on_each_worker([](void* self) { static_cast<Workers*>(self)->bind_calling_worker(); }, this,
                                 STARPU_CPU | STARPU_CUDA);
   starpu_pause();
+  starpu_is_up = true;
 }
 
 Workers::~Workers() {
@@ -118,6 +127,33 @@ Workers::~Workers() {
   starpu_resume();
   starpu_task_wait_for_all();
   starpu_shutdown();
+  if constexpr (has_cuda) gpu_memory::stop();
+  starpu_is_up = false;
+  workers_stopped.notify_all();
+}
+
+void Workers::claim_gpus([[maybe_unused]] const Options& options) {
+#if TESSERA_CUDA
+  std::vector<Gpu>& gpus = placement_.gpus;
+  if (gpus.empty()) return;
+  const int most = std::min(options.gpus > 0 ? options.gpus : gpu_count(), STARPU_MAXCUDADEVS);
+  gpus.resize(static_cast<std::size_t>(std::min(gpu_count(), most)));
+  gpu_allowance_ = options.gpu_memory > 0 ? options.gpu_memory : std::numeric_limits<Index>::max();
+  for (const Gpu& gpu : gpus)
+    gpu_allowance_ = std::min(gpu_allowance_, gpu_memory::available(gpu) / gpu.sharers);
+  protect_gpu_allocations();
+  gpu_memory::start(gpus, room_for_tiles(gpu_allowance_));
+#endif
+}
+
+void Workers::require_usable_gpus() const {
+  if (gpu_failure_) throw Error(*gpu_failure_);
+}
+
+void Workers::release_idle_memory() const {
+  if constexpr (has_cuda) {
+    if (gpu_count() > 0) gpu_memory::release_idle();
+  }
 }
 
 // Where cores may be shared, the operating system balances better than we can.
@@ -135,6 +171,9 @@ void Workers::bind_calling_worker() const {
 Workers::Awake::Awake(bool for_gpu) : for_gpu_(for_gpu) {
   const std::scoped_lock lock(workers_mutex);
   if (for_gpu_) scheduler::add_gpu_calls(1);
+  if constexpr (has_cuda) {
+    if (for_gpu_ && calls_in_progress == 0) gpu_memory::forget_shortage();
+  }
   if (calls_in_progress++ == 0) starpu_resume();
 }
 

@@ -7,17 +7,25 @@ add_library(test_support STATIC support/contexts.cpp support/dense.cpp support/m
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC tessera_linked GTest::gmock tessera_lapack tessera_cuda fmt::fmt)
 
-# Runs a program under ctest, as NAME.cpu.RANKS and NAME.gpu.RANKS. Without a GPU the latter are skipped.
+# Runs a program under ctest, as NAME.cpu.RANKS, NAME.gpu.RANKS and NAME.nccl.RANKS. Without a GPU the latter
+# two are skipped.
 function(tessera_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;CPU_RANKS;GPU_RANKS")
-  foreach(device cpu gpu)
-    string(TOUPPER ${device} key)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;CPU_RANKS;GPU_RANKS;NCCL_RANKS")
+  set(cpu_settings TESSERA_TEST_DEVICE=cpu)
+  set(gpu_settings TESSERA_TEST_DEVICE=gpu)
+  set(nccl_settings TESSERA_TEST_DEVICE=gpu TESSERA_TEST_TRANSPORT=nccl)
+  set(nccl_wrapper ${PROJECT_SOURCE_DIR}/tests/support/as-own-host)
+  if(NOT TESSERA_NCCL)
+    unset(arg_NCCL_RANKS)
+  endif()
+  foreach(kind cpu gpu nccl)
+    string(TOUPPER ${kind} key)
     foreach(ranks ${arg_${key}_RANKS})
-      add_test(NAME ${name}.${device}.${ranks} COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} ${arg_COMMAND})
-      set(environment TESSERA_TEST_DEVICE=${device} OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+      add_test(NAME ${name}.${kind}.${ranks} COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} ${${kind}_wrapper} ${arg_COMMAND})
+      set(environment ${${kind}_settings} OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
         OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_pml=ob1)
-      set_tests_properties(${name}.${device}.${ranks} PROPERTIES
-        ENVIRONMENT "${environment}" LABELS ${device} TIMEOUT 600 SKIP_REGULAR_EXPRESSION "there is no GPU to test on")
+      set_tests_properties(${name}.${kind}.${ranks} PROPERTIES ENVIRONMENT "${environment}" LABELS ${kind} TIMEOUT 600
+        SKIP_REGULAR_EXPRESSION "there is no GPU to test on;tessera-bench: a GPU was asked for")
     endforeach()
   endforeach()
 endfunction()
@@ -31,7 +39,10 @@ function(tessera_add_suite name)
   add_executable(test-${name} ${arg_SOURCES})
   set_target_properties(test-${name} PROPERTIES TESSERA_INTERNAL ${arg_INTERNAL})
   target_link_libraries(test-${name} PRIVATE test_support ${arg_LIBRARIES})
-  tessera_add_test(${name} COMMAND $<TARGET_FILE:test-${name}> CPU_RANKS ${arg_RANKS} GPU_RANKS ${arg_RANKS})
+  set(several ${arg_RANKS})
+  list(REMOVE_ITEM several 1)
+  tessera_add_test(${name} COMMAND $<TARGET_FILE:test-${name}>
+    CPU_RANKS ${arg_RANKS} GPU_RANKS ${arg_RANKS} NCCL_RANKS ${several})
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

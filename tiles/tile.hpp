@@ -22,7 +22,8 @@ struct Tile : Window {
   [[nodiscard]] Graph& graph() const { return *datum->graph; }
   [[nodiscard]] Home home() const { return datum->home; }
   [[nodiscard]] bool is_blank() const { return datum->is_blank(); }
-  [[nodiscard]] bool is_whole() const { return rows * cols * Index{sizeof(T)} == datum->bytes; }
+  [[nodiscard]] bool is_whole() const { return bytes() == datum->bytes; }
+  [[nodiscard]] Index bytes() const { return rows * cols * Index{sizeof(T)}; }
 };
 
 // A blank tile outside any matrix. Its memory goes when the last copy of it and its last task have.
@@ -55,12 +56,13 @@ struct TileOperand {
 
 template <class T>
 TileOperand<const T> read(const Tile<T>& tile) {
-  return {{tile.datum.get(), Mode::read}, {static_cast<const Window&>(tile), nullptr, tile.ld}};
+  return {{tile.datum.get(), Mode::read, tile.bytes()}, {static_cast<const Window&>(tile), nullptr, tile.ld}};
 }
 
 template <class T>
 TileOperand<T> update(const Tile<T>& tile) {
-  return {{tile.datum.get(), Mode::update}, {static_cast<const Window&>(tile), nullptr, tile.ld}};
+  return {{tile.datum.get(), Mode::update, tile.bytes()},
+          {static_cast<const Window&>(tile), nullptr, tile.ld}};
 }
 
 // For a body that sets every entry and reads none.

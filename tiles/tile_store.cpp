@@ -8,10 +8,9 @@
 #include "tessera/error.hpp"
 
 namespace tessera::detail {
+namespace {
 
-Index default_tile(const Machine& machine, Index rows, Index cols) {
-  if (machine.tile > 0) return machine.tile;
-  const auto n = static_cast<double>(std::max(rows, cols));
+Index fastest_tile(const Machine& machine, double n) {
   const double side = std::sqrt(static_cast<double>(machine.devices));
   if (machine.on_gpu) {
     // A small matrix is one vendor call. Products reach a GPU's full rate from 2048 on.
@@ -23,23 +22,50 @@ Index default_tile(const Machine& machine, Index rows, Index cols) {
   return std::clamp<Index>(static_cast<Index>(n / (8 * side)) / step * step, 2 * step, 6 * step);
 }
 
+}  // namespace
+
+Index default_tile(const Machine& machine, Index rows, Index cols, Index entry_bytes) {
+  if (machine.tile > 0) return machine.tile;
+  const auto n = static_cast<double>(std::max(rows, cols));
+  Index tile = fastest_tile(machine, n);
+  // A matrix that is larger than a GPU passes through it a few columns of tiles at a time.
+  constexpr double columns_on_a_gpu = 6;
+  constexpr Index smallest = 64;
+  const auto crowds = [&](Index width) {
+    return columns_on_a_gpu * n * static_cast<double>(width * entry_bytes) >
+           static_cast<double>(machine.gpu_memory);
+  };
+  const Index shorter = std::min(rows, cols);
+  while (machine.on_gpu && tile > smallest && shorter > smallest && crowds(std::min(tile, shorter)))
+    tile /= 2;
+  return tile;
+}
+
 void require_memory(const Graph& graph, double bytes, std::string_view what) {
-  const Index free = graph.machine().memory - graph.comm().reduce(Reduction::max, graph.reserved_bytes);
+  const Index free = graph.machine().memory - graph.comm().reduce(Reduction::max, graph.reservations().bytes);
   if (bytes <= static_cast<double>(free)) return;
   throw Error(ErrorKind::out_of_memory,
               fmt::format("{} needs {:.0f} bytes ({:.3g} GB) on a rank, which has {:.3g} GB left", what,
                           bytes, bytes / 1e9, static_cast<double>(free) / 1e9));
 }
 
-double TileStore::Shape::bytes_on_a_rank(Grid grid) const {
+double TileStore::Shape::largest_share(Index length, int ranks) const {
   const auto size = static_cast<double>(tile);
-  const auto tiles = [&](Index length) { return std::ceil(static_cast<double>(length) / size); };
-  const auto share = [&](Index length, int ranks) {
-    return std::min(static_cast<double>(length), std::ceil(tiles(length) / ranks) * size);
+  return std::min(static_cast<double>(length), std::ceil(static_cast<double>(length) / size / ranks) * size);
+}
+
+double TileStore::Shape::bytes_on_a_rank(Grid grid) const {
+  const auto tiles = [&](Index length) {
+    return std::ceil(static_cast<double>(length) / static_cast<double>(tile));
   };
   constexpr double bookkeeping_per_tile = 2 * sizeof(Datum);
-  return share(rows, grid.rows) * share(cols, grid.cols) * static_cast<double>(entry_bytes) +
+  return largest_share(rows, grid.rows) * largest_share(cols, grid.cols) * static_cast<double>(entry_bytes) +
          tiles(rows) * tiles(cols) * bookkeeping_per_tile;
+}
+
+Index TileStore::Shape::row_and_column_on_a_rank(Grid grid) const {
+  return entry_bytes * (static_cast<Index>(largest_share(rows, grid.rows)) * std::min(tile, cols) +
+                        static_cast<Index>(largest_share(cols, grid.cols)) * std::min(tile, rows));
 }
 
 TileStore::TileStore(Graph& graph, const Shape& shape)
@@ -48,10 +74,10 @@ TileStore::TileStore(Graph& graph, const Shape& shape)
       tile_rows_(ceil_div(shape.rows, shape.tile)),
       reserved_bytes_(static_cast<Index>(shape.bytes_on_a_rank(graph.machine().grid))),
       data_(static_cast<std::size_t>(tile_rows_ * ceil_div(shape.cols, shape.tile))) {
-  graph_->reserved_bytes += reserved_bytes_;
+  graph_->reservations().add(reserved_bytes_, shape.row_and_column_on_a_rank(graph.machine().grid));
 }
 
-TileStore::~TileStore() { graph_->reserved_bytes -= reserved_bytes_; }
+TileStore::~TileStore() { graph_->reservations().remove(reserved_bytes_); }
 
 const std::shared_ptr<Datum>& TileStore::datum(Index i, Index j) {
   std::shared_ptr<Datum>& datum = data_[static_cast<std::size_t>(i + j * tile_rows_)];

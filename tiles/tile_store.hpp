@@ -13,8 +13,8 @@ namespace tessera::detail {
 inline constexpr Index largest_tile = 16384;
 
 // The caller's choice, or else what is fastest on this machine. It depends on the longer side alone, so a
-// square matrix and its right-hand sides get the same.
-Index default_tile(const Machine& machine, Index rows, Index cols);
+// square matrix and its right-hand sides get the same, unless a column of tiles would crowd a GPU.
+Index default_tile(const Machine& machine, Index rows, Index cols, Index entry_bytes = sizeof(double));
 
 // Throws `out_of_memory` on every rank if one could not hold this much more. Collective.
 void require_memory(const Graph& graph, double bytes, std::string_view what);
@@ -29,6 +29,11 @@ class TileStore {
 
     // What the rank with the largest share holds. Sizes that users mistype overflow an integer.
     [[nodiscard]] double bytes_on_a_rank(Grid grid) const;
+    // Of one row and one column of tiles.
+    [[nodiscard]] Index row_and_column_on_a_rank(Grid grid) const;
+
+   private:
+    [[nodiscard]] double largest_share(Index length, int ranks) const;
   };
 
   TileStore(Graph& graph, const Shape& shape);

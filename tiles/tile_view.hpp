@@ -81,7 +81,7 @@ struct TileView : Window {
     return list;
   }
 
-  // Ranks keep the tiles that they were sent until this, or until the call ends.
+  // Ranks and GPUs keep the tiles that they were sent until this, or until the call ends.
   void release_remote_copies() const {
     for_each_tile(
         [&](const Tile<T>& each_tile, Position /*corner*/) { graph().replicas().release(*each_tile.datum); });

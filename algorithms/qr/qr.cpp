@@ -4,6 +4,7 @@
 
 #include "algorithms/copy.hpp"
 #include "algorithms/qr/panel.hpp"
+#include "algorithms/slabs.hpp"
 #include "codelets/geqrt.hpp"
 #include "codelets/host_transfer.hpp"
 #include "tiles/instantiate.hpp"
@@ -53,17 +54,28 @@ Reflectors<T> factor_qr(const TileView<T>& a) {
   Reflectors<T> q{a, {}};
   const std::vector<Index> starts = panel_starts(a);
   const Index steps = std::ssize(starts) - 1;
-  for (Index k = 0; k < steps; ++k) {
-    const Index first = starts[static_cast<std::size_t>(k)];
-    const Index next = starts[static_cast<std::size_t>(k + 1)];
-    const BlockReflector<T> h = factor_panel(critical(k), panel_at(a, first, next - first));
-    const TileView<T> rest = part(a, first, next, a.rows - first, a.cols - next);
-    for (Index j = 0; j < rest.tile_cols(); ++j)
-      reflect(j == 0 ? critical(k) : feeds(k, k + 1 + j), Op::adjoint, h, rest.column(j));
-    h.release_remote_copies();
-    q.t.push_back(h.t);
-    a.graph().progress().elimination_milestone("QR", k + 1, steps);
-  }
+  const auto start = [&](Index k) { return starts[static_cast<std::size_t>(k)]; };
+  for_each_slab(a, Band::all(), [&](ColumnRange slab) {
+    const Index left = a.corner(0, slab.first).col;
+    const Index right = a.corner(0, slab.end).col;
+    for (Index k = 0; k < steps && start(k) < right; ++k) {
+      const TileView<T> panel = panel_at(a, start(k), start(k + 1) - start(k));
+      const bool is_new = start(k) >= left;
+      const BlockReflector<T> h =
+          is_new
+              ? factor_panel(critical(k), panel)
+              : block_reflector(feeds(k, k), panel, q.t[static_cast<std::size_t>(k)], Neighbours::constant);
+      const Index next = std::max(start(k + 1), left);
+      const TileView<T> rest = part(a, start(k), next, panel.rows, right - next);
+      for (Index j = 0; j < rest.tile_cols(); ++j)
+        reflect(j == 0 && is_new ? critical(k) : feeds(k, k + 1 + j), Op::adjoint, h, rest.column(j));
+      h.release_remote_copies();
+      panel.release_remote_copies();
+      if (!is_new) continue;
+      q.t.push_back(h.t);
+      a.graph().progress().elimination_milestone("QR", k + 1, steps);
+    }
+  });
   return q;
 }
 TESSERA_INSTANTIATE(factor_qr);

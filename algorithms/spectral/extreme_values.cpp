@@ -49,6 +49,11 @@ ExtremeValue smallest_singular_value(const TileView<T>& r) {
     solve_triangular(with_op(op, upper(r)), x);
     return x;
   });
+  if (r.graph().assumes_typical_values()) {
+    // A random matrix has a condition number of about n, and in a dry run a norm of about √n.
+    const double typical = 1 / std::sqrt(static_cast<double>(r.rows));
+    return {typical, typical / 2};
+  }
   return {1 / of_inverse.estimate, 1 / of_inverse.bound};
 }
 TESSERA_INSTANTIATE(smallest_singular_value);

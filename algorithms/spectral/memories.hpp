@@ -1,8 +1,6 @@
 // Numbers the memories that tiles live in: one for each GPU, or on CPUs, one for each rank.
 #pragma once
 
-#include <algorithm>
-
 #include "runtime/graph.hpp"
 
 namespace tessera::detail {
@@ -10,8 +8,7 @@ namespace tessera::detail {
 class Memories {
  public:
   explicit Memories(const Graph& graph)
-      : ranks_(graph.comm().size()),
-        per_rank_(graph.machine().on_gpu ? std::max<Index>(graph.machine().devices / ranks_, 1) : 1) {}
+      : ranks_(graph.machine().ranks()), per_rank_(graph.machine().gpus_per_rank) {}
 
   [[nodiscard]] Index count() const { return ranks_ * per_rank_; }
   [[nodiscard]] Index of(Home home) const { return home.rank + home.gpu % per_rank_ * ranks_; }

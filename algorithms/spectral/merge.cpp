@@ -80,6 +80,12 @@ SecularSolutions solve_secular_equations(const std::vector<RankOneProblem>& prob
   solved.roots = for_each_pole<SecularRoot>(problems, graph, n, [](const auto& problem, const auto& table) {
     find_secular_roots(problem.poles, SharedArray(problem.deflation.squares), table);
   });
+  if (graph.assumes_typical_values()) {
+    for (const RankOneProblem& problem : problems) {
+      for (Index group = 0; const double pole : problem.deflation.poles)
+        solved.roots[problem.slot(group++)] = {pole, 0};
+    }
+  }
   const SharedArray roots(solved.roots);
   solved.weights = for_each_pole<double>(problems, graph, n, [&](const auto& problem, const auto& table) {
     recompute_weights(problem.poles, roots.slice(table.first, table.count), table);

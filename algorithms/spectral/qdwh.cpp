@@ -61,7 +61,7 @@ void step_by_qr(HalleyWeights w, const TileView<T>& x) {
 // The step adds a multiple of X (I / c + Xᴴ X)⁻¹. Returns whether X is orthonormal afterwards, which the
 // Gram matrix tells beforehand, whatever the bound on the singular values was worth.
 template <Scalar T>
-bool step_by_cholesky(HalleyWeights w, const TileView<T>& x) {
+bool step_by_cholesky(HalleyWeights w, double least, const TileView<T>& x) {
   const auto new_matrix = [&] { return blank_matrix<T>(x.graph(), x.rows, x.cols, x.tile()); };
   const TileView<T> identity = new_matrix();
   const TileView<T> gram = new_matrix();
@@ -69,7 +69,9 @@ bool step_by_cholesky(HalleyWeights w, const TileView<T>& x) {
   hermitian_update(1, adjoint(x), 0, gram);
   add(-1, identity, 1, gram, Band::diagonal());
   const std::vector<double> squares = survey_squares(gram, Band::lower(), 1).sums();
-  const double deviation = std::sqrt(2 * std::accumulate(squares.begin(), squares.end(), 0.0));
+  const double deviation = x.graph().assumes_typical_values()
+                               ? std::sqrt(static_cast<double>(x.cols)) * (1 - least * least)
+                               : std::sqrt(2 * std::accumulate(squares.begin(), squares.end(), 0.0));
   // Halley's own step leaves a deviation of deviation³ / 16.
   const bool last = deviation <= std::cbrt(16 * double{std::numeric_limits<Real<T>>::epsilon()});
   if (last) w = HalleyWeights::best_for(1);
@@ -96,7 +98,7 @@ int iterate_qdwh(const TileView<T>& x, double least) {
     const HalleyWeights weights = HalleyWeights::best_for(least);
     if (weights.c > cholesky_limit) {
       step_by_qr(weights, x);
-    } else if (step_by_cholesky(weights, x)) {
+    } else if (step_by_cholesky(weights, least, x)) {
       return iteration;
     }
     least = weights.image(least);

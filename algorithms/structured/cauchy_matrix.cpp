@@ -42,7 +42,7 @@ Generators<R> deal_generators(const LineTile<R>& g_and_f, const LineTile<R>& b) 
   };
 
   Generators<R> c{nodes, b.cols, width, {}, dealt(g_and_f, {n, nodes.of_row(0), rotation, 0}, width, {}), {}};
-  const int ranks = graph.comm().size();
+  const int ranks = graph.machine().ranks();
   for (Index first = 0; first < n; first += size) {
     const auto number = static_cast<int>(c.slabs.size());
     const Home home = home_in_turn(graph, number);

@@ -36,6 +36,7 @@ Residual<T> residual_of(const LinearMap<T>& t, const TileView<T>& x, const TileV
     if (std::isnan(errors[j])) residual.relative = std::numeric_limits<double>::infinity();
     if (errors[j] > 0) residual.relative = std::max(residual.relative, std::sqrt(errors[j] / sizes[j]));
   }
+  if (x.graph().assumes_typical_values()) residual.relative = std::numeric_limits<Real<T>>::epsilon();
   return residual;
 }
 TESSERA_INSTANTIATE(residual_of);

@@ -11,8 +11,8 @@ namespace tessera::detail {
 
 // Deals items over the ranks, and then over each rank's GPUs.
 inline Home home_in_turn(const Graph& graph, Index item) {
-  const Index ranks = graph.comm().size();
-  const Index gpus = graph.machine().on_gpu ? std::max<Index>(graph.machine().devices / ranks, 1) : 1;
+  const Index ranks = graph.machine().ranks();
+  const Index gpus = graph.machine().gpus_per_rank;
   return {static_cast<int>(item % ranks), static_cast<int>(item / ranks % gpus)};
 }
 

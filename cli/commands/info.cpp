@@ -9,12 +9,12 @@ void run_info(Job& job) {
   const Context& context = job.context();
   Report& report = job.report();
   report.set("version", version());
-  report.set("transport", "mpi");
+  report.set("transport", io::transport_name(context.transport()));
   report.say("version", version());
   report.say("device", io::device_name(context.device()));
   report.say("ranks", fmt::format("{}, in a grid of {}x{}", context.ranks(), context.grid().rows,
                                   context.grid().cols));
-  report.say("transport", "mpi");
+  report.say("transport", io::transport_name(context.transport()));
 
   io::Json ranks = io::Json::array();
   int cores = 0;

@@ -7,6 +7,7 @@
 
 #include "codelets/getrf.hpp"
 #include "codelets/ldl/threshold_pivoting.hpp"
+#include "codelets/panel.hpp"
 #include "runtime/list_reply.hpp"
 #include "runtime/task.hpp"
 #include "tiles/instantiate.hpp"
@@ -135,7 +136,7 @@ PanelOutcome<T> sytrf(Priority priority, Symmetry symmetry, const TileView<T>& p
   ListReply<PivotColumn<T>> d(panel.graph(), panel.cols);
   ListReply<Index> wanted(panel.graph(), panel.cols);
   submit(
-      {"sytrf", priority},
+      {"sytrf", priority, {}, panel_work(tiles, 1, 2)},
       [task](auto& worker, const auto& blocks, auto order_slots, auto d_slots, auto wanted_slots) {
         const PanelOutcome<T> outcome = task.run(worker, blocks);
         ListReply<Index>::fill(order_slots, outcome.pivots.order);
@@ -143,7 +144,13 @@ PanelOutcome<T> sytrf(Priority priority, Symmetry symmetry, const TileView<T>& p
         ListReply<Index>::fill(wanted_slots, outcome.wanted);
       },
       update(tiles), order.slots(), d.slots(), wanted.slots());
-  return {{order.take(), d.take()}, wanted.take()};
+  PanelOutcome<T> outcome{{order.take(), d.take()}, wanted.take()};
+  if (panel.graph().assumes_typical_values()) {
+    // Pivots come from anywhere in the panel's square, and none is delayed.
+    for (Index j = panel.cols - 1; j >= 0; --j) outcome.pivots.order.push_back(j);
+    outcome.pivots.d.assign(static_cast<std::size_t>(panel.cols), {number(T{1}), {}});
+  }
+  return outcome;
 }
 TESSERA_INSTANTIATE(sytrf);
 

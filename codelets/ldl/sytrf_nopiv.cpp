@@ -70,7 +70,7 @@ void require_nonzero_diagonal(Worker& worker, Block<T> a, Index first_row) {
 template <Scalar T>
 void sytrf_nopiv(Priority priority, Symmetry symmetry, const Tile<T>& a, Index first_row) {
   submit(
-      {"sytrf nopiv", priority},
+      {"sytrf nopiv", priority, {}, multiply_adds<T>(volume(a.rows, a.rows, a.rows) / 6, a.rows)},
       [=](auto& worker, auto block) {
         factor_by_halves(worker, symmetry, block, worker.template scratch<T>(block.rows * block.rows / 4));
         require_nonzero_diagonal(worker, block, first_row);
@@ -85,7 +85,7 @@ Tile<T> solve_for_multipliers(Priority priority, Symmetry symmetry, const Tile<T
   Tile<T> w = scratch_tile<T>(a.graph(), a.home(), a.rows, a.cols);
   if (a.is_blank()) return w;
   submit(
-      {"multipliers", priority},
+      {"multipliers", priority, {}, multiply_adds<T>(volume(a.rows, a.cols, a.cols) / 2, a.cols)},
       [=](auto& worker, auto factors_block, auto l_block, auto w_block) {
         solve_below(worker, symmetry, factors_block, l_block, w_block);
       },

@@ -90,7 +90,10 @@ void chase(Worker& worker, Condensed form, Sweeps sweeps, Block<T> band,
 template <Scalar T>
 void chase(Condensed form, Sweeps sweeps, const Tile<T>& band, const std::vector<Tile<T>>& records) {
   submit(
-      {"chase bulges", critical(0)},
+      {"chase bulges",
+       critical(0),
+       {},
+       multiply_adds<T>(6 * volume(sweeps.count, sweeps.rows(sweeps.first), sweeps.width), sweeps.count)},
       [=](auto& worker, auto block, const auto& outputs) { chase(worker, form, sweeps, block, outputs); },
       update(band), write(records));
 }

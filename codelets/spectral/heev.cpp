@@ -42,12 +42,17 @@ void heev_block(gpu::Worker& worker, EigenJob job, Block<T> a, std::span<Real<T>
 }
 #endif
 
+template <Scalar T>
+Work eigensolver_work(const Tile<T>& a) {
+  return multiply_adds<T>(7 * volume(a.rows, a.rows, a.rows) / 3, a.rows, 3 * a.rows * a.rows);
+}
+
 }  // namespace
 
 template <Scalar T>
 void heev(EigenJob job, const Tile<T>& a, const Reply<Real<T>>& values) {
   submit(
-      {"heev"},
+      {"heev", {}, {}, eigensolver_work(a)},
       [=](auto& worker, Block<T> block, std::span<Real<T>> slots) { heev_block(worker, job, block, slots); },
       update(a), values.slots());
 }
@@ -57,7 +62,7 @@ template <std::floating_point R>
 void stev(const SharedArray<R>& d, const SharedArray<R>& e, const Tile<R>& vectors, const Reply<R>& values,
           Index first) {
   submit(
-      {"stev"},
+      {"stev", {}, {}, eigensolver_work(vectors)},
       [=](auto& worker, Block<R> a, std::span<R> slots) {
         const Index n = a.rows;
         assign_block(worker, 0, a);

@@ -29,7 +29,7 @@ void tabulate(const char* name, const Table<Value>& table, const MakeFunction& m
   const Machine& machine = table.graph->machine();
   const Index runs = machine.devices * (machine.on_gpu ? 1 : runs_per_core);
   const Index run = std::max(shortest_run, ceil_div(table.count, runs));
-  const int ranks = table.graph->comm().size();
+  const int ranks = machine.ranks();
   for (Index first = 0; first < table.count; first += run) {
     const Index count = std::min(run, table.count - first);
     const auto turn = static_cast<int>((table.first + first) / run);

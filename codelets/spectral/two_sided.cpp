@@ -25,7 +25,7 @@ template <Scalar T>
 void sum_products(Priority priority, const std::vector<Tile<T>>& a, const std::vector<Tile<T>>& b,
                   const Tile<T>& c) {
   submit(
-      {"sum products", priority},
+      {"sum products", priority, {}, product_work(c, stacked_rows(b))},
       [](auto& worker, const auto& a_blocks, const auto& b_blocks, Block<T> sum) {
         for (std::size_t k = 0; k < a_blocks.size(); ++k)
           gemm(worker, 1, a_blocks[k], b_blocks[k], k == 0 ? T{0} : T{1}, sum);
@@ -38,7 +38,7 @@ template <Scalar T>
 void form_update_factors(Priority priority, const std::vector<Tile<T>>& v, const Tile<T>& t,
                          const std::vector<Tile<T>>& y, const std::vector<Tile<T>>& vwv) {
   submit(
-      {"update factors", priority},
+      {"update factors", priority, {}, panel_work(v, 6, 4)},
       [](auto& worker, const auto& v_blocks, auto t_block, const auto& y_blocks, const auto& outputs) {
         const Index width = t_block.cols;
         const Block<T> all = scratch_block<T>(worker, stacked_rows(v_blocks), 3 * width);

@@ -95,7 +95,10 @@ LineTile<R> factor_panel(Priority priority, Panel panel, const Slab<R>& slab, Li
   const auto earlier = std::exchange(
       passed_over, scratch_tile<Cell<R>>(graph, slab.home(), passed_over.rows, passed_over.cols));
   submit(
-      {"panel", priority},
+      {"panel",
+       priority,
+       {},
+       multiply_adds<Cell<R>>(volume(panel.steps, panel.steps, records.rows), panel.steps)},
       [](auto& worker, auto rows, auto columns, auto waiting, auto cotangents, auto left_over, auto recorded,
          std::span<Pivot<R>> slots) {
         const Block<Cell<R>> window = stack(worker, std::vector<Input<Cell<R>>>{waiting, rows});
@@ -122,7 +125,11 @@ void update_slab(Priority priority, Panel panel, const LineTile<R>& records, Kep
       kept == Kept::nothing ? 0 : std::clamp<Index>(panel.first - slab.first, 0, slab.size());
   if (live_from == slab.size() && retired == 0) return;
   submit(
-      {"update generators", priority},
+      {"update generators",
+       priority,
+       {},
+       multiply_adds<Cell<R>>(
+           volume(slab.size() - live_from + retired, panel.steps, 2 * (slab.rows.cols + slab.columns.cols)))},
       [=, layout = layout_of(slab)](auto& worker, auto rows, auto columns, auto alarm, auto recorded,
                                     auto cotangents) {
         const auto between = [](Block<Cell<R>> side, Index first, Index end) {

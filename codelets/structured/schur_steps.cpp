@@ -58,6 +58,17 @@ Steps<T> blank_polynomials(const Steps<T>& like, Index count) {
           scratch_tile<T>(like.tile.graph(), like.tile.home(), count + 1, 2 * like.rank * like.rank)};
 }
 
+// Of taking the steps on these rows. Polynomials take three transforms for each column.
+template <Scalar T>
+Work work_of(const Steps<T>& steps, const Tile<T>& rows) {
+  if (steps.form == StepForm::records)
+    return multiply_adds<T>(volume(rows.rows, steps.count, 2 * steps.rank - 2), steps.count);
+  const Index length = rows.rows + steps.count;
+  Work work = multiply_adds<T>(volume(length, rows.cols, 4) * std::log2(length), 1, 4 * length * rows.cols);
+  work.bytes = 4 * work.scratch;
+  return work;
+}
+
 }  // namespace
 
 template <Scalar T>
@@ -78,7 +89,7 @@ template <Scalar T>
 Steps<T> eliminate_rows(Priority priority, const Tile<T>& top, Index stride) {
   const Tile<T> records = scratch_tile<T>(top.graph(), top.home(), top.cols, top.rows);
   submit(
-      {"schur panel", priority},
+      {"schur panel", priority, {}, multiply_adds<T>(volume(top.rows, top.rows, top.cols - 2) / 2, top.rows)},
       [stride](auto& worker, auto rows, auto record_block) {
         eliminate_in_runs(worker, stride, rows, record_block);
       },
@@ -105,7 +116,7 @@ template <Scalar T>
 void take_steps(Priority priority, const Steps<T>& steps, const RowsWithHalo<T>& before,
                 const Tile<T>& after) {
   submit(
-      {steps.form == StepForm::records ? "schur update" : "fft update", priority},
+      {steps.form == StepForm::records ? "schur update" : "fft update", priority, {}, work_of(steps, after)},
       [form = steps.form, stride = steps.stride, rank = steps.rank, zeros = before.beyond_cut](
           auto& worker, auto step_block, const auto& pieces, auto target) {
         const Block<const T> rows = join_pieces(worker, pieces, zeros);
@@ -121,7 +132,10 @@ template <Scalar T>
 Steps<T> as_polynomials(Priority priority, const Steps<T>& records) {
   const Steps<T> result = blank_polynomials(records, records.count);
   submit(
-      {"schur polynomials", priority},
+      {"schur polynomials",
+       priority,
+       {},
+       multiply_adds<T>(volume(records.count, result.tile.rows, result.tile.cols), records.count)},
       [stride = records.stride, rank = records.rank](auto& worker, auto record_block, auto target) {
         const Block<T> identities = scratch_block<T>(worker, target.rows, target.cols);
         assign_block(worker, 0, identities);
@@ -139,7 +153,7 @@ template <Scalar T>
 Steps<T> compose_steps(Priority priority, const Steps<T>& earlier, const Steps<T>& later) {
   const Steps<T> result = blank_polynomials(later, earlier.count + later.count);
   submit(
-      {"fft compose", priority},
+      {"fft compose", priority, {}, work_of(result, result.tile)},
       [rank = later.rank](auto& worker, auto left, auto right, auto product) {
         multiply_polynomials(worker, rank, left, right, 0, product);
       },

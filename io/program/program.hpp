@@ -18,7 +18,7 @@ struct RunOptions {
   Options context;
   bool single = false;
   bool json = false;
-  std::string trace;
+  std::string trace{};
 };
 
 /// Thrown by a parser that has the whole answer, as for --help.

@@ -70,13 +70,19 @@ TEST(Context, CountsTasksOnTheDeviceThatRanThem) {
   EXPECT_EQ(count("potrf"), 4);
   EXPECT_EQ(count("gemm"), 4);
   EXPECT_EQ(count("send"), after.messages - before.messages);
-  EXPECT_EQ(std::ssize(events), cpu_tasks + cuda_tasks + count("send"));
+  EXPECT_EQ(count("receive"), count("send"));
+  EXPECT_EQ(std::ssize(events), cpu_tasks + cuda_tasks + 2 * count("send") + count("copy"));
+  const Index copied =
+      after.bytes_to_gpus + after.bytes_between_gpus - before.bytes_to_gpus - before.bytes_between_gpus;
+  EXPECT_TRUE(copied == 0 || count("copy") > 0);
 }
 
 TEST(Context, RefusesOptionsThatCannotHold) {
   const auto make = [](const Options& options) { return [=] { Context(MPI_COMM_WORLD, options); }; };
   EXPECT_TRUE(fails_with(make({.grid = {5, 1}}), ErrorKind::invalid_argument, {}, "5x1 grid"));
   EXPECT_TRUE(fails_with(make({.threads = context().rank() == 0 ? -1 : 0}), ErrorKind::invalid_argument));
+  EXPECT_TRUE(
+      fails_with(make({.device = Device::cpu, .transport = Transport::nccl}), ErrorKind::device, {}, "NCCL"));
   if (context().resources().at(0).gpus.empty()) {
     EXPECT_TRUE(fails_with(make({.device = Device::gpu}), ErrorKind::device));
   }

@@ -17,12 +17,13 @@ std::vector<Context>& made_so_far() {
 const std::vector<Context>& all_grids() {
   std::vector<Context>& contexts = made_so_far();
   if (!contexts.empty()) return contexts;
-  const Context first(MPI_COMM_WORLD, {.device = device(), .tile = tile});
+  const Context first(MPI_COMM_WORLD, {.device = device(), .tile = tile, .transport = transport()});
   contexts.push_back(first);
   for (int rows = 1; rows <= first.ranks(); ++rows) {
     const Grid grid{rows, first.ranks() / rows};
     if (first.ranks() % rows != 0 || grid == first.grid()) continue;
-    contexts.emplace_back(MPI_COMM_WORLD, Options{.device = device(), .grid = grid, .tile = tile});
+    contexts.emplace_back(MPI_COMM_WORLD,
+                          Options{.device = device(), .grid = grid, .tile = tile, .transport = transport()});
   }
   return contexts;
 }
@@ -32,6 +33,11 @@ const std::vector<Context>& all_grids() {
 Device device() {
   const char* name = std::getenv("TESSERA_TEST_DEVICE");
   return name != nullptr && std::string_view(name) == "gpu" ? Device::gpu : Device::cpu;
+}
+
+Transport transport() {
+  const char* name = std::getenv("TESSERA_TEST_TRANSPORT");
+  return name != nullptr && std::string_view(name) == "nccl" ? Transport::nccl : Transport::mpi;
 }
 
 const Context& context() { return all_grids().front(); }

@@ -1,4 +1,5 @@
-// The contexts that tests share, on the device that TESSERA_TEST_DEVICE names (cpu if unset).
+// The contexts that tests share, on the device that TESSERA_TEST_DEVICE names (cpu if unset), and over
+// the transport that TESSERA_TEST_TRANSPORT names (mpi if unset).
 #pragma once
 
 #include <gtest/gtest.h>
@@ -20,6 +21,7 @@ using Scalars = testing::Types<float, double, std::complex<float>, std::complex<
 inline constexpr Index tile = 16;
 
 Device device();
+Transport transport();
 
 // All ranks, on the default grid.
 const Context& context();

@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <cstdio>
+#include <string_view>
 
 #include "tessera/error.hpp"
 #include "tests/support/contexts.hpp"
@@ -28,7 +29,7 @@ int run_tests() {
   try {
     static_cast<void>(tessera::test::context());
   } catch (const tessera::Error& error) {
-    if (tessera::test::device() != tessera::Device::gpu || error.kind() != tessera::ErrorKind::device) throw;
+    if (!std::string_view(error.what()).starts_with("a GPU was asked for")) throw;
     std::printf("Skipped: there is no GPU to test on (%s)\n", error.what());
     return 0;
   }

@@ -1,0 +1,42 @@
+// A factorization of a matrix that is larger than the GPUs takes it in slabs of tile columns. A slab stays on
+// the GPUs while the finished columns stream past it, so each of those travels once a slab, not once a step.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "tiles/tile_view.hpp"
+
+namespace tessera::detail {
+
+struct ColumnRange {
+  Index first;
+  Index end;
+
+  // Its first column to the right of column k.
+  [[nodiscard]] Index after(Index k) const { return std::max(first, k + 1); }
+};
+
+// Each column of tiles has these bytes. Where all fit, there is one slab.
+std::vector<ColumnRange> plan_slabs(const Machine& machine, const std::vector<double>& column_bytes);
+
+// Calls visit(slab) from left to right, for a matrix of which the band is used.
+template <class T, class Visit>
+void for_each_slab(const TileView<T>& a, Band band, const Visit& visit) {
+  std::vector<double> column_bytes;
+  for (Index j = 0; j < a.tile_cols(); ++j) {
+    const Index rows = a.rows - band.begin(a.corner(0, j).col);
+    column_bytes.push_back(volume(rows, a.col_tiling().size(j), sizeof(T)));
+  }
+  for (const ColumnRange slab : plan_slabs(a.graph().machine(), column_bytes)) {
+    visit(slab);
+    if (slab.end == a.tile_cols()) return;
+    // Otherwise the next slab's tasks would fill idle moments, and evict this one's tiles.
+    a.graph().wait();
+    a.tiles(0, a.tile_rows(), slab.first, slab.end)
+        .for_each_tile([](const Tile<T>& tile, Position /*corner*/) { tile.graph().write_back(*tile.datum); },
+                       band.from(0, a.corner(0, slab.first).col));
+  }
+}
+
+}  // namespace tessera::detail

@@ -1,0 +1,30 @@
+#include "tessera/dry_run.hpp"
+
+#include "api/call.hpp"
+#include "runtime/dry_run/rehearsal.hpp"
+
+namespace tessera {
+
+using detail::Internals;
+
+MachineModel model_of(const Context& context) {
+  const detail::Machine& machine = Internals::graph(context).machine();
+  detail::require(machine.workers != nullptr, "this context is a dry run's");
+  return {.device = context.device(),
+          .grid = machine.grid,
+          .devices_per_rank = static_cast<int>(machine.devices / machine.ranks()),
+          .tile = machine.tile,
+          .gpu_memory = machine.gpu_allowance};
+}
+
+DryRun::DryRun(const MachineModel& machine)
+    : context_(Internals::context(std::make_shared<detail::Graph>(machine))) {}
+
+Forecast DryRun::forecast(const std::function<void()>& work) const {
+  detail::Rehearsal& rehearsal = *Internals::graph(context_).rehearsal();
+  rehearsal.start_forecast();
+  work();
+  return rehearsal.forecast();
+}
+
+}  // namespace tessera

@@ -1,0 +1,58 @@
+// The order for matrices that are larger than the GPUs, on any device.
+#include "algorithms/slabs.hpp"
+
+#include <gtest/gtest.h>
+
+#include "api/call.hpp"
+#include "tessera/tessera.hpp"
+#include "tests/support/contexts.hpp"
+#include "tests/support/dense.hpp"
+
+namespace tessera::test {
+namespace {
+
+TEST(Slabs, FitBesideTheColumnsThatStreamPast) {
+  const auto ends = [](Grid grid, Index memory, const std::vector<double>& columns) {
+    std::vector<Index> all;
+    for (const auto slab : detail::plan_slabs({.workers = {}, .grid = grid, .gpu_memory = memory}, columns))
+      all.push_back(slab.end);
+    return all;
+  };
+  const std::vector<double> equal(10, 10);
+  EXPECT_EQ(ends({1, 1}, 100, equal), (std::vector<Index>{10}));
+  EXPECT_EQ(ends({1, 1}, 70, equal), (std::vector<Index>{4, 8, 10}));
+  EXPECT_EQ(ends({1, 2}, 45, equal), (std::vector<Index>{2, 4, 6, 8, 10}));
+  EXPECT_EQ(ends({1, 1}, 1, {10, 10}), (std::vector<Index>{1, 2}));
+  EXPECT_EQ(ends({1, 1}, 53, {10, 9, 8, 7, 6, 5, 4, 3, 2, 1}), (std::vector<Index>{2, 6, 10}));
+}
+
+// Each tile gets the same operations in the same order, whatever the slabs.
+TEST(Slabs, ChangeNoDigitOfTheFactors) {
+  using T = std::complex<double>;
+  on_every_grid([](const Context& resident) {
+    // On CPUs, all that the limit does is to choose this order.
+    const Context streaming(MPI_COMM_WORLD, {.device = Device::cpu, .grid = resident.grid(), .tile = tile});
+    const Context whole(MPI_COMM_WORLD, {.device = Device::cpu, .grid = resident.grid(), .tile = tile});
+    const_cast<detail::Machine&>(detail::Internals::graph(streaming).machine()).gpu_memory =
+        Index{150} * 80 * Index{sizeof(T)} / resident.ranks();
+
+    for (const auto& [rows, cols] : {std::pair<Index, Index>{150, 150}, {170, 120}, {100, 250}}) {
+      const Dense a = random<T>(rows, cols);
+      const Lu<T> in_slabs = lu(a.on<T>(streaming));
+      const Lu<T> at_once = lu(a.on<T>(whole));
+      EXPECT_EQ(in_slabs.packed().gather(), at_once.packed().gather());
+      EXPECT_EQ(in_slabs.pivots(), at_once.pivots());
+      EXPECT_EQ(qr(a.on<T>(streaming)).packed().gather(), qr(a.on<T>(whole)).packed().gather());
+    }
+    const Dense a = positive_definite<T>(200);
+    for (const Triangle triangle : {Triangle::lower, Triangle::upper}) {
+      const Cholesky<T> in_slabs = cholesky(a.on<T>(streaming), triangle);
+      const Cholesky<T> at_once = cholesky(a.on<T>(whole), triangle);
+      EXPECT_EQ(in_slabs.packed().gather(), at_once.packed().gather());
+      EXPECT_NEAR(in_slabs.rcond() / at_once.rcond(), 1, 1e-13);
+    }
+  });
+}
+
+}  // namespace
+}  // namespace tessera::test
