@@ -28,6 +28,7 @@ Result measure(const Operation& operation, Problem<T>& problem, Stopwatch stopwa
   result.residual_bound = contest.residual_bound(n) * std::numeric_limits<Real<T>>::epsilon();
   result.timing = contest.tessera(problem, stopwatch);
   result.tile = problem.tile();
+  result.device = problem.context().device();
   stopwatch.trace = nullptr;
   try {
     if (compare) result.peer = contest.peer(problem, stopwatch);
@@ -55,22 +56,38 @@ void measure_all(const Settings& settings, const Stopwatch& stopwatch,
   }
 }
 
+Index devices_of(const Context& context) {
+  Index devices = 0;
+  for (const RankResources& rank : context.resources())
+    devices += context.device() == Device::gpu ? std::ssize(rank.gpus) : rank.threads;
+  return devices;
+}
+
 int run_benchmarks(const Settings& settings) {
-  const Context context = io::start_context(settings.run);
+  // For a dry run, the launcher's ranks only settle who prints.
+  const Context launched = io::start_context(
+      settings.dry_run ? io::RunOptions{.context = {.device = Device::cpu, .threads = 1}} : settings.run);
+  std::optional<DryRun> dry_run;
+  const Context& context = settings.dry_run ? dry_run.emplace(*settings.dry_run).context() : launched;
+  const Index devices =
+      settings.dry_run ? Index{context.ranks()} * settings.dry_run->devices_per_rank : devices_of(context);
   const io::ScalarType type{settings.run.single, settings.complex};
   const Grid grid = context.grid();
   const std::string_view device = io::device_name(context.device());
   const auto print = [&](bool json, const std::string& line) {
-    if (context.rank() == 0 && json == settings.run.json) std::cout << line << '\n' << std::flush;
+    if (launched.rank() == 0 && json == settings.run.json) std::cout << line << '\n' << std::flush;
   };
 
   std::optional<io::OutputFile> trace_file;
   std::vector<TraceEvent> trace;
   if (!settings.run.trace.empty()) trace_file.emplace(context, settings.run.trace);
-  const Stopwatch stopwatch{context, settings.repeat, true, trace_file ? &trace : nullptr};
+  const Stopwatch stopwatch{context, settings.repeat, true, trace_file ? &trace : nullptr,
+                            dry_run ? &*dry_run : nullptr};
 
-  print(false, fmt::format("{}, {}, grid {}x{}, median of {}\n{}", type.name(), device, grid.rows, grid.cols,
-                           settings.repeat, Result::heading(settings.compare)));
+  const std::string method = dry_run ? fmt::format("{} devices: a model, not a measurement", devices)
+                                     : fmt::format("median of {}", settings.repeat);
+  print(false, fmt::format("{}, {}, grid {}x{}, {}\n{}", type.name(), device, grid.rows, grid.cols, method,
+                           Result::heading(settings.compare, dry_run.has_value())));
   io::Json results = io::Json::array();
   bool passed = true;
   type.dispatch([&]<Scalar T>() {
@@ -87,6 +104,7 @@ int run_benchmarks(const Settings& settings) {
   }
   io::Json report;
   report.set("type", type.name()).set("device", device).set("ranks", context.ranks());
+  report.set("devices", devices).set("transport", io::transport_name(context.transport()));
   report.set("grid", std::vector{grid.rows, grid.cols}).set("results", results);
   print(true, report.dump());
   return passed ? 0 : 1;

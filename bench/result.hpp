@@ -15,6 +15,7 @@ struct Result {
   std::string matrix;
   Index n = 0;
   Index tile = 0;
+  Device device = Device::cpu;
   double flops = 0;
   double residual_bound = 0;
   Timing timing;
@@ -24,7 +25,7 @@ struct Result {
   [[nodiscard]] bool passed() const;
   [[nodiscard]] io::Json json() const;
 
-  [[nodiscard]] static std::string heading(bool compare);
+  [[nodiscard]] static std::string heading(bool compare, bool dry_run);
   [[nodiscard]] std::string line() const;
 };
 

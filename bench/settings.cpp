@@ -7,11 +7,42 @@
 #include "io/program/parser.hpp"
 
 namespace tessera::bench {
+namespace {
+
+void add_dry_run_options(CLI::App& app, bool& dry_run, MachineModel& model) {
+  CLI::Option* const flag =
+      app.add_flag("--dry-run", dry_run,
+                   "Model the run on the grid, GPUs and threads given, without making it")
+          ->excludes("--compare", "--trace");
+  const auto add = [&](const char* option, double& value, const char* unit, const char* help) {
+    app.add_option(option, value, help)
+        ->type_name(unit)
+        ->check(CLI::PositiveNumber.description(""))
+        ->needs(flag);
+  };
+  add("--device-rate", model.flops_per_second, "FLOP/S",
+      "Of large products on one GPU or core, in the model");
+  add("--network-rate", model.network_bytes_per_second, "BYTE/S", "Into and out of each rank, in the model");
+  add("--network-latency", model.network_latency, "SECONDS", "Of a message, in the model");
+}
+
+MachineModel with_run_options(MachineModel model, const Options& options) {
+  if (options.device == Device::cpu) model.device = Device::cpu;
+  if (options.grid != Grid{}) model.grid = options.grid;
+  model.devices_per_rank = std::max(model.device == Device::cpu ? options.threads : options.gpus, 1);
+  model.tile = options.tile;
+  model.gpu_memory = options.gpu_memory;
+  return model;
+}
+
+}  // namespace
 
 Settings parse_settings(io::Words words) {
   Settings settings;
   std::vector<std::string> sizes;
   bool values_only = false;
+  bool dry_run = false;
+  MachineModel model;
   std::vector<std::string> names;
   for (const Operation* operation : operations()) names.emplace_back(operation->name);
 
@@ -32,8 +63,10 @@ Settings parse_settings(io::Words words) {
       ->type_name("NAME");
   io::add_count(app, "--repeat", settings.repeat, "Timed runs, after one to warm up; the default is 3");
   io::add_run_options(app, settings.run);
+  add_dry_run_options(app, dry_run, model);
   app.footer(io::TestMatrix::catalogue());
   io::parse_words(app, words);
+  if (dry_run) settings.dry_run = with_run_options(model, settings.run.context);
 
   for (std::string& name : settings.operations) {
     if (!values_only) break;

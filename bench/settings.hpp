@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "io/program/program.hpp"
+#include "tessera/dry_run.hpp"
 #include "tessera/types.hpp"
 
 namespace tessera::bench {
@@ -16,6 +18,7 @@ struct Settings {
   bool compare = false;
   bool complex = false;
   io::RunOptions run;
+  std::optional<MachineModel> dry_run;
 };
 
 [[nodiscard]] Settings parse_settings(io::Words words);

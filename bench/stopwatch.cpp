@@ -14,21 +14,25 @@ double Timing::median() const {
 }
 
 Timing Stopwatch::time(const Trial& trial) const {
+  Timing timing;
+  if (dry_run != nullptr) {
+    trial.restore();
+    timing.runs = {timing.forecast.emplace(dry_run->forecast(trial.work)).seconds};
+    return timing;
+  }
   if (warm_up) {
     trial.restore();
     trial.work();
   }
-  Timing timing;
   for (int run = 1; run <= repeat; ++run) {
     const bool traced = trace != nullptr && run == repeat;
     trial.restore();
-    const Statistics before = context.statistics();
+    context.reset_statistics();
     if (traced) context.start_trace();
     timing.runs.push_back(io::seconds_of(context, trial.work));
     if (traced) *trace = context.finish_trace();
-    const Statistics after = context.statistics();
-    timing.last_run = {after.cpu_tasks - before.cpu_tasks, after.cuda_tasks - before.cuda_tasks,
-                       after.messages - before.messages, after.bytes_sent - before.bytes_sent};
+    timing.last_run = context.statistics();
+    timing.last_run_by_rank = context.statistics_by_rank();
 
     const double residual = trial.residual();
     if (std::isnan(residual) || residual > timing.residual) timing.residual = residual;
