@@ -1,0 +1,632 @@
+// Tessera for C99. Link Tessera::c. The C++ header of each topic describes its algorithms in more detail.
+//
+// - Calls are collective over the ranks of their context unless they say otherwise, and return when their
+//   result is ready. One thread at a time may use a context and what was made from it.
+// - A call that fails returns the same status on every rank, and makes no handle. The context stays usable.
+//   A rank that passes a null handle for the context, or for the call's main operand, fails alone.
+// - You destroy every handle that you get, in any order. Arrays and options are not kept after a call.
+// - Positions count from 0. Pivots and the index of an error count from 1, as in LAPACK.
+// - Zero is the default of every option, and a null pointer that of a whole struct of them. Members named
+//   `reserved` must be zero, so start from `= {0}` or from designated members.
+#ifndef TESSERA_TESSERA_H
+#define TESSERA_TESSERA_H
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+// NOLINTBEGIN(modernize-*, readability-identifier-naming): this is C
+
+// ---- Errors ----
+
+typedef int tessera_status;
+enum {
+  TESSERA_SUCCESS = 0,
+  TESSERA_ERROR_INVALID_ARGUMENT,  ///< Handles, sizes or options that do not fit, or ranks that disagree.
+  TESSERA_ERROR_INVALID_INPUT,     ///< A NaN or an infinity. The index is its row.
+  TESSERA_ERROR_NOT_POSITIVE_DEFINITE,  ///< The index is the order of the first leading minor that is not.
+  TESSERA_ERROR_SINGULAR,               ///< In a solve or an inverse. The index is the zero pivot's.
+  TESSERA_ERROR_ZERO_PIVOT,             ///< A method that does not pivot broke down at the index.
+  TESSERA_ERROR_NO_CONVERGENCE,
+  TESSERA_ERROR_OVERFLOW,  ///< The result does not fit the precision.
+  TESSERA_ERROR_OUT_OF_MEMORY,
+  TESSERA_ERROR_DEVICE,    ///< There is no GPU, or a CUDA call failed.
+  TESSERA_ERROR_CALLBACK,  ///< The caller's own function failed.
+  TESSERA_ERROR_INTERNAL
+};
+
+/// Such as "0.1.0". None of the calls in this section is collective.
+const char* tessera_version(void);
+
+/// Such as "not_positive_definite".
+const char* tessera_status_name(tessera_status status);
+
+/// Why this thread's last failed call failed, and where: 0 if it has no index. The text lasts until the next
+/// failure.
+const char* tessera_error_message(void);
+int64_t tessera_error_index(void);
+
+/// For wrappers with checks of their own: records a failure as the last one, and returns its status.
+tessera_status tessera_set_error(tessera_status status, const char* message);
+
+// ---- Vocabulary ----
+// No two enumerators have one value, so a misplaced one is an error. A 0 stands for the first of its type,
+// except where a precision or a factor has to be named.
+
+/// `float`, `double`, and pairs of them as in `float _Complex` and `double _Complex`.
+typedef int tessera_precision;
+enum { TESSERA_FLOAT32 = 101, TESSERA_FLOAT64, TESSERA_COMPLEX64, TESSERA_COMPLEX128 };
+
+/// A, Aᵀ or Aᴴ.
+typedef int tessera_op;
+enum { TESSERA_OP_NONE = 111, TESSERA_OP_TRANSPOSE, TESSERA_OP_ADJOINT };
+
+typedef int tessera_triangle;
+enum { TESSERA_LOWER = 121, TESSERA_UPPER };
+
+typedef int tessera_side;
+enum { TESSERA_LEFT = 131, TESSERA_RIGHT };
+
+/// A unit diagonal counts as ones and is not read.
+typedef int tessera_diagonal;
+enum { TESSERA_DIAGONAL_STORED = 141, TESSERA_DIAGONAL_UNIT };
+
+/// A = Aᴴ or A = Aᵀ.
+typedef int tessera_symmetry;
+enum { TESSERA_HERMITIAN = 151, TESSERA_SYMMETRIC };
+
+typedef int tessera_norm_kind;
+enum { TESSERA_NORM_FROBENIUS = 161, TESSERA_NORM_MAX, TESSERA_NORM_ONE, TESSERA_NORM_INFINITY };
+
+typedef int tessera_order;
+enum { TESSERA_COLUMN_MAJOR = 171, TESSERA_ROW_MAJOR };
+
+/// A number of any precision. For a real matrix, `imag` must be 0.
+typedef struct tessera_scalar {
+  double real;
+  double imag;
+} tessera_scalar;
+
+/// An array of the caller's, which must have the precision of the matrix that it meets. A leading dimension
+/// of 0 means that there is no padding. A vector is an array of one column.
+typedef struct tessera_array {
+  tessera_precision precision;
+  tessera_order order;
+  void* data;
+  int64_t rows;
+  int64_t cols;
+  int64_t leading_dimension;
+} tessera_array;
+
+/// These only fill in the struct. The data may be const if the array is an input.
+tessera_array tessera_column_major(tessera_precision precision, const void* data, int64_t rows, int64_t cols,
+                                   int64_t leading_dimension);
+tessera_array tessera_row_major(tessera_precision precision, const void* data, int64_t rows, int64_t cols,
+                                int64_t leading_dimension);
+tessera_array tessera_vector(tessera_precision precision, const void* data, int64_t length);
+
+// ---- Contexts ----
+
+/// The ranks of a communicator, and the cores and GPUs that they compute on.
+typedef struct tessera_context tessera_context;
+
+typedef int tessera_device;
+enum { TESSERA_DEVICE_AUTO = 201, TESSERA_DEVICE_CPU, TESSERA_DEVICE_GPU };
+
+typedef int tessera_transport;
+enum { TESSERA_TRANSPORT_AUTO = 211, TESSERA_TRANSPORT_MPI, TESSERA_TRANSPORT_NCCL };
+
+/// Every rank passes the same device, transport, grid and tile.
+typedef struct tessera_options {
+  tessera_device device;
+  tessera_transport transport;
+  int grid_rows;
+  int grid_cols;
+  int64_t tile;
+  /// This rank's CPU workers, the most GPUs that it takes, and the bytes that it may fill on each.
+  int threads;
+  int gpus;
+  int64_t gpu_memory;
+  /// Told of a long call's advance, a few times a second, on the calling thread.
+  void (*progress)(const char* step, double fraction, void* user);
+  void* progress_user;
+  int64_t reserved[16];
+} tessera_options;
+
+/// Starts MPI if the program has not, and then also finalizes it at exit.
+tessera_status tessera_context_create(MPI_Comm comm, const tessera_options* options,
+                                      tessera_context** context);
+
+/// The same from a Fortran handle, which other languages use too. Null stands for MPI_COMM_WORLD.
+tessera_status tessera_context_create_fortran(const MPI_Fint* comm, const tessera_options* options,
+                                              tessera_context** context);
+
+/// The context lasts until all that was made from it is destroyed too. Every `destroy` accepts null.
+void tessera_context_destroy(tessera_context* context);
+
+typedef struct tessera_context_info {
+  int rank;
+  int ranks;
+  int grid_rows;
+  int grid_cols;
+  tessera_device device;        ///< The CPU or the GPU.
+  tessera_transport transport;  ///< MPI or NCCL.
+  int64_t reserved[8];
+} tessera_context_info;
+
+/// These two are not collective. The communicator is a duplicate, which lasts as long as the context.
+tessera_status tessera_context_inquire(const tessera_context* context, tessera_context_info* info);
+tessera_status tessera_context_communicator(const tessera_context* context, MPI_Comm* comm);
+
+/// Frees the GPU memory and pinned memory that no matrix of this process is using. Not collective.
+tessera_status tessera_context_release_memory(const tessera_context* context);
+
+/// Counts since the context was made, or since they were reset. Those from `bytes_to_gpus` on cover all
+/// contexts of the process.
+typedef struct tessera_statistics {
+  int64_t cpu_tasks;
+  int64_t cuda_tasks;
+  int64_t messages;
+  int64_t bytes_sent;
+  int64_t bytes_sent_from_gpus;
+  int64_t bytes_to_gpus;
+  int64_t bytes_from_gpus;
+  int64_t bytes_between_gpus;
+  int64_t peak_host_bytes;
+  int64_t peak_gpu_bytes;
+  int64_t reserved[14];
+} tessera_statistics;
+
+/// The sums over all ranks, and one entry for each rank.
+tessera_status tessera_context_statistics(const tessera_context* context, tessera_statistics* sums);
+tessera_status tessera_context_statistics_by_rank(const tessera_context* context, tessera_statistics* by_rank,
+                                                  int64_t ranks);
+/// Not collective.
+tessera_status tessera_context_reset_statistics(const tessera_context* context);
+
+/// What one rank runs on. It lasts as long as the visit, as a trace event does, and both may gain members.
+typedef struct tessera_resources {
+  int rank;
+  int threads;
+  const char* host;
+  int gpus;
+  const char* const* gpu_names;
+} tessera_resources;
+
+/// Visits every rank's resources in turn.
+tessera_status tessera_context_resources(const tessera_context* context,
+                                         void (*visit)(const tessera_resources* resources, void* user),
+                                         void* user);
+
+/// A task, a message or a copy, in seconds since the trace started.
+typedef struct tessera_trace_event {
+  const char* name;
+  const char* lane;  ///< The worker, the message's other end, or the copy's direction.
+  int rank;
+  double start;
+  double end;
+} tessera_trace_event;
+
+/// At the finish, rank 0 visits the events of all ranks.
+tessera_status tessera_context_start_trace(const tessera_context* context);
+tessera_status tessera_context_finish_trace(const tessera_context* context,
+                                            void (*visit)(const tessera_trace_event* event, void* user),
+                                            void* user);
+
+// ---- Dry runs: the memory and time that calls would take ----
+
+/// A machine that need not exist. Zeros stand for one rank with one H100, and a 200 Gbit/s network.
+typedef struct tessera_machine {
+  tessera_device device;
+  int grid_rows;
+  int grid_cols;
+  int devices_per_rank;  ///< GPUs, or CPU workers.
+  int64_t tile;
+  int64_t gpu_memory;
+  double flops_per_second;  ///< Of one device, in products of large float64 tiles.
+  double network_bytes_per_second;
+  double network_latency;
+  int64_t reserved[8];
+} tessera_machine;
+
+typedef struct tessera_rank_forecast {
+  int64_t tasks;
+  double flops;
+  int64_t messages;
+  int64_t bytes_sent;
+  int64_t peak_bytes;  ///< Of tiles and their copies, the matrices that were there before included.
+  int64_t reserved[7];
+} tessera_rank_forecast;
+
+typedef struct tessera_forecast {
+  int64_t peak_bytes;  ///< On the rank that needs most.
+  double seconds;      ///< From a model, not a measurement.
+  int64_t critical_path_tasks;
+  double critical_path_seconds;
+  bool depends_on_data;  ///< Typical pivots or iteration counts stood in for the real ones.
+  int64_t reserved[7];
+} tessera_forecast;
+
+/// The grid, devices and limits of a real context. Not collective.
+tessera_status tessera_context_machine(const tessera_context* context, tessera_machine* machine);
+
+/// A context in this process alone, on which nothing runs. The values that its calls give mean nothing.
+tessera_status tessera_dry_run_create(const tessera_machine* machine, tessera_context** dry_run);
+
+/// What the calls that `work` makes on the dry run would cost. If `work` fails, this returns its status.
+/// `by_rank` is null, or has an entry for each of the machine's `ranks`.
+tessera_status tessera_dry_run_forecast(const tessera_context* dry_run,
+                                        tessera_status (*work)(const tessera_context* dry_run, void* user),
+                                        void* user, tessera_forecast* forecast,
+                                        tessera_rank_forecast* by_rank, int64_t ranks);
+
+// ---- Matrices ----
+
+/// A dense matrix of one precision, in square tiles that are dealt over a context's grid.
+typedef struct tessera_matrix tessera_matrix;
+
+/// All zeros, and no memory until it is written. A tile of 0 takes the context's.
+tessera_status tessera_matrix_create(const tessera_context* context, tessera_precision precision,
+                                     int64_t rows, int64_t cols, int64_t tile, tessera_matrix** a);
+void tessera_matrix_destroy(tessera_matrix* a);
+
+typedef struct tessera_matrix_info {
+  tessera_precision precision;
+  int64_t rows;
+  int64_t cols;
+  int64_t tile;  ///< 0 for a structured matrix.
+  int64_t reserved[4];
+} tessera_matrix_info;
+
+/// Not collective.
+tessera_status tessera_matrix_inquire(const tessera_matrix* a, tessera_matrix_info* info);
+
+/// A copy of the matrix, or of the block that starts at (row, col).
+tessera_status tessera_matrix_clone(const tessera_matrix* a, tessera_matrix** copy);
+tessera_status tessera_matrix_block(const tessera_matrix* a, int64_t row, int64_t col, int64_t rows,
+                                    int64_t cols, tessera_matrix** copy);
+
+/// Where a callback runs: on the thread that called Tessera, or on all CPU workers at once.
+typedef int tessera_threads;
+enum { TESSERA_THREADS_CALLER = 301, TESSERA_THREADS_WORKERS };
+
+/// Sets each A(i, j) to entry(i, j, user), which is called once, on the rank that holds it. Neither this
+/// callback nor the next may call Tessera.
+tessera_status tessera_matrix_fill(tessera_matrix* a,
+                                   tessera_scalar (*entry)(int64_t i, int64_t j, void* user), void* user,
+                                   tessera_threads threads);
+
+/// The same for a column-major tile at a time, which starts at (row, col) and has its leading dimension set.
+/// A result other than 0 fails the call.
+tessera_status tessera_matrix_fill_tiles(tessera_matrix* a,
+                                         int (*fill)(int64_t row, int64_t col, tessera_array tile,
+                                                     void* user),
+                                         void* user, tessera_threads threads);
+
+/// Writes or reads the block at (row, col), in host memory. Every rank passes, or gets, the same values.
+tessera_status tessera_matrix_set(tessera_matrix* a, int64_t row, int64_t col, tessera_array values);
+tessera_status tessera_matrix_get(const tessera_matrix* a, int64_t row, int64_t col, tessera_array values);
+
+/// Adds entry k of the vector to A(rows[k], cols[k]). Every rank passes the same entries.
+tessera_status tessera_matrix_add_entries(tessera_matrix* a, const int64_t* rows, const int64_t* cols,
+                                          tessera_array values);
+
+// ---- The caller's layouts ----
+
+/// Every rank has the whole matrix, one rank has, or it is distributed as in ScaLAPACK.
+typedef int tessera_distribution;
+enum { TESSERA_REPLICATED = 311, TESSERA_ON_RANK, TESSERA_BLOCK_CYCLIC };
+
+typedef int tessera_memory;
+enum { TESSERA_MEMORY_HOST = 321, TESSERA_MEMORY_DEVICE };
+
+/// How the caller stores a matrix. Ranks may differ in `stream` alone.
+typedef struct tessera_layout {
+  tessera_distribution distribution;
+  int rank;                   ///< For TESSERA_ON_RANK.
+  tessera_triangle triangle;  ///< Unless it is 0, the other triangle is neither read nor written.
+  tessera_memory memory;
+  void* stream;  ///< Device memory is read or written after the work in this cudaStream_t.
+
+  /// For TESSERA_BLOCK_CYCLIC. The blocks and the grid need not be the context's tiles and grid.
+  int64_t block_rows;
+  int64_t block_cols;
+  int grid_rows;
+  int grid_cols;
+  int source_row;  ///< The grid row and column that hold the first block.
+  int source_col;
+  int64_t offset_row;  ///< Where the matrix starts in the caller's, which may be larger.
+  int64_t offset_col;
+  tessera_order grid_order;  ///< In which ranks fill the grid. Here 0 means by rows, as in BLACS.
+  const int* ranks;          ///< One for each place, in that order. Null stands for 0, 1, 2, …
+  int64_t reserved[8];
+} tessera_layout;
+
+/// Overwrites the matrix with the caller's entries, or those with the matrix. `local` is this rank's array:
+/// of the matrix's size, or if block-cyclic, no smaller than its share. It may be empty if it holds nothing.
+tessera_status tessera_copy_in(tessera_array local, const tessera_layout* layout, tessera_matrix* a);
+tessera_status tessera_copy_out(const tessera_matrix* a, tessera_array local, const tessera_layout* layout);
+
+/// How many of the first `rows` rows of a block-cyclic matrix a rank holds, and unless `indices` is null,
+/// which. Likewise the columns. The offset plays no part. Not collective.
+tessera_status tessera_local_rows(const tessera_layout* layout, int rank, int64_t rows, int64_t* count,
+                                  int64_t* indices);
+tessera_status tessera_local_cols(const tessera_layout* layout, int rank, int64_t cols, int64_t* count,
+                                  int64_t* indices);
+
+// ---- Arithmetic ----
+// Operands have one context and one precision. The one that is written is none of the inputs.
+
+/// B = alpha · op(A) + beta · B
+tessera_status tessera_add(tessera_scalar alpha, tessera_op op, const tessera_matrix* a, tessera_scalar beta,
+                           tessera_matrix* b);
+
+/// C = alpha · op_a(A) · op_b(B) + beta · C
+tessera_status tessera_multiply(tessera_scalar alpha, tessera_op op_a, const tessera_matrix* a,
+                                tessera_op op_b, const tessera_matrix* b, tessera_scalar beta,
+                                tessera_matrix* c);
+
+/// C = alpha · op(A) · op(A)ᴴ + beta · C, in one triangle of C.
+tessera_status tessera_hermitian_update(double alpha, tessera_op op, const tessera_matrix* a, double beta,
+                                        tessera_triangle triangle, tessera_matrix* c);
+
+/// B = op(A)⁻¹ · B or B · op(A)⁻¹, for the named triangle of A.
+tessera_status tessera_solve_triangular(tessera_side side, tessera_triangle triangle,
+                                        tessera_diagonal diagonal, tessera_op op, const tessera_matrix* a,
+                                        tessera_matrix* b);
+
+tessera_status tessera_norm(tessera_norm_kind kind, const tessera_matrix* a, double* norm);
+
+/// Overwrites the other triangle with the mirror image of `source`.
+tessera_status tessera_symmetrize(tessera_matrix* a, tessera_triangle source, tessera_symmetry symmetry);
+
+/// The first entry that differs from its mirror image by more than rounding, or (−1, −1).
+tessera_status tessera_find_asymmetry(const tessera_matrix* a, tessera_symmetry symmetry, int64_t* row,
+                                      int64_t* col);
+
+// ---- Factorizations ----
+// These calls, and the spectral ones, work in the memory of the matrix that they are given. They take its
+// entries, and leave an empty handle to destroy; one that fails may do so too. To keep it, pass a clone.
+
+/// The result of any of the five factorizations. Asking it for what its kind lacks is an error.
+typedef struct tessera_factors tessera_factors;
+
+/// Equilibration scales rows and columns by powers of two. The factors and the condition estimate then
+/// describe the scaled matrix; solves, inverse and determinant still describe A.
+typedef int tessera_scaling;
+enum { TESSERA_SCALING_NONE = 401, TESSERA_SCALING_EQUILIBRATE };
+
+typedef int tessera_pivoting;
+enum { TESSERA_PIVOTING_THRESHOLD = 411, TESSERA_PIVOTING_NONE };
+
+/// An option that a factorization does not have must be 0.
+typedef struct tessera_factor_options {
+  tessera_scaling scaling;    ///< All but the bidiagonal form.
+  tessera_triangle triangle;  ///< Cholesky and LDL, which read no other.
+  tessera_symmetry symmetry;  ///< LDL.
+  tessera_pivoting pivoting;  ///< LDL.
+  int64_t reserved[8];
+} tessera_factor_options;
+
+/// A = L Lᴴ = Uᴴ U
+tessera_status tessera_cholesky(tessera_matrix* a, const tessera_factor_options* options,
+                                tessera_factors** factors);
+
+/// P A = L U. A singular matrix is no error here, nor in QR or in LDL with pivoting.
+tessera_status tessera_lu(tessera_matrix* a, const tessera_factor_options* options,
+                          tessera_factors** factors);
+
+/// A = Q R
+tessera_status tessera_qr(tessera_matrix* a, const tessera_factor_options* options,
+                          tessera_factors** factors);
+
+/// P A Pᵀ = L D Lᴴ or L D Lᵀ, where D has blocks of order 1 and 2.
+tessera_status tessera_ldl(tessera_matrix* a, const tessera_factor_options* options,
+                           tessera_factors** factors);
+
+/// Qᴴ A P = B, which is real and bidiagonal: upper unless A is wide.
+tessera_status tessera_bidiagonal(tessera_matrix* a, const tessera_factor_options* options,
+                                  tessera_factors** factors);
+
+/// These adopt what LAPACK's potrf, getrf and geqrf leave. `norm` is the 1-norm of A, for `rcond` alone.
+tessera_status tessera_cholesky_from_factor(tessera_matrix* packed, tessera_triangle triangle, double norm,
+                                            tessera_factors** factors);
+tessera_status tessera_lu_from_factors(tessera_matrix* packed, const int64_t* pivots, int64_t count,
+                                       double norm, tessera_factors** factors);
+tessera_status tessera_qr_from_factors(tessera_matrix* packed, tessera_array tau, tessera_factors** factors);
+
+/// The X that minimizes ‖A X − B‖ if A is tall, and the X of least norm with A X = B if it is wide.
+tessera_status tessera_least_squares(tessera_matrix* a, const tessera_matrix* b, tessera_matrix** x);
+
+void tessera_factors_destroy(tessera_factors* factors);
+
+/// B = op(A)⁻¹ B. Only LU and QR take an `op`. For a tall A, QR replaces B by the least-squares solution,
+/// or with an `op` by the one of least norm, so that B's rows change.
+tessera_status tessera_factors_solve(const tessera_factors* factors, tessera_op op, tessera_matrix* b);
+
+/// Cholesky, LU and LDL.
+tessera_status tessera_factors_inverse(const tessera_factors* factors, tessera_matrix** inverse);
+
+/// det A = sign · exp(log_abs). The sign has magnitude 1, or is 0 with log_abs = −∞. `sign` may be null.
+tessera_status tessera_factors_log_det(const tessera_factors* factors, double* log_abs, tessera_scalar* sign);
+
+/// An estimate of 1 / (‖A‖₁ ‖A⁻¹‖₁). For QR it is that of R, with columns of length 1.
+tessera_status tessera_factors_rcond(const tessera_factors* factors, double* rcond);
+
+/// LDL: the backward error is about this many roundings.
+tessera_status tessera_factors_growth(const tessera_factors* factors, double* growth);
+
+/// QR: a column that depends on those before it to working precision, counted from 1, or else 0.
+tessera_status tessera_factors_dependent_column(const tessera_factors* factors, int64_t* column);
+
+typedef int tessera_factor;
+enum {
+  TESSERA_FACTOR_L = 421,  ///< Cholesky, LU and LDL.
+  TESSERA_FACTOR_U,        ///< Cholesky and LU.
+  TESSERA_FACTOR_D,        ///< LDL.
+  TESSERA_FACTOR_R,        ///< QR.
+  TESSERA_FACTOR_PACKED,   ///< Cholesky, LU and QR, as LAPACK leaves them.
+  TESSERA_FACTOR_Q,        ///< QR and the bidiagonal form: square.
+  TESSERA_FACTOR_THIN_Q,   ///< Its first min(m, n) columns.
+  TESSERA_FACTOR_P,        ///< The bidiagonal form.
+  TESSERA_FACTOR_THIN_P
+};
+
+/// A copy of one factor.
+tessera_status tessera_factors_extract(const tessera_factors* factors, tessera_factor which,
+                                       tessera_matrix** copy);
+
+/// C = op(Q) C or C op(Q), without forming Q. `which` is TESSERA_FACTOR_Q or TESSERA_FACTOR_P.
+tessera_status tessera_factors_apply(const tessera_factors* factors, tessera_factor which, tessera_side side,
+                                     tessera_op op, tessera_matrix* c);
+
+/// LU and LDL: the first pivot that is exactly zero, counted from 1, or else 0. This and the following calls
+/// on factors are not collective.
+tessera_status tessera_factors_zero_pivot(const tessera_factors* factors, int64_t* pivot);
+
+/// LU and LDL: row i of P A is row permutation[i] of A, for all of A's `rows`.
+tessera_status tessera_factors_permutation(const tessera_factors* factors, int64_t* permutation,
+                                           int64_t rows);
+
+/// LAPACK's `ipiv` of an LU, and its `tau` of a QR. Both have min(m, n) entries.
+tessera_status tessera_factors_pivots(const tessera_factors* factors, int64_t* pivots, int64_t count);
+tessera_status tessera_factors_tau(const tessera_factors* factors, tessera_array tau);
+
+/// LDL: how many eigenvalues have each sign. A complex symmetric matrix has no inertia.
+tessera_status tessera_factors_inertia(const tessera_factors* factors, int64_t* positive, int64_t* negative,
+                                       int64_t* zero);
+
+/// The bidiagonal form: B's min(m, n) diagonal entries, the one fewer beside them, and unless `triangle` is
+/// null, on which side those are. Both vectors are real, also for a complex matrix.
+tessera_status tessera_factors_diagonals(const tessera_factors* factors, tessera_array diagonal,
+                                         tessera_array off_diagonal, tessera_triangle* triangle);
+
+// ---- Eigenvalues, singular values and the polar form ----
+// `values` is a real vector, also for a complex matrix, and every rank gets it. What is not wanted is null,
+// which saves its work. `clusters` has an entry for each value: the position of the first of those that lie
+// so close to it that only the span of their vectors is defined.
+
+typedef struct tessera_eig_options {
+  tessera_triangle triangle;  ///< The other one is not read.
+  int64_t reserved[8];
+} tessera_eig_options;
+
+/// A = V diag(values) Vᴴ for a Hermitian A, with ascending values. Clusters need the vectors.
+tessera_status tessera_eig(tessera_matrix* a, const tessera_eig_options* options, tessera_array values,
+                           tessera_matrix** vectors, int64_t* clusters);
+
+/// A V = B V diag(values) with Vᴴ B V = I, for a positive definite B.
+tessera_status tessera_generalized_eig(tessera_matrix* a, tessera_matrix* b,
+                                       const tessera_eig_options* options, tessera_array values,
+                                       tessera_matrix** vectors, int64_t* clusters);
+
+typedef struct tessera_svd_options {
+  bool full_u;  ///< Makes U square. Otherwise it has a column for each value.
+  bool full_v;
+  int64_t reserved[8];
+} tessera_svd_options;
+
+/// A = U diag(values) Vᴴ, with min(m, n) descending values.
+tessera_status tessera_svd(tessera_matrix* a, const tessera_svd_options* options, tessera_array values,
+                           tessera_matrix** u, tessera_matrix** v, int64_t* clusters);
+
+typedef struct tessera_polar_options {
+  bool upper_triangular;  ///< Nothing below A's diagonal is read.
+  /// With the flag, the relative size of the random perturbation that a singular A gets, in place of epsilon.
+  bool has_perturbation;
+  double perturbation;
+  int64_t reserved[8];
+} tessera_polar_options;
+
+typedef struct tessera_polar_report {
+  double residual;      ///< ‖A − U H‖ / ‖A‖ in the Frobenius norm; NaN without H.
+  double norm;          ///< The Frobenius norm of A.
+  double rcond;         ///< An estimate of A's smallest singular value over its largest.
+  double perturbation;  ///< 0 if A got none.
+  int iterations;
+  int64_t reserved[7];
+} tessera_polar_report;
+
+/// A = U H for an m × n matrix with m ≥ n, where U has orthonormal columns and H is positive semidefinite.
+tessera_status tessera_polar(tessera_matrix* a, const tessera_polar_options* options, tessera_matrix** u,
+                             tessera_matrix** h, tessera_polar_report* report);
+
+// ---- Structured matrices ----
+
+/// A square matrix with displacement structure, in O(n) memory. It takes the precision of the arrays that it
+/// is made from, which have the same values on every rank.
+typedef struct tessera_structured tessera_structured;
+
+tessera_status tessera_toeplitz(const tessera_context* context, tessera_array column, tessera_array row,
+                                tessera_structured** a);
+tessera_status tessera_hermitian_toeplitz(const tessera_context* context, tessera_array column,
+                                          tessera_structured** a);
+tessera_status tessera_hankel(const tessera_context* context, tessera_array column, tessera_array last_row,
+                              tessera_structured** a);
+
+/// Toeplitz in m × m blocks, from its first m columns (n × m) and its first m rows (m × n).
+tessera_status tessera_block_toeplitz(const tessera_context* context, tessera_array block_column,
+                                      tessera_array block_row, tessera_structured** a);
+
+/// The matrix whose determinant is the resultant of two polynomials, given leading coefficient first.
+tessera_status tessera_sylvester(const tessera_context* context, tessera_array f, tessera_array g,
+                                 tessera_structured** a);
+
+/// The A with A − Z A Zᵀ = G Bᵀ, where Z shifts down by one row, and G and B are n × r.
+tessera_status tessera_from_generators(const tessera_context* context, tessera_array g, tessera_array b,
+                                       tessera_structured** a);
+
+void tessera_structured_destroy(tessera_structured* a);
+
+/// Not collective.
+tessera_status tessera_structured_inquire(const tessera_structured* a, tessera_matrix_info* info);
+
+/// All n² entries. A tile of 0 takes the context's.
+tessera_status tessera_structured_dense(const tessera_structured* a, int64_t tile, tessera_matrix** dense);
+
+/// The fastest that is accurate enough; elimination without pivoting, in O(n²) or O(n log² n); or with it.
+typedef int tessera_method;
+enum { TESSERA_METHOD_AUTO = 501, TESSERA_METHOD_SCHUR, TESSERA_METHOD_FFT, TESSERA_METHOD_PIVOTED };
+
+typedef struct tessera_structured_options {
+  tessera_method method;
+  bool skip_check;   ///< Then there is no error estimate. The automatic method always checks.
+  double tolerance;  ///< The error estimate at which the automatic method accepts a result.
+  int64_t reserved[8];
+} tessera_structured_options;
+
+/// How a result was found, and how far to trust it.
+typedef struct tessera_accuracy {
+  tessera_method method;
+  bool within_tolerance;
+  bool singular;          ///< Pivoting too left no correct digit.
+  double error_estimate;  ///< Of log det. It is an indicator, not a bound; NaN without the check.
+  double residual;        ///< Of a solve: the largest ‖b − A x‖₂ / ‖b‖₂ of any column.
+  int64_t reserved[8];
+} tessera_accuracy;
+
+/// det A = sign · exp(log_abs). `sign` and `accuracy` may be null.
+tessera_status tessera_structured_log_det(const tessera_structured* a,
+                                          const tessera_structured_options* options, double* log_abs,
+                                          tessera_scalar* sign, tessera_accuracy* accuracy);
+
+/// B = A⁻¹ B. `accuracy` may be null.
+tessera_status tessera_structured_solve(const tessera_structured* a,
+                                        const tessera_structured_options* options, tessera_matrix* b,
+                                        tessera_accuracy* accuracy);
+
+/// A X, in O(n log n) a column.
+tessera_status tessera_structured_multiply(const tessera_structured* a, const tessera_matrix* x,
+                                           tessera_matrix** product);
+
+/// The n entries of D in A = L D U; for a Hankel matrix, of A with its columns reversed.
+tessera_status tessera_structured_schur_pivots(const tessera_structured* a, tessera_array pivots);
+
+// NOLINTEND(modernize-*, readability-identifier-naming)
+#ifdef __cplusplus
+}
+#endif
+#endif

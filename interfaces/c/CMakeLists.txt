@@ -1,0 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(tessera_c SHARED ${sources})
+target_include_directories(tessera_c PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(tessera_c PRIVATE tessera fmt::fmt)
+tessera_check_warnings(tessera_c)
+tessera_optimize_lightly(tessera_c)
+tessera_publish(tessera_c DESCRIPTION "Tessera's C API" EXPORTS exports.map MPI C CXX)

@@ -1,0 +1,60 @@
+// What every C function does around its C++ call: exceptions become statuses, the same on every rank.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <utility>
+
+#include "tessera/error.hpp"
+#include "tessera/tessera.h"
+
+namespace tessera::c {
+
+// Inside a handler: keeps the exception as this thread's last failure.
+tessera_status record_current_exception() noexcept;
+
+template <class Body>
+tessera_status guarded(const Body& body) noexcept {
+  try {
+    body();
+    return TESSERA_SUCCESS;
+  } catch (...) {
+    return record_current_exception();
+  }
+}
+
+// A collective call first converts its arguments. Should that fail on some ranks alone, the others would wait
+// for them in the C++ call, so all ranks compare notes before they make it.
+class Call {
+ public:
+  // With MPI_COMM_NULL there is nobody to tell.
+  explicit Call(MPI_Comm comm) : comm_(comm) {}
+
+  // Says that this rank's arguments are good, and throws if another's are not.
+  void begin() { compare_notes(std::nullopt); }
+
+  // The same, for arguments that are converted in place.
+  template <class Function, class... Arguments>
+  decltype(auto) operator()(Function&& function, Arguments&&... arguments) {
+    begin();
+    return std::invoke(std::forward<Function>(function), std::forward<Arguments>(arguments)...);
+  }
+
+  template <class Body>
+  void run(const Body& body) {
+    try {
+      body();
+    } catch (const Error& error) {
+      compare_notes(error);
+      throw;
+    }
+  }
+
+ private:
+  // Does nothing the second time. Throws the complaint of the first rank that has one.
+  void compare_notes(const std::optional<Error>& complaint);
+
+  MPI_Comm comm_;
+};
+
+}  // namespace tessera::c

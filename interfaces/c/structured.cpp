@@ -1,0 +1,153 @@
+#include "tessera/structured.hpp"
+
+#include "interfaces/c/handles.hpp"
+
+using namespace tessera;
+using namespace tessera::c;
+
+// NOLINTNEXTLINE(readability-identifier-naming): C's name
+struct tessera_structured : Handle<Structured> {};
+
+namespace {
+
+constexpr std::string_view the_structured = "the structured matrix";
+
+constexpr std::initializer_list<Method> methods{Method::automatic, Method::schur, Method::fft,
+                                                Method::pivoted};
+
+// Makes a handle of make<T>(context, call).
+template <class Make>
+tessera_status make_structured(const tessera_context* context, tessera_precision precision,
+                               tessera_structured** a, const Make& make) {
+  return collective(context, "the context", [&](Call& call) {
+    auto& result = pointee(a, "the result");
+    in_precision(precision, [&]<Scalar T> {
+      result = new tessera_structured {
+        {context->context, make.template operator()<T>(context->context, call)}
+      };
+    });
+  });
+}
+
+StructuredOptions structured_options_of(const tessera_structured_options* pointer) {
+  const tessera_structured_options given = options_of(pointer);
+  return {.method = enumerator(given.method, "tessera_method", TESSERA_METHOD_AUTO, methods),
+          .tolerance = given.tolerance,
+          .check = !given.skip_check};
+}
+
+tessera_accuracy accuracy_of(const Accuracy& accuracy, double residual) {
+  return {.method = TESSERA_METHOD_AUTO +
+                    static_cast<int>(std::ranges::find(methods, accuracy.method) - methods.begin()),
+          .within_tolerance = accuracy.within_tolerance,
+          .singular = accuracy.singular,
+          .error_estimate = accuracy.error_estimate,
+          .residual = residual,
+          .reserved = {}};
+}
+
+}  // namespace
+
+tessera_status tessera_toeplitz(const tessera_context* context, tessera_array column, tessera_array row,
+                                tessera_structured** a) {
+  return make_structured(context, column.precision, a, [&]<Scalar T>(const Context& on, Call& call) {
+    const std::vector<T> down = read_vector<T>(column, "the column");
+    const std::vector<T> across = read_vector<T>(row, "the row");
+    call.begin();
+    return toeplitz<T>(on, down, across);
+  });
+}
+
+tessera_status tessera_hermitian_toeplitz(const tessera_context* context, tessera_array column,
+                                          tessera_structured** a) {
+  return make_structured(context, column.precision, a, [&]<Scalar T>(const Context& on, Call& call) {
+    const std::vector<T> down = read_vector<T>(column, "the column");
+    call.begin();
+    return toeplitz<T>(on, down);
+  });
+}
+
+tessera_status tessera_hankel(const tessera_context* context, tessera_array column, tessera_array last_row,
+                              tessera_structured** a) {
+  return make_structured(context, column.precision, a, [&]<Scalar T>(const Context& on, Call& call) {
+    return call(hankel<T>, on, read_vector<T>(column, "the column"),
+                read_vector<T>(last_row, "the last row"));
+  });
+}
+
+tessera_status tessera_block_toeplitz(const tessera_context* context, tessera_array block_column,
+                                      tessera_array block_row, tessera_structured** a) {
+  return make_structured(context, block_column.precision, a, [&]<Scalar T>(const Context& on, Call& call) {
+    return call(block_toeplitz<T>, on, array_of<T>(block_column, "the block column"),
+                array_of<T>(block_row, "the block row"));
+  });
+}
+
+tessera_status tessera_sylvester(const tessera_context* context, tessera_array f, tessera_array g,
+                                 tessera_structured** a) {
+  return make_structured(context, f.precision, a, [&]<Scalar T>(const Context& on, Call& call) {
+    return call(sylvester<T>, on, read_vector<T>(f, "the first polynomial"),
+                read_vector<T>(g, "the second polynomial"));
+  });
+}
+
+tessera_status tessera_from_generators(const tessera_context* context, tessera_array g, tessera_array b,
+                                       tessera_structured** a) {
+  return make_structured(context, g.precision, a, [&]<Scalar T>(const Context& on, Call& call) {
+    return call(from_generators<T>, on, array_of<T>(g, "the generator G"), array_of<T>(b, "the generator B"));
+  });
+}
+
+void tessera_structured_destroy(tessera_structured* a) { delete a; }
+
+tessera_status tessera_structured_inquire(const tessera_structured* a, tessera_matrix_info* info) {
+  return local(a, the_structured, [&]<Scalar T>(const Structured<T>& matrix) {
+    pointee(info, "the result") = {precision_of<T>, matrix.size(), matrix.size(), 0, {}};
+  });
+}
+
+tessera_status tessera_structured_dense(const tessera_structured* a, int64_t tile, tessera_matrix** dense) {
+  return collective(a, the_structured, [&]<Scalar T>(const Structured<T>& matrix, Call& call) {
+    auto& result = pointee(dense, "the result");
+    result = new_handle(call(&Structured<T>::dense, matrix, tile));
+  });
+}
+
+tessera_status tessera_structured_log_det(const tessera_structured* a,
+                                          const tessera_structured_options* options, double* log_abs,
+                                          tessera_scalar* sign, tessera_accuracy* accuracy) {
+  return collective(a, the_structured, [&]<Scalar T>(const Structured<T>& matrix, Call& call) {
+    double& result = pointee(log_abs, "the result");
+    const StructuredLogDet<T> det = call(log_det<T>, matrix, structured_options_of(options));
+    result = det.log_abs;
+    give(scalar_of(det.sign), sign);
+    give(accuracy_of(det, 0), accuracy);
+  });
+}
+
+tessera_status tessera_structured_solve(const tessera_structured* a,
+                                        const tessera_structured_options* options, tessera_matrix* b,
+                                        tessera_accuracy* accuracy) {
+  return collective(a, the_structured, [&]<Scalar T>(const Structured<T>& matrix, Call& call) {
+    const StructuredSolve report =
+        call(solve<T>, matrix, matrix_of<T>(b, "the right-hand side"), structured_options_of(options));
+    give(accuracy_of(report, report.residual), accuracy);
+  });
+}
+
+tessera_status tessera_structured_multiply(const tessera_structured* a, const tessera_matrix* x,
+                                           tessera_matrix** product) {
+  return collective(a, the_structured, [&]<Scalar T>(const Structured<T>& matrix, Call& call) {
+    auto& result = pointee(product, "the result");
+    const Matrix<T>& operand = matrix_of<T>(x, "the matrix X");
+    call.begin();
+    result = new_handle(multiply(matrix, operand));
+  });
+}
+
+tessera_status tessera_structured_schur_pivots(const tessera_structured* a, tessera_array pivots) {
+  return collective(a, the_structured, [&]<Scalar T>(const Structured<T>& matrix, Call& call) {
+    const HostArray<T> room = vector_of<T>(pivots, matrix.size(), "the array of pivots");
+    write_vector(call(schur_pivots<T>, matrix), room);
+  });
+}
