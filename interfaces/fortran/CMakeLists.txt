@@ -1,0 +1,13 @@
+if(NOT TESSERA_FORTRAN)
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.f90 *.F90)
+add_library(tessera_fortran SHARED ${sources})
+set(modules ${PROJECT_BINARY_DIR}/modules)
+set_target_properties(tessera_fortran PROPERTIES Fortran_MODULE_DIRECTORY ${modules})
+target_include_directories(tessera_fortran PUBLIC $<BUILD_INTERFACE:${modules}>)
+target_compile_options(tessera_fortran PRIVATE $<$<Fortran_COMPILER_ID:GNU>:-std=f2008>)
+target_link_libraries(tessera_fortran PRIVATE tessera_c)
+tessera_check_warnings(tessera_fortran)
+tessera_publish(tessera_fortran DESCRIPTION "Tessera's Fortran module" EXPORTS exports.map MPI Fortran)

@@ -1,0 +1,57 @@
+! From Fortran's arguments to C's.
+module tessera_arguments
+  use, intrinsic :: iso_c_binding
+  use tessera_types, only: tessera_matrix
+  implicit none
+  private
+  public :: given, flag, wide, from_zero, place_for
+
+  type, public, bind(c) :: c_scalar
+    real(c_double) :: re = 0, im = 0
+  end type
+
+  type, public, bind(c) :: c_array
+    integer(c_int) :: precision = 0, order = 0
+    type(c_ptr) :: data = c_null_ptr
+    integer(c_int64_t) :: rows = 0, cols = 0, leading_dimension = 0
+  end type
+
+  type, public, bind(c) :: c_matrix_info
+    integer(c_int) :: precision = 0
+    integer(c_int64_t) :: rows = 0, cols = 0, tile = 0, reserved(4) = 0
+  end type
+
+contains
+
+  ! An absent option is 0, which is its default in C.
+  pure integer(c_int) function given(option)
+    integer, intent(in), optional :: option
+    given = 0
+    if (present(option)) given = option
+  end function
+
+  pure logical(c_bool) function flag(option)
+    logical, intent(in), optional :: option
+    flag = .false.
+    if (present(option)) flag = logical(option, c_bool)
+  end function
+
+  pure integer(c_int64_t) function wide(length)
+    integer, intent(in), optional :: length
+    wide = int(given(length), c_int64_t)
+  end function
+
+  ! An absent position is the first.
+  pure integer(c_int64_t) function from_zero(position)
+    integer, intent(in), optional :: position
+    from_zero = 0
+    if (present(position)) from_zero = wide(position) - 1
+  end function
+
+  ! Where C is to put a matrix that the caller need not want. The actual argument must be a target.
+  type(c_ptr) function place_for(matrix)
+    type(tessera_matrix), intent(in), optional, target :: matrix
+    place_for = c_null_ptr
+    if (present(matrix)) place_for = c_loc(matrix%handle)
+  end function
+end module tessera_arguments

@@ -1,0 +1,177 @@
+! `alpha` and `beta` of tessera_add and tessera_multiply may be integer, real or complex.
+module tessera_arithmetic
+  use, intrinsic :: iso_c_binding
+  use tessera_arguments
+  use tessera_errors
+  use tessera_types
+  implicit none
+  private
+  public :: tessera_add, tessera_multiply, tessera_hermitian_update, tessera_solve_triangular, tessera_norm
+  public :: tessera_symmetrize, tessera_find_asymmetry
+
+  character(*), parameter :: no_numbers = &
+      "alpha and beta must be default integers, or of one of the four precisions"
+
+  interface
+    integer(c_int) function c_add(alpha, op, a, beta, b) bind(c, name="tessera_add")
+      import
+      type(c_scalar), value :: alpha, beta
+      integer(c_int), value :: op
+      type(c_ptr), value :: a, b
+    end function
+
+    integer(c_int) function c_multiply(alpha, op_a, a, op_b, b, beta, c) bind(c, name="tessera_multiply")
+      import
+      type(c_scalar), value :: alpha, beta
+      integer(c_int), value :: op_a, op_b
+      type(c_ptr), value :: a, b, c
+    end function
+
+    integer(c_int) function c_hermitian_update(alpha, op, a, beta, triangle, c) &
+        bind(c, name="tessera_hermitian_update")
+      import
+      real(c_double), value :: alpha, beta
+      integer(c_int), value :: op, triangle
+      type(c_ptr), value :: a, c
+    end function
+
+    integer(c_int) function c_solve_triangular(side, triangle, diagonal, op, a, b) &
+        bind(c, name="tessera_solve_triangular")
+      import
+      integer(c_int), value :: side, triangle, diagonal, op
+      type(c_ptr), value :: a, b
+    end function
+
+    integer(c_int) function c_norm(which, a, norm) bind(c, name="tessera_norm")
+      import
+      integer(c_int), value :: which
+      type(c_ptr), value :: a
+      real(c_double), intent(out) :: norm
+    end function
+
+    integer(c_int) function c_symmetrize(a, source, symmetry) bind(c, name="tessera_symmetrize")
+      import
+      type(c_ptr), value :: a
+      integer(c_int), value :: source, symmetry
+    end function
+
+    integer(c_int) function c_find_asymmetry(a, symmetry, row, col) bind(c, name="tessera_find_asymmetry")
+      import
+      type(c_ptr), value :: a
+      integer(c_int), value :: symmetry
+      integer(c_int64_t), intent(inout) :: row, col
+    end function
+  end interface
+
+contains
+
+  ! B = alpha op(A) + beta B, where both default to 1.
+  subroutine tessera_add(a, b, alpha, beta, op, status)
+    type(tessera_matrix), intent(in) :: a
+    type(tessera_matrix), intent(inout) :: b
+    class(*), intent(in), optional :: alpha, beta
+    integer, intent(in), optional :: op
+    integer, intent(out), optional :: status
+    type(c_scalar) :: x, y
+    x%re = 1
+    y%re = 1
+    if (all([read_number(alpha, x), read_number(beta, y)])) then
+      call conclude(c_add(x, given(op), a%handle, y, b%handle), status)
+    else
+      call conclude(refusal(no_numbers), status)
+    end if
+  end subroutine
+
+  ! C = alpha op_a(A) op_b(B) + beta C, where alpha defaults to 1 and beta to 0.
+  subroutine tessera_multiply(a, b, c, alpha, beta, op_a, op_b, status)
+    type(tessera_matrix), intent(in) :: a, b
+    type(tessera_matrix), intent(inout) :: c
+    class(*), intent(in), optional :: alpha, beta
+    integer, intent(in), optional :: op_a, op_b
+    integer, intent(out), optional :: status
+    type(c_scalar) :: x, y
+    x%re = 1
+    if (all([read_number(alpha, x), read_number(beta, y)])) then
+      call conclude(c_multiply(x, given(op_a), a%handle, given(op_b), b%handle, y, c%handle), status)
+    else
+      call conclude(refusal(no_numbers), status)
+    end if
+  end subroutine
+
+  ! C = alpha op(A) op(A)^H + beta C in one triangle, where alpha defaults to 1 and beta to 0.
+  subroutine tessera_hermitian_update(a, c, alpha, beta, op, triangle, status)
+    type(tessera_matrix), intent(in) :: a
+    type(tessera_matrix), intent(inout) :: c
+    real(c_double), intent(in), optional :: alpha, beta
+    integer, intent(in), optional :: op, triangle
+    integer, intent(out), optional :: status
+    real(c_double) :: x, y
+    x = 1
+    y = 0
+    if (present(alpha)) x = alpha
+    if (present(beta)) y = beta
+    call conclude(c_hermitian_update(x, given(op), a%handle, y, given(triangle), c%handle), status)
+  end subroutine
+
+  subroutine tessera_solve_triangular(a, b, triangle, side, diagonal, op, status)
+    type(tessera_matrix), intent(in) :: a
+    type(tessera_matrix), intent(inout) :: b
+    integer, intent(in) :: triangle
+    integer, intent(in), optional :: side, diagonal, op
+    integer, intent(out), optional :: status
+    call conclude(c_solve_triangular(given(side), triangle, given(diagonal), given(op), a%handle, b%handle), &
+                  status)
+  end subroutine
+
+  ! The Frobenius norm, unless `which` names another.
+  subroutine tessera_norm(a, norm, which, status)
+    type(tessera_matrix), intent(in) :: a
+    real(c_double), intent(out) :: norm
+    integer, intent(in), optional :: which
+    integer, intent(out), optional :: status
+    call conclude(c_norm(given(which), a%handle, norm), status)
+  end subroutine
+
+  subroutine tessera_symmetrize(a, source, symmetry, status)
+    type(tessera_matrix), intent(inout) :: a
+    integer, intent(in) :: source
+    integer, intent(in), optional :: symmetry
+    integer, intent(out), optional :: status
+    call conclude(c_symmetrize(a%handle, source, given(symmetry)), status)
+  end subroutine
+
+  ! It gives (0, 0) if there is none.
+  subroutine tessera_find_asymmetry(a, row, col, symmetry, status)
+    type(tessera_matrix), intent(in) :: a
+    integer, intent(out) :: row, col
+    integer, intent(in), optional :: symmetry
+    integer, intent(out), optional :: status
+    integer(c_int64_t) :: found(2)
+    found = -1
+    call conclude(c_find_asymmetry(a%handle, given(symmetry), found(1), found(2)), status)
+    row = int(found(1)) + 1
+    col = int(found(2)) + 1
+  end subroutine
+
+  ! Leaves the scalar as it is if the value is absent, and is false if it is no number.
+  logical function read_number(value, scalar)
+    class(*), intent(in), optional :: value
+    type(c_scalar), intent(inout) :: scalar
+    read_number = .true.
+    if (.not. present(value)) return
+    select type (value)
+    type is (integer)
+      scalar = c_scalar(real(value, c_double))
+    type is (real(c_float))
+      scalar = c_scalar(real(value, c_double))
+    type is (real(c_double))
+      scalar = c_scalar(value)
+    type is (complex(c_float_complex))
+      scalar = c_scalar(real(value, c_double), real(aimag(value), c_double))
+    type is (complex(c_double_complex))
+      scalar = c_scalar(real(value), aimag(value))
+    class default
+      read_number = .false.
+    end select
+  end function
+end module tessera_arithmetic

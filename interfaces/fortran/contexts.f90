@@ -1,0 +1,147 @@
+module tessera_contexts
+  use, intrinsic :: iso_c_binding
+  use tessera_arguments
+  use tessera_errors
+  use tessera_types
+  implicit none
+  private
+  public :: tessera_create, tessera_destroy, tessera_inquire, tessera_release_memory
+  public :: tessera_get_statistics, tessera_reset_statistics
+
+  interface tessera_create
+    module procedure create_context
+  end interface
+  interface tessera_destroy
+    module procedure destroy_context
+  end interface
+  interface tessera_inquire
+    module procedure inquire_context
+  end interface
+  interface tessera_get_statistics
+    module procedure sum_statistics, statistics_by_rank
+  end interface
+
+  type, bind(c) :: c_options
+    integer(c_int) :: device, transport, grid(2) = 0
+    integer(c_int64_t) :: tile
+    integer(c_int) :: threads, gpus
+    integer(c_int64_t) :: gpu_memory = 0
+    type(c_funptr) :: progress = c_null_funptr
+    type(c_ptr) :: progress_user = c_null_ptr
+    integer(c_int64_t) :: reserved(16) = 0
+  end type
+
+  type, bind(c) :: c_context_info
+    integer(c_int) :: rank = 0, ranks = 0, grid(2) = 0, device = 0, transport = 0
+    integer(c_int64_t) :: reserved(8) = 0
+  end type
+
+  interface
+    integer(c_int) function c_create(comm, options, context) bind(c, name="tessera_context_create_fortran")
+      import
+      type(c_ptr), value :: comm
+      type(c_options), intent(in) :: options
+      type(c_ptr), intent(inout) :: context
+    end function
+
+    subroutine c_destroy(context) bind(c, name="tessera_context_destroy")
+      import
+      type(c_ptr), value :: context
+    end subroutine
+
+    integer(c_int) function c_inquire(context, info) bind(c, name="tessera_context_inquire")
+      import
+      type(c_ptr), value :: context
+      type(c_context_info), intent(inout) :: info
+    end function
+
+    integer(c_int) function c_release_memory(context) bind(c, name="tessera_context_release_memory")
+      import
+      type(c_ptr), value :: context
+    end function
+
+    integer(c_int) function c_statistics(context, sums) bind(c, name="tessera_context_statistics")
+      import
+      type(c_ptr), value :: context
+      type(tessera_statistics), intent(inout) :: sums
+    end function
+
+    integer(c_int) function c_statistics_by_rank(context, by_rank, ranks) &
+        bind(c, name="tessera_context_statistics_by_rank")
+      import
+      type(c_ptr), value :: context
+      type(tessera_statistics), intent(inout) :: by_rank(*)
+      integer(c_int64_t), value :: ranks
+    end function
+
+    integer(c_int) function c_reset_statistics(context) bind(c, name="tessera_context_reset_statistics")
+      import
+      type(c_ptr), value :: context
+    end function
+  end interface
+
+contains
+
+  ! `comm` is an integer handle; from mpi_f08, pass comm%mpi_val. Without it the context has all ranks, and
+  ! starts MPI if the program has not.
+  subroutine create_context(context, comm, device, transport, grid, tile, threads, gpus, gpu_memory, status)
+    type(tessera_context), intent(out) :: context
+    integer(c_int), intent(in), optional, target :: comm
+    integer, intent(in), optional :: device, transport, grid(2), tile, threads, gpus
+    integer(c_int64_t), intent(in), optional :: gpu_memory
+    integer, intent(out), optional :: status
+    type(c_options) :: options
+    type(c_ptr) :: address
+    options = c_options(device=given(device), transport=given(transport), tile=wide(tile), &
+                        threads=given(threads), gpus=given(gpus))
+    if (present(grid)) options%grid = grid
+    if (present(gpu_memory)) options%gpu_memory = gpu_memory
+    address = c_null_ptr
+    if (present(comm)) address = c_loc(comm)
+    call conclude(c_create(address, options, context%handle), status)
+  end subroutine
+
+  impure elemental subroutine destroy_context(context)
+    type(tessera_context), intent(inout) :: context
+    call c_destroy(context%handle)
+    context%handle = c_null_ptr
+  end subroutine
+
+  subroutine inquire_context(context, rank, ranks, grid, device, transport, status)
+    type(tessera_context), intent(in) :: context
+    integer, intent(out), optional :: rank, ranks, grid(2), device, transport, status
+    type(c_context_info) :: info
+    call conclude(c_inquire(context%handle, info), status)
+    if (present(rank)) rank = info%rank
+    if (present(ranks)) ranks = info%ranks
+    if (present(grid)) grid = info%grid
+    if (present(device)) device = info%device
+    if (present(transport)) transport = info%transport
+  end subroutine
+
+  subroutine tessera_release_memory(context, status)
+    type(tessera_context), intent(in) :: context
+    integer, intent(out), optional :: status
+    call conclude(c_release_memory(context%handle), status)
+  end subroutine
+
+  subroutine sum_statistics(context, sums, status)
+    type(tessera_context), intent(in) :: context
+    type(tessera_statistics), intent(out) :: sums
+    integer, intent(out), optional :: status
+    call conclude(c_statistics(context%handle, sums), status)
+  end subroutine
+
+  subroutine statistics_by_rank(context, by_rank, status)
+    type(tessera_context), intent(in) :: context
+    type(tessera_statistics), intent(out) :: by_rank(:)
+    integer, intent(out), optional :: status
+    call conclude(c_statistics_by_rank(context%handle, by_rank, wide(size(by_rank))), status)
+  end subroutine
+
+  subroutine tessera_reset_statistics(context, status)
+    type(tessera_context), intent(in) :: context
+    integer, intent(out), optional :: status
+    call conclude(c_reset_statistics(context%handle), status)
+  end subroutine
+end module tessera_contexts

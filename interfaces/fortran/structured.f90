@@ -1,0 +1,145 @@
+! Computing with structured matrices. The calls that make them are in typed.inc.
+module tessera_structured_matrices
+  use, intrinsic :: iso_c_binding
+  use tessera_arguments
+  use tessera_errors
+  use tessera_types
+  implicit none
+  private
+  public :: tessera_destroy, tessera_inquire, tessera_dense, tessera_log_det, tessera_solve
+  public :: tessera_structured_multiply
+
+  interface tessera_destroy
+    module procedure destroy_structured
+  end interface
+  interface tessera_inquire
+    module procedure inquire_structured
+  end interface
+  interface tessera_log_det
+    module procedure log_det_of_structured
+  end interface
+  interface tessera_solve
+    module procedure solve_structured
+  end interface
+
+  type, bind(c) :: c_options
+    integer(c_int) :: method
+    logical(c_bool) :: skip_check
+    real(c_double) :: tolerance = 0
+    integer(c_int64_t) :: reserved(8) = 0
+  end type
+
+  interface
+    subroutine c_destroy(a) bind(c, name="tessera_structured_destroy")
+      import
+      type(c_ptr), value :: a
+    end subroutine
+
+    integer(c_int) function c_inquire(a, info) bind(c, name="tessera_structured_inquire")
+      import
+      type(c_ptr), value :: a
+      type(c_matrix_info), intent(inout) :: info
+    end function
+
+    integer(c_int) function c_dense(a, tile, dense) bind(c, name="tessera_structured_dense")
+      import
+      type(c_ptr), value :: a
+      integer(c_int64_t), value :: tile
+      type(c_ptr), intent(inout) :: dense
+    end function
+
+    integer(c_int) function c_log_det(a, options, log_abs, sign, accuracy) &
+        bind(c, name="tessera_structured_log_det")
+      import
+      type(c_ptr), value :: a
+      type(c_options), intent(in) :: options
+      real(c_double), intent(out) :: log_abs
+      type(c_scalar), intent(inout) :: sign
+      type(tessera_accuracy), intent(inout) :: accuracy
+    end function
+
+    integer(c_int) function c_solve(a, options, b, accuracy) bind(c, name="tessera_structured_solve")
+      import
+      type(c_ptr), value :: a, b
+      type(c_options), intent(in) :: options
+      type(tessera_accuracy), intent(inout) :: accuracy
+    end function
+
+    integer(c_int) function c_multiply(a, x, product) bind(c, name="tessera_structured_multiply")
+      import
+      type(c_ptr), value :: a, x
+      type(c_ptr), intent(inout) :: product
+    end function
+  end interface
+
+contains
+
+  impure elemental subroutine destroy_structured(a)
+    type(tessera_structured), intent(inout) :: a
+    call c_destroy(a%handle)
+    a%handle = c_null_ptr
+  end subroutine
+
+  subroutine inquire_structured(a, rows, precision, status)
+    type(tessera_structured), intent(in) :: a
+    integer, intent(out), optional :: rows, precision, status
+    type(c_matrix_info) :: info
+    call conclude(c_inquire(a%handle, info), status)
+    if (present(rows)) rows = int(info%rows)
+    if (present(precision)) precision = info%precision
+  end subroutine
+
+  subroutine tessera_dense(a, dense, tile, status)
+    type(tessera_structured), intent(in) :: a
+    type(tessera_matrix), intent(out) :: dense
+    integer, intent(in), optional :: tile
+    integer, intent(out), optional :: status
+    call conclude(c_dense(a%handle, wide(tile), dense%handle), status)
+  end subroutine
+
+  subroutine log_det_of_structured(a, log_abs, sign, method, tolerance, skip_check, accuracy, status)
+    type(tessera_structured), intent(in) :: a
+    real(c_double), intent(out) :: log_abs
+    complex(c_double_complex), intent(out), optional :: sign
+    integer, intent(in), optional :: method
+    real(c_double), intent(in), optional :: tolerance
+    logical, intent(in), optional :: skip_check
+    type(tessera_accuracy), intent(out), optional :: accuracy
+    integer, intent(out), optional :: status
+    type(c_scalar) :: phase
+    type(tessera_accuracy) :: reported
+    call conclude(c_log_det(a%handle, options_of(method, tolerance, skip_check), log_abs, phase, reported), &
+                  status)
+    if (present(sign)) sign = cmplx(phase%re, phase%im, c_double_complex)
+    if (present(accuracy)) accuracy = reported
+  end subroutine
+
+  subroutine solve_structured(a, b, method, tolerance, skip_check, accuracy, status)
+    type(tessera_structured), intent(in) :: a
+    type(tessera_matrix), intent(inout) :: b
+    integer, intent(in), optional :: method
+    real(c_double), intent(in), optional :: tolerance
+    logical, intent(in), optional :: skip_check
+    type(tessera_accuracy), intent(out), optional :: accuracy
+    integer, intent(out), optional :: status
+    type(tessera_accuracy) :: reported
+    call conclude(c_solve(a%handle, options_of(method, tolerance, skip_check), b%handle, reported), status)
+    if (present(accuracy)) accuracy = reported
+  end subroutine
+
+  subroutine tessera_structured_multiply(a, x, product, status)
+    type(tessera_structured), intent(in) :: a
+    type(tessera_matrix), intent(in) :: x
+    type(tessera_matrix), intent(out) :: product
+    integer, intent(out), optional :: status
+    call conclude(c_multiply(a%handle, x%handle, product%handle), status)
+  end subroutine
+
+  pure type(c_options) function options_of(method, tolerance, skip_check) result(options)
+    integer, intent(in), optional :: method
+    real(c_double), intent(in), optional :: tolerance
+    logical, intent(in), optional :: skip_check
+    options = c_options(given(method), flag(skip_check))
+    if (present(tolerance)) options%tolerance = tolerance
+  end function
+end module tessera_structured_matrices

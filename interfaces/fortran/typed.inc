@@ -1,0 +1,359 @@
+! The calls that take numbers of the type SCALAR. An array section with gaps is copied on its way, so an array
+! in device memory must be contiguous, and if it is a pointer, be declared so. Inputs of rank 2 are not
+! `contiguous` here, because gfortran 12 gives such an argument the wrong shape for transpose(expression).
+  use, intrinsic :: iso_c_binding
+  use tessera_arguments
+  use tessera_constants
+  use tessera_errors
+  use tessera_layouts
+  use tessera_typed_in_c
+  use tessera_types
+  implicit none
+  private
+  public :: tessera_fill, tessera_set, tessera_get, tessera_add_entries, tessera_copy_in, tessera_copy_out
+  public :: tessera_qr_from_factors, tessera_tau, tessera_toeplitz, tessera_hankel, tessera_block_toeplitz
+  public :: tessera_sylvester, tessera_from_generators, tessera_schur_pivots
+
+  interface tessera_fill
+    module procedure fill
+  end interface
+  interface tessera_set
+    module procedure set_block, set_vector
+  end interface
+  interface tessera_get
+    module procedure get_block, get_vector
+  end interface
+  interface tessera_add_entries
+    module procedure add_entries
+  end interface
+  interface tessera_copy_in
+    module procedure copy_block_in, copy_vector_in
+  end interface
+  interface tessera_copy_out
+    module procedure copy_block_out, copy_vector_out
+  end interface
+  interface tessera_qr_from_factors
+    module procedure qr_from_factors
+  end interface
+  interface tessera_tau
+    module procedure get_tau
+  end interface
+  interface tessera_toeplitz
+    module procedure toeplitz
+  end interface
+  interface tessera_hankel
+    module procedure hankel
+  end interface
+  interface tessera_block_toeplitz
+    module procedure block_toeplitz
+  end interface
+  interface tessera_sylvester
+    module procedure sylvester
+  end interface
+  interface tessera_from_generators
+    module procedure from_generators
+  end interface
+  interface tessera_schur_pivots
+    module procedure schur_pivots
+  end interface
+
+#if IS_REAL
+  ! These give real values, for a complex matrix too.
+  public :: tessera_eig, tessera_svd, tessera_diagonals
+
+  interface tessera_eig
+    module procedure eig
+  end interface
+  interface tessera_svd
+    module procedure svd
+  end interface
+  interface tessera_diagonals
+    module procedure diagonals
+  end interface
+#endif
+
+  abstract interface
+    SCALAR function entry_at(i, j)
+      import
+      integer, intent(in) :: i, j
+    end function
+  end interface
+
+  type :: held_function
+    procedure(entry_at), pointer, nopass :: entry
+  end type
+
+contains
+
+  ! These two point into their argument, which must be a contiguous target.
+  type(c_array) function block_of(values) result(array)
+    SCALAR, intent(in), contiguous, target :: values(:, :)
+    array = c_array(PRECISION, rows=size(values, 1, c_int64_t), cols=size(values, 2, c_int64_t))
+    if (size(values, kind=c_int64_t) > 0) array%data = c_loc(values)
+  end function
+
+  type(c_array) function vector_of(values) result(array)
+    SCALAR, intent(in), contiguous, target :: values(:)
+    array = c_array(PRECISION, rows=size(values, 1, c_int64_t), cols=1)
+    if (array%rows > 0) array%data = c_loc(values)
+  end function
+
+  ! Sets each A(i, j) to entry(i, j), which is converted to the precision of the matrix.
+  subroutine fill(a, entry, threads, status)
+    type(tessera_matrix), intent(inout) :: a
+    procedure(entry_at) :: entry
+    integer, intent(in), optional :: threads
+    integer, intent(out), optional :: status
+    type(held_function), target :: held
+    held%entry => entry
+    call conclude(c_fill(a%handle, c_funloc(entry_for_c), c_loc(held), given(threads)), status)
+  end subroutine
+
+  ! Recursive, because workers call it at once.
+  recursive type(c_scalar) function entry_for_c(i, j, user) bind(c, name="")
+    integer(c_int64_t), value :: i, j
+    type(c_ptr), value :: user
+    type(held_function), pointer :: held
+    complex(c_double_complex) :: value
+    call c_f_pointer(user, held)
+    value = cmplx(held%entry(int(i) + 1, int(j) + 1), kind=c_double_complex)
+    entry_for_c = c_scalar(real(value), aimag(value))
+  end function
+
+  ! The block at (row, col), which default to 1. Every rank passes, or gets, the same values.
+  subroutine set_block(a, values, row, col, status)
+    type(tessera_matrix), intent(inout) :: a
+    SCALAR, intent(in) :: values(:, :)
+    integer, intent(in), optional :: row, col
+    integer, intent(out), optional :: status
+    call from(values)
+  contains
+    subroutine from(packed)
+      SCALAR, intent(in), target :: packed(size(values, 1), size(values, 2))
+      call conclude(c_set(a%handle, from_zero(row), from_zero(col), block_of(packed)), status)
+    end subroutine
+  end subroutine
+
+  subroutine set_vector(a, values, row, col, status)
+    type(tessera_matrix), intent(inout) :: a
+    SCALAR, intent(in), contiguous, target :: values(:)
+    integer, intent(in), optional :: row, col
+    integer, intent(out), optional :: status
+    call conclude(c_set(a%handle, from_zero(row), from_zero(col), vector_of(values)), status)
+  end subroutine
+
+  subroutine get_block(a, values, row, col, status)
+    type(tessera_matrix), intent(in) :: a
+    SCALAR, intent(inout), contiguous, target :: values(:, :)
+    integer, intent(in), optional :: row, col
+    integer, intent(out), optional :: status
+    call conclude(c_get(a%handle, from_zero(row), from_zero(col), block_of(values)), status)
+  end subroutine
+
+  subroutine get_vector(a, values, row, col, status)
+    type(tessera_matrix), intent(in) :: a
+    SCALAR, intent(inout), contiguous, target :: values(:)
+    integer, intent(in), optional :: row, col
+    integer, intent(out), optional :: status
+    call conclude(c_get(a%handle, from_zero(row), from_zero(col), vector_of(values)), status)
+  end subroutine
+
+  subroutine add_entries(a, rows, cols, values, status)
+    type(tessera_matrix), intent(inout) :: a
+    integer, intent(in) :: rows(:), cols(:)
+    SCALAR, intent(in), contiguous, target :: values(:)
+    integer, intent(out), optional :: status
+    integer(c_int) :: outcome
+    logical :: fit
+    ! The other ranks must learn of a misfit too, so the call is made, with an array that it refuses.
+    fit = all([size(rows), size(cols)] == size(values))
+    outcome = c_add_entries(a%handle, int(rows, c_int64_t) - 1, int(cols, c_int64_t) - 1, &
+                            merge(vector_of(values), c_array(), fit))
+    if (.not. fit) outcome = refusal("each value needs one row and one column")
+    call conclude(outcome, status)
+  end subroutine
+
+  ! `local` is the array of this rank. Only `triangle` is copied, if it is given. For device memory, `stream`
+  ! is a cudaStream_t.
+  subroutine copy_block_in(local, a, layout, triangle, memory, stream, status)
+    SCALAR, intent(in) :: local(:, :)
+    type(tessera_matrix), intent(inout) :: a
+    type(tessera_layout), intent(in), optional :: layout
+    integer, intent(in), optional :: triangle, memory
+    type(c_ptr), intent(in), optional :: stream
+    integer, intent(out), optional :: status
+    call from(local)
+  contains
+    subroutine from(packed)
+      SCALAR, intent(in), target :: packed(size(local, 1), size(local, 2))
+      call copy_array(.true., block_of(packed), a, layout, triangle, memory, stream, status)
+    end subroutine
+  end subroutine
+
+  subroutine copy_vector_in(local, a, layout, triangle, memory, stream, status)
+    SCALAR, intent(in), contiguous, target :: local(:)
+    type(tessera_matrix), intent(inout) :: a
+    type(tessera_layout), intent(in), optional :: layout
+    integer, intent(in), optional :: triangle, memory
+    type(c_ptr), intent(in), optional :: stream
+    integer, intent(out), optional :: status
+    call copy_array(.true., vector_of(local), a, layout, triangle, memory, stream, status)
+  end subroutine
+
+  subroutine copy_block_out(a, local, layout, triangle, memory, stream, status)
+    type(tessera_matrix), intent(in) :: a
+    SCALAR, intent(inout), contiguous, target :: local(:, :)
+    type(tessera_layout), intent(in), optional :: layout
+    integer, intent(in), optional :: triangle, memory
+    type(c_ptr), intent(in), optional :: stream
+    integer, intent(out), optional :: status
+    call copy_array(.false., block_of(local), a, layout, triangle, memory, stream, status)
+  end subroutine
+
+  subroutine copy_vector_out(a, local, layout, triangle, memory, stream, status)
+    type(tessera_matrix), intent(in) :: a
+    SCALAR, intent(inout), contiguous, target :: local(:)
+    type(tessera_layout), intent(in), optional :: layout
+    integer, intent(in), optional :: triangle, memory
+    type(c_ptr), intent(in), optional :: stream
+    integer, intent(out), optional :: status
+    call copy_array(.false., vector_of(local), a, layout, triangle, memory, stream, status)
+  end subroutine
+
+  subroutine qr_from_factors(packed, tau, factors, status)
+    type(tessera_matrix), intent(inout) :: packed
+    SCALAR, intent(in), contiguous, target :: tau(:)
+    type(tessera_factors), intent(out) :: factors
+    integer, intent(out), optional :: status
+    call conclude(c_qr_from_factors(packed%handle, vector_of(tau), factors%handle), status)
+  end subroutine
+
+  subroutine get_tau(factors, tau, status)
+    type(tessera_factors), intent(in) :: factors
+    SCALAR, intent(inout), contiguous, target :: tau(:)
+    integer, intent(out), optional :: status
+    call conclude(c_tau(factors%handle, vector_of(tau)), status)
+  end subroutine
+
+  ! Without a row, the matrix is Hermitian.
+  subroutine toeplitz(a, context, column, row, status)
+    type(tessera_structured), intent(out) :: a
+    type(tessera_context), intent(in) :: context
+    SCALAR, intent(in), contiguous, target :: column(:)
+    SCALAR, intent(in), contiguous, target, optional :: row(:)
+    integer, intent(out), optional :: status
+    if (present(row)) then
+      call conclude(c_toeplitz(context%handle, vector_of(column), vector_of(row), a%handle), status)
+    else
+      call conclude(c_hermitian_toeplitz(context%handle, vector_of(column), a%handle), status)
+    end if
+  end subroutine
+
+  subroutine hankel(a, context, column, last_row, status)
+    type(tessera_structured), intent(out) :: a
+    type(tessera_context), intent(in) :: context
+    SCALAR, intent(in), contiguous, target :: column(:), last_row(:)
+    integer, intent(out), optional :: status
+    call conclude(c_hankel(context%handle, vector_of(column), vector_of(last_row), a%handle), status)
+  end subroutine
+
+  subroutine block_toeplitz(a, context, block_column, block_row, status)
+    type(tessera_structured), intent(out) :: a
+    type(tessera_context), intent(in) :: context
+    SCALAR, intent(in) :: block_column(:, :), block_row(:, :)
+    integer, intent(out), optional :: status
+    SCALAR, allocatable, target :: down(:, :), across(:, :)
+    allocate (down, source=block_column)
+    allocate (across, source=block_row)
+    call conclude(c_block_toeplitz(context%handle, block_of(down), block_of(across), a%handle), status)
+  end subroutine
+
+  subroutine sylvester(a, context, f, g, status)
+    type(tessera_structured), intent(out) :: a
+    type(tessera_context), intent(in) :: context
+    SCALAR, intent(in), contiguous, target :: f(:), g(:)
+    integer, intent(out), optional :: status
+    call conclude(c_sylvester(context%handle, vector_of(f), vector_of(g), a%handle), status)
+  end subroutine
+
+  subroutine from_generators(a, context, g, b, status)
+    type(tessera_structured), intent(out) :: a
+    type(tessera_context), intent(in) :: context
+    SCALAR, intent(in) :: g(:, :), b(:, :)
+    integer, intent(out), optional :: status
+    SCALAR, allocatable, target :: left(:, :), right(:, :)
+    allocate (left, source=g)
+    allocate (right, source=b)
+    call conclude(c_from_generators(context%handle, block_of(left), block_of(right), a%handle), status)
+  end subroutine
+
+  subroutine schur_pivots(a, pivots, status)
+    type(tessera_structured), intent(in) :: a
+    SCALAR, intent(inout), contiguous, target :: pivots(:)
+    integer, intent(out), optional :: status
+    call conclude(c_schur_pivots(a%handle, vector_of(pivots)), status)
+  end subroutine
+
+#if IS_REAL
+  ! A V = V diag(values), or with `b`, A V = B V diag(values).
+  subroutine eig(a, values, vectors, b, triangle, clusters, status)
+    type(tessera_matrix), intent(inout) :: a
+    SCALAR, intent(inout), contiguous, target :: values(:)
+    type(tessera_matrix), intent(out), optional, target :: vectors
+    type(tessera_matrix), intent(inout), optional :: b
+    integer, intent(in), optional :: triangle
+    integer, allocatable, intent(out), optional :: clusters(:)
+    integer, intent(out), optional :: status
+    integer(c_int64_t), allocatable, target :: firsts(:)
+    type(c_eig_options) :: options
+    type(c_ptr) :: place
+    options = c_eig_options(given(triangle))
+    call make_room(present(clusters), size(values), firsts, place)
+    if (present(b)) then
+      call conclude(c_generalized_eig(a%handle, b%handle, options, vector_of(values), place_for(vectors), &
+                                      place), status)
+    else
+      call conclude(c_eig(a%handle, options, vector_of(values), place_for(vectors), place), status)
+    end if
+    if (present(clusters)) clusters = int(firsts) + 1
+  end subroutine
+
+  subroutine svd(a, values, u, v, full_u, full_v, clusters, status)
+    type(tessera_matrix), intent(inout) :: a
+    SCALAR, intent(inout), contiguous, target :: values(:)
+    type(tessera_matrix), intent(out), optional, target :: u, v
+    logical, intent(in), optional :: full_u, full_v
+    integer, allocatable, intent(out), optional :: clusters(:)
+    integer, intent(out), optional :: status
+    integer(c_int64_t), allocatable, target :: firsts(:)
+    type(c_ptr) :: place
+    call make_room(present(clusters), size(values), firsts, place)
+    call conclude(c_svd(a%handle, c_svd_options(flag(full_u), flag(full_v)), vector_of(values), &
+                        place_for(u), place_for(v), place), status)
+    if (present(clusters)) clusters = int(firsts) + 1
+  end subroutine
+
+  subroutine make_room(wanted, count, indices, place)
+    logical, intent(in) :: wanted
+    integer, intent(in) :: count
+    integer(c_int64_t), allocatable, intent(out), target :: indices(:)
+    type(c_ptr), intent(out) :: place
+    allocate (indices(count), source=-1_c_int64_t)
+    place = c_null_ptr
+    if (wanted .and. count > 0) place = c_loc(indices)
+  end subroutine
+
+  subroutine diagonals(factors, diagonal, off_diagonal, triangle, status)
+    type(tessera_factors), intent(in) :: factors
+    SCALAR, intent(inout), contiguous, target :: diagonal(:), off_diagonal(:)
+    integer, intent(out), optional :: triangle, status
+    integer(c_int) :: side
+    side = 0
+    call conclude(c_diagonals(factors%handle, vector_of(diagonal), vector_of(off_diagonal), side), status)
+    if (present(triangle)) triangle = side
+  end subroutine
+#endif
+
+#undef SCALAR
+#undef PRECISION
+#undef IS_REAL
