@@ -53,7 +53,7 @@ endforeach()
 if(TESSERA_PROGRAMS)
   # The same code with nothing hidden, for the tests of tessera::detail. A process must hold one runtime,
   # so static libraries link tessera_linked, which is whichever of the two their program asks for.
-  add_library(tessera_internal SHARED EXCLUDE_FROM_ALL)
+  add_library(tessera_internal SHARED)
   target_include_directories(tessera_internal PUBLIC include)
   target_link_libraries(tessera_internal PUBLIC MPI::MPI_CXX PRIVATE tessera_layers)
   add_library(tessera_linked INTERFACE)

@@ -43,7 +43,7 @@ if(TESSERA_PROGRAMS)
 endif()
 
 install(FILES README.md DESTINATION ${doc_folder})
-install(DIRECTORY docs DESTINATION ${doc_folder})
+install(DIRECTORY docs examples DESTINATION ${doc_folder})
 
 if(starpu_is_private)
   install(DIRECTORY ${starpu_folder} TYPE LIB USE_SOURCE_PERMISSIONS PATTERN *.so EXCLUDE)
