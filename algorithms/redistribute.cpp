@@ -22,13 +22,11 @@ Index round_bytes(const TileView<T>& a) {
   return std::min(a.rows * std::min(a.cols, a.tile()) * Index{sizeof(T)}, largest_round);
 }
 
-int rank_count(const Graph& graph) { return graph.machine().grid.rows * graph.machine().grid.cols; }
-
 // Holds submission back until earlier rounds have been unpacked, whose memory later ones then reuse.
 class Rounds {
  public:
   Rounds(Graph& graph, Index bytes)
-      : graph_(&graph), limit_(bytes), staged_(static_cast<std::size_t>(rank_count(graph))) {}
+      : graph_(&graph), limit_(bytes), staged_(static_cast<std::size_t>(graph.machine().ranks())) {}
 
   // For the next batch of parcels. Collective.
   const Receipt& receipt() {
@@ -162,7 +160,7 @@ void distribute(const CallerArray<const T>& array, const Holdings& holdings, con
       const int holder = shipment.rank.value_or(home);
       parcels.push_back(shipment.parcel<T>(a.graph(), {holder, array.gpu}));
       pack_array(array, parcels.back());
-      rounds.count(parcels.back().contents.datum->bytes, holder, home);
+      rounds.count(parcels.back().contents.bytes(), holder, home);
     }
     unpack_to_tiles(parcels, batch.tiles, band.covers(a), receipt);
   });
@@ -181,10 +179,10 @@ void hand_back(const TileView<T>& a, Band band, const Holdings& holdings, const 
     for (const Shipment& shipment : shipments) parcels.push_back(shipment.parcel<T>(a.graph(), home));
     pack_tiles(batch.tiles, parcels);
     for (std::size_t p = 0; p < parcels.size(); ++p) {
-      const int last = shipments[p].rank.value_or(rank_count(a.graph()) - 1);
+      const int last = shipments[p].rank.value_or(a.graph().machine().ranks() - 1);
       for (int holder = shipments[p].rank.value_or(0); holder <= last; ++holder) {
         unpack_to_array(parcels[p], holder, array, receipt);
-        rounds.count(parcels[p].contents.datum->bytes, home.rank, holder);
+        rounds.count(parcels[p].contents.bytes(), home.rank, holder);
       }
     }
   });

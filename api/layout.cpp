@@ -10,7 +10,7 @@
 
 #include "algorithms/redistribute.hpp"
 #include "api/call.hpp"
-#include "codelets/caller_memory.hpp"
+#include "runtime/memory/caller_memory.hpp"
 #include "runtime/status.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -122,7 +122,7 @@ Holdings checked_holdings(const Graph& graph, const Layout& layout, const Window
   const BlockCyclic given = as_block_cyclic(layout);
   require_one_layout(graph.comm(), layout, given);
   require_valid(given);
-  require_ranks_exist(given, graph.machine().grid.rows * graph.machine().grid.cols);
+  require_ranks_exist(given, graph.machine().ranks());
   require(layout.memory == Memory::host || graph.machine().on_gpu, "device memory needs a context on GPUs");
   Holdings holdings = holdings_of(given, given.offset, a.rows, a.cols);
   if (std::holds_alternative<Replicated>(layout.distribution)) holdings.ranks.clear();
@@ -148,21 +148,20 @@ CallerArray<Element> own_array(const Machine& machine, Element* data, const Layo
   return array;
 }
 
-// The same on all ranks, which share the first complaint.
+// The same on all ranks, which share the first complaint. A dry run has no arrays.
 template <class Element>
-CallerArray<Element> checked_array(const Graph& graph, Element* data, const Layout& layout,
+CallerArray<Element> checked_array(Graph& graph, Element* data, const Layout& layout,
                                    const Holdings& holdings) {
   const int rank = graph.comm().rank();
-  CallerArray<Element> array;
-  Status check;
-  check.attempt(0, [&] {
+  CallerArray<Element> array{{}, layout.memory};
+  if (graph.rehearsal() != nullptr) return array;
+  fail_together(graph.comm(), [&] {
     try {
       array = own_array(graph.machine(), data, layout, lines_on(rank, holdings));
     } catch (const Error& error) {
       throw Error(error.kind(), fmt::format("on rank {}, {}", rank, error.what()));
     }
   });
-  if (const std::optional<Error> error = check.take_first(graph.comm())) throw Error(*error);
   return array;
 }
 

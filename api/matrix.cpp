@@ -40,7 +40,8 @@ Matrix<T>::Matrix(Context context, Index rows, Index cols, Index tile) : context
   graph.comm().require_agreement("Matrix", std::array<Index, 4>{rows, cols, tile, sizeof(T)});
   detail::require(std::min({rows, cols, tile}) >= 0, "a matrix's sizes cannot be negative");
   const TileStore::Shape shape{
-      rows, cols, std::min(tile > 0 ? tile : default_tile(graph.machine(), rows, cols), detail::largest_tile),
+      rows, cols,
+      std::min(tile > 0 ? tile : default_tile(graph.machine(), rows, cols, sizeof(T)), detail::largest_tile),
       sizeof(T)};
   require_memory(graph, shape.bytes_on_a_rank(graph.machine().grid),
                  fmt::format("a {} x {} matrix", rows, cols));

@@ -44,6 +44,7 @@ class ContextCache {
     ContextCache& cache = instance();
     const std::scoped_lock lock(cache.mutex_);
     cache.contexts_.remove_if([&](const Context& each) { return &each == context; });
+    if (cache.contexts_.empty() && cache.keeps_workers_) cache.keeps_workers_->release_memory();
     return MPI_SUCCESS;
   }
 

@@ -10,6 +10,7 @@
 #include <random>
 #include <thread>
 
+#include "tessera/dry_run.hpp"
 #include "tests/layouts/arrays.hpp"
 #include "tests/support/contexts.hpp"
 
@@ -195,6 +196,31 @@ TEST(Layout, SendsAParcelForEachPairOfRanksAndColumnOfTiles) {
   const Statistics after = context().statistics();
   EXPECT_EQ(after.messages - before.messages, (ranks - 1) * context().grid().rows * 8 * 2);
   EXPECT_EQ(after.bytes_sent - before.bytes_sent, 2 * n * n * Index{sizeof(double)} / ranks * (ranks - 1));
+}
+
+TEST(Layout, StagesAFewColumnsOfTilesAtATime) {
+  const Index size = 64;
+  const Index rows = 8 * size;
+  const Index cols = 64 * size;
+  const Index column = rows * size * Index{sizeof(double)};
+  const Index share = 64 * column / context().ranks();
+  std::vector<double> array(context().rank() == 0 ? rows * cols : 0, 1);
+  context().reset_statistics();
+  const Index before = context().statistics_by_rank().at(context().rank()).peak_host_bytes;
+  Matrix<double> a(context(), rows, cols, size);
+  copy_in(array.data(), {OnRank{0}}, a);
+  copy_out(a, array.data(), {OnRank{0}});
+  const Index peak = context().statistics_by_rank().at(context().rank()).peak_host_bytes;
+  EXPECT_LE(peak - before, (device() == Device::gpu ? 0 : share) + 8 * column);
+}
+
+TEST(Layout, HasItsMessagesForecastWithoutAnyArray) {
+  const Index n = 64 * tile;
+  const DryRun dry({.device = Device::gpu, .grid = {4, 8}, .tile = tile});
+  Matrix<double> a(dry.context(), n, n);
+  const Forecast forecast = dry.forecast([&] { copy_in<double>(nullptr, {OnRank{5}}, a); });
+  EXPECT_EQ(forecast.ranks.at(5).bytes_sent, n * n * Index{sizeof(double)} / 32 * 31);
+  EXPECT_EQ(forecast.ranks.at(0).bytes_sent, 0);
 }
 
 TEST(Layout, RejectsBadDistributions) {

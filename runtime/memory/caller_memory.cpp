@@ -1,39 +1,24 @@
-#include "codelets/caller_memory.hpp"
+#include "runtime/memory/caller_memory.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <future>
 
 #include "runtime/worker.hpp"
 #include "tessera/error.hpp"
 
 #if TESSERA_CUDA
-#include <cuda_runtime_api.h>
+#include "runtime/cuda.hpp"
 #endif
 
 namespace tessera::detail {
 
 #if TESSERA_CUDA
-namespace {
-
-// On the caller's thread, CUDA would claim memory on its current GPU, which need not be one of this rank's.
-cudaPointerAttributes attributes_of(const void* pointer, const Gpu& own) {
-  const auto ask = [&] {
-    cudaPointerAttributes attributes{};
-    gpu::check_cuda(cudaSetDevice(own.id), "choosing a device");
-    gpu::check_cuda(cudaPointerGetAttributes(&attributes, pointer), "looking up a pointer");
-    return attributes;
-  };
-  return std::async(std::launch::async, ask).get();
-}
-
-}  // namespace
-
 int gpu_that_holds(const Machine& machine, const void* array, Memory memory) {
   if (!machine.on_gpu) return 0;
   const std::vector<Gpu>& gpus = machine.workers->placement().gpus;
-  const cudaPointerAttributes attributes = attributes_of(array, gpus.front());
+  cudaPointerAttributes attributes{};
+  gpu::check_cuda(with_gpu(gpus.front().id, [&] { return cudaPointerGetAttributes(&attributes, array); }), "looking up a pointer");
   if (attributes.type == cudaMemoryTypeManaged) return 0;
   if (attributes.type != cudaMemoryTypeDevice) {
     if (memory == Memory::host) return 0;
