@@ -200,4 +200,12 @@ std::vector<Index> local_cols(const BlockCyclic& distribution, int rank, Index c
   return detail::listed(detail::leading_lines_on(rank, distribution, 0, cols).cols);
 }
 
+std::vector<int> gpus_of(const Context& context) {
+  const detail::Machine& machine = detail::Internals::graph(context).machine();
+  std::vector<int> ids;
+  if (!machine.on_gpu || !machine.workers) return ids;
+  for (const detail::Gpu& gpu : machine.workers->placement().gpus) ids.push_back(gpu.id);
+  return ids;
+}
+
 }  // namespace tessera

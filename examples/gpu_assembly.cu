@@ -1,6 +1,6 @@
 // Finds the load that bends a taut string into a given shape. The program's own kernels assemble the matrix
 // of the string's Green's function, whose columns are dealt over the ranks, and Tessera takes it from GPU
-// memory. On a node with several GPUs, let each rank see one of them, or run one rank.
+// memory.
 #include <cuda_runtime.h>
 
 #include <algorithm>
@@ -41,6 +41,7 @@ tessera::Matrix<double> greens_function(const tessera::Context& context) {
   const std::size_t width = tessera::local_cols(columns, context.rank(), points).size();
   cudaStream_t stream = nullptr;
   double* local = nullptr;
+  check(cudaSetDevice(tessera::gpus_of(context).front()));
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   check(cudaMalloc(&local, points * width * sizeof(double)));
   if (width > 0)

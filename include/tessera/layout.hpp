@@ -70,4 +70,8 @@ void copy_out(const Matrix<T>& a, std::type_identity_t<T>* data, const Layout& l
 [[nodiscard]] std::vector<Index> local_rows(const BlockCyclic& distribution, int rank, Index rows);
 [[nodiscard]] std::vector<Index> local_cols(const BlockCyclic& distribution, int rank, Index cols);
 
+/// The CUDA devices that this rank computes on, one of which must hold its device arrays. None for a context
+/// on CPUs. Not collective.
+[[nodiscard]] std::vector<int> gpus_of(const Context& context);
+
 }  // namespace tessera

@@ -357,6 +357,10 @@ tessera_status tessera_local_rows(const tessera_layout* layout, int rank, int64_
 tessera_status tessera_local_cols(const tessera_layout* layout, int rank, int64_t cols, int64_t* count,
                                   int64_t* indices);
 
+/// How many CUDA devices this rank computes on, and unless `ids` is null, which. One of them must hold its
+/// device arrays. Not collective.
+tessera_status tessera_gpus_of(const tessera_context* context, int* count, int* ids);
+
 // ---- Arithmetic ----
 // Operands have one context and one precision. The one that is written is none of the inputs.
 

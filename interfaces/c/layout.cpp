@@ -94,3 +94,11 @@ tessera_status tessera_local_cols(const tessera_layout* layout, int rank, int64_
                                   int64_t* indices) {
   return list_local(local_cols, layout, rank, cols, count, indices);
 }
+
+tessera_status tessera_gpus_of(const tessera_context* context, int* count, int* ids) {
+  return guarded([&] {
+    const std::vector<int> gpus = gpus_of(pointee(context, "the context").context);
+    pointee(count, "the count") = static_cast<int>(gpus.size());
+    if (ids != nullptr) std::ranges::copy(gpus, ids);
+  });
+}

@@ -5,7 +5,7 @@ module tessera_contexts
   use tessera_types
   implicit none
   private
-  public :: tessera_create, tessera_destroy, tessera_inquire, tessera_release_memory
+  public :: tessera_create, tessera_destroy, tessera_inquire, tessera_gpus_of, tessera_release_memory
   public :: tessera_get_statistics, tessera_reset_statistics
 
   interface tessera_create
@@ -53,6 +53,12 @@ module tessera_contexts
       import
       type(c_ptr), value :: context
       type(c_context_info), intent(inout) :: info
+    end function
+
+    integer(c_int) function c_gpus_of(context, count, ids) bind(c, name="tessera_gpus_of")
+      import
+      type(c_ptr), value :: context, ids
+      integer(c_int), intent(inout) :: count
     end function
 
     integer(c_int) function c_release_memory(context) bind(c, name="tessera_context_release_memory")
@@ -117,6 +123,19 @@ contains
     if (present(grid)) grid = info%grid
     if (present(device)) device = info%device
     if (present(transport)) transport = info%transport
+  end subroutine
+
+  ! The CUDA devices that this rank computes on, as CUDA numbers them.
+  subroutine tessera_gpus_of(context, ids, status)
+    type(tessera_context), intent(in) :: context
+    integer(c_int), allocatable, target, intent(out) :: ids(:)
+    integer, intent(out), optional :: status
+    integer(c_int) :: count, outcome
+    count = 0
+    outcome = c_gpus_of(context%handle, count, c_null_ptr)
+    allocate (ids(count))
+    if (count > 0) outcome = c_gpus_of(context%handle, count, c_loc(ids))
+    call conclude(outcome, status)
   end subroutine
 
   subroutine tessera_release_memory(context, status)

@@ -73,6 +73,10 @@ static void counts_and_traces_its_tasks(void) {
   CHECK(sums.cpu_tasks == 0);
   REFUSED(tessera_context_statistics_by_rank(context, by_rank, ranks + 1), "entries, but must have");
 
+  int gpus = -1;
+  OK(tessera_gpus_of(context, &gpus, NULL));
+  CHECK(device == TESSERA_DEVICE_GPU ? gpus > 0 : gpus == 0);
+
   tessera_matrix* const kept = matrix_from(numbered, ORDER, 2);
   OK(tessera_context_release_memory(context));
   CHECK(equals(kept, numbered, ORDER, 2));

@@ -70,6 +70,9 @@ contains
 
   subroutine counts_its_tasks()
     type(tessera_statistics) :: sums, by_rank(ranks)
+    integer, allocatable :: gpus(:)
+    call tessera_gpus_of(context, gpus)
+    call check((size(gpus) > 0 .eqv. device == tessera_device_gpu) .and. all(gpus >= 0), "the GPUs")
     call factorize(context, n)
     call tessera_release_memory(context)
     call tessera_get_statistics(context, sums)

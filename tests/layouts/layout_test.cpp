@@ -29,6 +29,7 @@ class Placed {
 #if TESSERA_CUDA
     if (memory == Memory::host || host_.empty()) return;
     void* address = nullptr;
+    cudaSetDevice(gpus_of(context()).back());
     EXPECT_EQ(cudaMalloc(&address, bytes()), cudaSuccess);
     device_.reset(static_cast<T*>(address), cudaFree);
     cudaMemcpy(address, host_.data(), bytes(), cudaMemcpyHostToDevice);
@@ -265,6 +266,7 @@ TEST(Layout, TellsAllRanksOfOneRanksBadArrayAndChangesNothing) {
     rejects(is_last ? on_gpu.data() : array.data(), {},
             fmt::format("on rank {}, the array is in device memory", last));
   } else {
+    EXPECT_TRUE(gpus_of(context()).empty());
     rejects(array.data(), {.memory = Memory::device}, "needs a context on GPUs");
   }
   EXPECT_EQ(Dense(a), values);
