@@ -10,12 +10,12 @@
 namespace tessera::detail {
 namespace {
 
-// Parcels go in rounds, each of about a column of tiles or less. A round has enough parcels to keep a rank's
-// workers and its link to the GPU busy at once, and so few bytes that pinning them takes little time.
-constexpr Index largest_round = 48 << 20;
-constexpr Index parcels_in_a_round = 12;
+// Parcels go in rounds, each of a column of tiles or less. Those under way keep a rank's workers and its link
+// to the GPU busy at once. Smaller parcels were slower, as each one waits for several threads in turn.
+constexpr Index largest_round = 128 << 20;
+constexpr Index parcels_in_a_round = 4;
 constexpr Index smallest_parcel = 256 << 10;
-constexpr std::size_t rounds_under_way = 3;
+constexpr std::size_t rounds_under_way = 4;
 
 template <Scalar T>
 Index round_bytes(const TileView<T>& a) {
@@ -169,6 +169,7 @@ TESSERA_INSTANTIATE(distribute);
 
 template <Scalar T>
 void hand_back(const TileView<T>& a, Band band, const Holdings& holdings, const CallerArray<T>& array) {
+  const bool leaves_gpus = a.graph().machine().on_gpu && array.memory == Memory::host;
   Rounds rounds(a.graph(), round_bytes(a));
   for_each_batch(a, band, holdings, [&](const Batch<T>& batch) {
     const Receipt& receipt = rounds.receipt();
@@ -179,6 +180,9 @@ void hand_back(const TileView<T>& a, Band band, const Holdings& holdings, const 
     for (const Shipment& shipment : shipments) parcels.push_back(shipment.parcel<T>(a.graph(), home));
     pack_tiles(batch.tiles, parcels);
     for (std::size_t p = 0; p < parcels.size(); ++p) {
+      // A CPU worker would spin while it waited for the parcel to leave the GPU.
+      if (leaves_gpus && shipments[p].rank.value_or(home.rank) == home.rank)
+        a.graph().write_back(*parcels[p].contents.datum);
       const int last = shipments[p].rank.value_or(a.graph().machine().ranks() - 1);
       for (int holder = shipments[p].rank.value_or(0); holder <= last; ++holder) {
         unpack_to_array(parcels[p], holder, array, receipt);
