@@ -12,4 +12,4 @@ target_link_libraries(tessera_command PRIVATE tessera_cli)
 set_target_properties(tessera_command PROPERTIES OUTPUT_NAME tessera)
 
 # It looks for tessera-bench beside itself.
-configure_file(${PROJECT_SOURCE_DIR}/tools/tessera-sweep ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} COPYONLY)
+configure_file(${PROJECT_SOURCE_DIR}/tools/tessera-sweep ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tessera-sweep COPYONLY)
