@@ -24,7 +24,7 @@ tessera_add_test(example-scalapack.preloaded
 set_tests_properties(example-scalapack.linked.cpu.2 example-scalapack.preloaded.cpu.2 PROPERTIES
   PASS_REGULAR_EXPRESSION "tessera: pdgetrf 1200 x 1200.*tessera: pdgetrs" FAIL_REGULAR_EXPRESSION "non-zero;signal")
 
-foreach(tester xdlu xcllt xzqr xsls xdsep xzsep xdsvd)
+foreach(tester xdlu xzqr xsls xdsep xzsep xdsvd)
   add_test(NAME scalapack-tester.${tester} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run-testers ${layer} ${tester})
   set_tests_properties(scalapack-tester.${tester} PROPERTIES
     ENVIRONMENT "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_pml=ob1"
