@@ -6,4 +6,5 @@ file(GLOB_RECURSE files CONFIGURE_DEPENDS *.cpp)
 add_library(tessera_io STATIC ${files})
 tessera_check_warnings(tessera_io)
 target_include_directories(tessera_io PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(tessera_io PUBLIC tessera_linked fmt::fmt CLI11::CLI11 PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(tessera_io PUBLIC tessera_linked fmt::fmt CLI11::CLI11
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::Tessera_FFTW)

@@ -50,18 +50,18 @@ constexpr Operation operation(std::string_view name, std::string_view matrix) {
 }
 
 extern const Operation chol_operation, lu_operation, qr_operation, ldl_operation, ldl_no_pivot_operation,
-    bidiag_operation, solve_operation, det_operation, gemm_operation;
+    bidiag_operation, solve_operation, solve_mixed_operation, det_operation, gemm_operation;
 extern const Operation schur_operation, fft_operation, pivoted_operation, auto_operation,
     auto_solve_operation;
 extern const Operation eig_operation, eig_values_operation, svd_operation, svd_values_operation,
     polar_operation;
 
 inline std::vector<const Operation*> operations() {
-  return {&chol_operation,         &lu_operation,     &qr_operation,         &ldl_operation,
-          &ldl_no_pivot_operation, &bidiag_operation, &solve_operation,      &det_operation,
-          &gemm_operation,         &eig_operation,    &eig_values_operation, &svd_operation,
-          &svd_values_operation,   &polar_operation,  &schur_operation,      &fft_operation,
-          &pivoted_operation,      &auto_operation,   &auto_solve_operation};
+  return {&chol_operation,         &lu_operation,         &qr_operation,    &ldl_operation,
+          &ldl_no_pivot_operation, &bidiag_operation,     &solve_operation, &solve_mixed_operation,
+          &det_operation,          &gemm_operation,       &eig_operation,   &eig_values_operation,
+          &svd_operation,          &svd_values_operation, &polar_operation, &schur_operation,
+          &fft_operation,          &pivoted_operation,    &auto_operation,  &auto_solve_operation};
 }
 
 }  // namespace tessera::bench

@@ -13,13 +13,6 @@
 namespace tessera::bench {
 namespace {
 
-template <class Handle, class Create, class Destroy>
-std::shared_ptr<Handle> owned(Create create, Destroy destroy) {
-  Handle* handle = nullptr;
-  check(create(&handle));
-  return {handle, destroy};
-}
-
 void on_all_cores(Index count, const std::function<void(Index)>& work) {
   std::atomic<Index> next = 0;
   std::vector<std::jthread> threads(std::clamp(std::thread::hardware_concurrency(), 1U, 16U));

@@ -24,6 +24,13 @@ void check(cublasStatus_t status);
 template <Scalar T>
 inline constexpr cudaDataType cuda_type = pick<T>(CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F);
 
+template <class Handle, class Create, class Destroy>
+std::shared_ptr<Handle> owned(Create create, Destroy destroy) {
+  Handle* handle = nullptr;
+  check(create(&handle));
+  return {handle, destroy};
+}
+
 class DeviceBuffer {
  public:
   explicit DeviceBuffer(std::size_t bytes);

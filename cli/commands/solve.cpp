@@ -3,6 +3,7 @@
 #include "cli/commands/square_solver.hpp"
 #include "cli/commands/structured_method.hpp"
 #include "io/residual.hpp"
+#include "tessera/mixed.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -43,18 +44,40 @@ Matrix<T> rectangular_solve(Job& job, const Matrix<T>& a, const Matrix<T>& b) {
   return x;
 }
 
+Error singular_error(double rcond, std::optional<Index> zero_pivot = std::nullopt) {
+  return {
+      ErrorKind::singular,
+      fmt::format("the matrix is singular to working precision: its reciprocal condition number is {:.2g}",
+                  rcond),
+      zero_pivot};
+}
+
+template <Scalar T>
+Matrix<T> mixed_solve(Job& job, const Matrix<T>& a, const Matrix<T>& b) {
+  Matrix<T> x = b.clone();
+  const MixedSolve result = job.timed([&] { return solve_mixed(a, x); });
+  if (result.rcond && *result.rcond < std::numeric_limits<double>::epsilon())
+    throw singular_error(*result.rcond);
+  job.set_method(result.fell_back ? "lu" : "mixed");
+  Report& report = job.report();
+  report.estimate("residual", io::solve_residual(a, x, b.clone()));
+  if (result.rcond) report.estimate("rcond", *result.rcond);
+  report.set("iterations", result.iterations);
+  report.set("fell_back", result.fell_back);
+  report.say("iterations", fmt::format("{}{}", result.iterations,
+                                       result.fell_back ? ", then an LU in double precision" : ""));
+  return x;
+}
+
 template <Scalar T>
 Matrix<T> dense_solve(Job& job, const Matrix<T>& b) {
   const Matrix<T> a = job.dense<T>();
   if (a.rows() != a.cols()) return rectangular_solve(job, a, b);
-  const SquareSolver<T> solver = factorize_square(job, a.clone());
-  if (solver.singular()) {
-    throw Error(
-        ErrorKind::singular,
-        fmt::format("the matrix is singular to working precision: its reciprocal condition number is {:.2g}",
-                    solver.rcond),
-        solver.zero_pivot);
+  if constexpr (std::same_as<Real<T>, double>) {
+    if (job.arguments().method == "mixed") return mixed_solve(job, a, b);
   }
+  const SquareSolver<T> solver = factorize_square(job, a.clone());
+  if (solver.singular()) throw singular_error(solver.rcond, solver.zero_pivot);
   Matrix<T> x = b.clone();
   job.timed([&] { solver.solve(x); });
   job.report().estimate("residual", io::solve_residual(a, x, b.clone()));
@@ -95,6 +118,8 @@ void run_solve(Job& job) {
     throw Error(ErrorKind::invalid_argument, fmt::format("--method {} needs a square matrix, not {} x {}",
                                                          method, job.shape().rows, job.shape().cols));
   }
+  if (method == "mixed" && job.arguments().run.single)
+    throw Error(ErrorKind::invalid_argument, "--method mixed needs double precision");
   const std::optional<StructuredOptions> options = structured_options(job);
   io::MatrixFile rhs = job.open(job.arguments().rhs);
   const auto solve = [&]<Scalar T>() {
@@ -112,10 +137,11 @@ void run_solve(Job& job) {
 
 }  // namespace
 
-const Command solve_command{.name = "solve",
-                            .summary = "A x = b, or least squares, with b from --rhs FILE; writes x",
-                            .run = run_solve,
-                            .operands = Operands::matrix_and_rhs,
-                            .methods = {"auto", "lu", "cholesky", "ldl", "qr", "schur", "fft", "pivoted"}};
+const Command solve_command{
+    .name = "solve",
+    .summary = "A x = b, or least squares, with b from --rhs FILE; writes x",
+    .run = run_solve,
+    .operands = Operands::matrix_and_rhs,
+    .methods = {"auto", "lu", "mixed", "cholesky", "ldl", "qr", "schur", "fft", "pivoted"}};
 
 }  // namespace tessera::cli

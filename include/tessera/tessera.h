@@ -445,6 +445,16 @@ tessera_status tessera_qr_from_factors(tessera_matrix* packed, tessera_array tau
 /// The X that minimizes ‖A X − B‖ if A is tall, and the X of least norm with A X = B if it is wide.
 tessera_status tessera_least_squares(tessera_matrix* a, const tessera_matrix* b, tessera_matrix** x);
 
+typedef struct tessera_mixed_report {
+  int iterations;
+  bool fell_back;  ///< To an equilibrated LU in double precision.
+  double rcond;    ///< Of that LU; NaN without one.
+  int64_t reserved[6];
+} tessera_mixed_report;
+
+/// B = A⁻¹ B to double precision, from an LU in single precision. A stays as it is. `report` may be null.
+tessera_status tessera_solve_mixed(const tessera_matrix* a, tessera_matrix* b, tessera_mixed_report* report);
+
 void tessera_factors_destroy(tessera_factors* factors);
 
 /// B = op(A)⁻¹ B. Only LU and QR take an `op`. For a tall A, QR replaces B by the least-squares solution,

@@ -13,6 +13,7 @@
 #include "tessera/ldl.hpp"
 #include "tessera/lu.hpp"
 #include "tessera/matrix.hpp"
+#include "tessera/mixed.hpp"
 #include "tessera/polar.hpp"
 #include "tessera/qr.hpp"
 #include "tessera/structured.hpp"

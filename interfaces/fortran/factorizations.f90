@@ -11,7 +11,7 @@ module tessera_factorizations
   public :: tessera_cholesky_from_factor, tessera_lu_from_factors, tessera_least_squares, tessera_destroy
   public :: tessera_solve, tessera_inverse, tessera_log_det, tessera_rcond, tessera_growth, tessera_extract
   public :: tessera_apply, tessera_dependent_column, tessera_zero_pivot, tessera_permutation, tessera_pivots
-  public :: tessera_inertia
+  public :: tessera_inertia, tessera_solve_mixed
 
   interface tessera_destroy
     module procedure destroy_factors
@@ -108,6 +108,16 @@ contains
     type(tessera_matrix), intent(out) :: x
     integer, intent(out), optional :: status
     call conclude(c_least_squares(a%handle, b%handle, x%handle), status)
+  end subroutine
+
+  subroutine tessera_solve_mixed(a, b, report, status)
+    type(tessera_matrix), intent(in) :: a
+    type(tessera_matrix), intent(inout) :: b
+    type(tessera_mixed_report), intent(out), optional :: report
+    integer, intent(out), optional :: status
+    type(tessera_mixed_report) :: reported
+    call conclude(c_solve_mixed(a%handle, b%handle, reported), status)
+    if (present(report)) report = reported
   end subroutine
 
   impure elemental subroutine destroy_factors(factors)

@@ -3,7 +3,7 @@
 module tessera_factorizations_in_c
   use, intrinsic :: iso_c_binding
   use tessera_arguments, only: c_scalar
-  use tessera_types, only: tessera_polar_report
+  use tessera_types, only: tessera_mixed_report, tessera_polar_report
   implicit none
   public
 
@@ -124,6 +124,12 @@ module tessera_factorizations_in_c
       import
       type(c_ptr), value :: a, b
       type(c_ptr), intent(inout) :: x
+    end function
+
+    integer(c_int) function c_solve_mixed(a, b, report) bind(c, name="tessera_solve_mixed")
+      import
+      type(c_ptr), value :: a, b
+      type(tessera_mixed_report), intent(inout) :: report
     end function
 
     subroutine c_destroy(factors) bind(c, name="tessera_factors_destroy")

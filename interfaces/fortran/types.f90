@@ -58,6 +58,13 @@ module tessera_types
     integer(c_int64_t), private :: reserved(7) = 0
   end type
 
+  type, public, bind(c) :: tessera_mixed_report
+    integer(c_int) :: iterations = 0
+    logical(c_bool) :: fell_back = .false.
+    real(c_double) :: rcond = 0
+    integer(c_int64_t), private :: reserved(6) = 0
+  end type
+
   type, public, bind(c) :: tessera_accuracy
     integer(c_int) :: method = 0
     logical(c_bool) :: within_tolerance = .false., singular = .false.

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "io/builtin/spread.hpp"
 #include "tessera/error.hpp"
 
 namespace tessera::io {
@@ -23,6 +24,7 @@ constexpr auto dense_families = std::to_array<DenseFamily>({
     {"random", "uniform in [-1, 1]"},
     {"symmetric", "uniform in [-1, 1], symmetric and indefinite"},
     {"spd", "the same plus 2 N on the diagonal, positive definite"},
+    {"spread", "general, with singular values evenly spaced from 1 to 1e-4"},
     {"minij", "min(i, j), positive definite with determinant 1"},
     {"hilbert", "1 / (i + j - 1), singular in double precision from N = 12"},
 });
@@ -112,6 +114,7 @@ Blocks<T> TestMatrix::blocks() const {
   if (name_ == "random") return random_blocks<T>(seed_);
   if (name_ == "symmetric") return hermitian_blocks<T>(0, seed_);
   if (name_ == "spd") return hermitian_blocks<T>(2 * static_cast<double>(order_), seed_);
+  if (name_ == "spread") return spread_blocks<T>(order_, seed_);
   if (name_ == "minij") {
     return blocks_of<T>([](Index i, Index j) { return static_cast<double>(std::min(i, j) + 1); });
   }

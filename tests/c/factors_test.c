@@ -187,9 +187,28 @@ static void bidiagonal(void) {
   CHECK(equals(p, identity, ORDER, ORDER));
 }
 
+// Singular in single precision, but not in double.
+static double complex nearly_singular(int64_t i, int64_t j) { return 1 + identity(i, j) * 0x1p-30; }
+
+static void mixed(void) {
+  const tessera_matrix* const a = matrix_from(minimum, ORDER, ORDER);
+  tessera_matrix* const b = product(0, a, 0, matrix_from(numbered, ORDER, 2));
+  if (real_precision() == TESSERA_FLOAT32) {
+    REFUSED(tessera_solve_mixed(a, b, NULL), "double precision");
+    return;
+  }
+  tessera_mixed_report report;
+  OK(tessera_solve_mixed(a, b, &report));
+  CHECK(equals(b, numbered, ORDER, 2) && equals(a, minimum, ORDER, ORDER));
+  CHECK(report.iterations > 0 && !report.fell_back && isnan(report.rcond));
+  OK(tessera_solve_mixed(matrix_from(nearly_singular, ORDER, ORDER), b, &report));
+  CHECK(report.fell_back && report.rcond > 1e-11 && report.rcond < 1e-9);
+}
+
 void test_factorizations(void) {
   cholesky();
   lu();
+  mixed();
   qr();
   ldl();
   bidiagonal();

@@ -107,6 +107,30 @@ TEST_F(Command, SolvesForARowAColumnOrSeveral) {
   expect_values(solve("6,4i\n7,1i\n", "lu"), {1, 2, 1i, 0});
 }
 
+TEST_F(Command, SolvesInMixedPrecisionAndSaysIfItFellBack) {
+  const std::string b = file("6\n7\n");
+  const auto mixed = [&](const std::string& a) {
+    return Words{"solve", file(a), "--rhs", b, "--method", "mixed"};
+  };
+  Words words = mixed("4 1\n1 3\n");
+  words.insert(words.end(), {"--out", scratch.path("")});
+  const Outcome refined = run(words);
+  expect_values(values_in("x.npy"), {1, 2});
+  EXPECT_EQ(refined.json("method") + refined.json("fell_back"), "\"mixed\"false");
+  EXPECT_GE(refined.number("iterations"), 1);
+
+  const Outcome fallen = run(mixed("1 1\n1 1.000000001\n"));
+  EXPECT_EQ(fallen.json("method") + fallen.json("fell_back"), "\"lu\"true");
+  EXPECT_NEAR(fallen.number("rcond"), 2.5e-10, 1e-11);
+  EXPECT_LT(fallen.number("residual"), 1e-15);
+
+  expect_failure(mixed("1 1\n1 1\n"), 1, "singular", "singular", "2");
+  expect_failure(mixed("1 1\n1 1.0000000000000002\n"), 1, "singular", "working precision");
+  expect_failure(mixed("1 2 3\n4 5 6\n"), 2, "invalid_argument", "square");
+  words.insert(words.end(), {"--precision", "single"});
+  expect_failure(words, 2, "invalid_argument", "double precision");
+}
+
 TEST_F(Command, ExpandsToeplitzInput) {
   const auto det = [&](Words words) {
     words.insert(words.begin(), {"det", "--method", "lu", "--toeplitz"});

@@ -59,6 +59,23 @@
     call check(rcond > 0.25, "equilibration")
   end subroutine
 
+  subroutine mixed()
+    type(tessera_mixed_report) :: report
+    integer :: status
+    call make(a, minimum)
+    call make(b, matmul(minimum, numbered(:, :2)))
+    call tessera_solve_mixed(a, b, report, status)
+    if (wp /= dp) then
+      call check_refusal(status, "double precision")
+      return
+    end if
+    call check_matrix(b, numbered(:, :2), "a mixed-precision solve")
+    call check(status == 0 .and. report%iterations > 0 .and. .not. report%fell_back, "its report")
+    call make(a, 1 + eye * 2.0_wp**(-30))
+    call tessera_solve_mixed(a, b, report)
+    call check(report%fell_back .and. report%rcond > 1d-11 .and. report%rcond < 1d-9, "a fallback")
+  end subroutine
+
   subroutine qr()
     SCALAR :: tau(narrow), q(n, narrow)
     call make(a, ones(:, :narrow))

@@ -1,0 +1,67 @@
+#include "algorithms/mixed/single_lu.hpp"
+
+#include <optional>
+
+#include "algorithms/lu.hpp"
+#include "algorithms/mixed/columns.hpp"
+#include "codelets/add.hpp"
+#include "codelets/mixed/tensor_cores.hpp"
+#include "codelets/trsm.hpp"
+
+namespace tessera::detail {
+namespace {
+
+template <Scalar T>
+Permutation factor_on_tensor_cores(const TileView<T>& a) {
+  using Factors = typename TensorCoreUpdates<T>::Factors;
+  // A step uses each tile of L again and again, and the tiles of U one after another. The entries of an
+  // orthogonal matrix, which are the worst that is common, grow about n times.
+  const Factors of_l{.largest = 2, .kept = static_cast<std::size_t>(a.tile_rows())};
+  const Factors of_u{.largest = 4 * static_cast<double>(a.rows), .kept = 1};
+  std::optional<TensorCoreUpdates<T>> scope;
+  if (a.graph().machine().on_gpu) scope.emplace(of_l, of_u);
+  return permutation_from_pivots(factor_lu(a), a.rows);
+}
+
+template <Scalar T>
+Tile<T> inverse_of_triangle(const Triangular<Tile<T>>& a) {
+  const Tile<T> inverse = scratch_tile<T>(a.matrix.graph(), a.matrix.home(), a.matrix.rows, a.matrix.cols);
+  laset(critical(0), 1, inverse, Band::diagonal());
+  trsm(critical(0), Side::left, a, inverse);
+  return inverse;
+}
+
+// Solves for tile row k of X, and takes its multiples from rows [first, end) of B.
+template <Scalar T>
+void substitute_tile_row(Index step, const TileView<Single<T>>& a, const Tile<Single<T>>& inverse, Index k,
+                         Index first, Index end, const TileView<T>& b, const TileView<T>& x) {
+  for (Index j = 0; j < b.tile_cols(); ++j)
+    multiply_stack<Single<T>, T>(critical(step), 1, {inverse}, b(k, j), 0, {x(k, j)});
+  multiply_column(step, -1, a.tiles(first, end, k, k + 1), x.row(k), 1,
+                  b.tiles(first, end, 0, b.tile_cols()));
+}
+
+}  // namespace
+
+template <Scalar T>
+SingleLu<T>::SingleLu(const TileView<Single<T>>& a)
+    : factors_(a), permutation_(factor_on_tensor_cores(a), a.row_tiling()) {
+  for (Index k = 0; k < a.tile_rows(); ++k)
+    lower_inverses_.push_back(inverse_of_triangle(unit_lower(a(k, k))));
+  for (Index k = 0; k < a.tile_rows(); ++k) upper_inverses_.push_back(inverse_of_triangle(upper(a(k, k))));
+}
+
+template <Scalar T>
+void SingleLu<T>::solve(const TileView<T>& b, const TileView<T>& work) const {
+  permutation_.apply(critical(0), b);
+  const Index n = b.tile_rows();
+  for (Index k = 0; k < n; ++k)
+    substitute_tile_row(k, factors_, lower_inverses_[static_cast<std::size_t>(k)], k, k + 1, n, b, work);
+  for (Index k = n - 1; k >= 0; --k)
+    substitute_tile_row(2 * n - k, factors_, upper_inverses_[static_cast<std::size_t>(k)], k, 0, k, work, b);
+}
+
+template class SingleLu<double>;
+template class SingleLu<std::complex<double>>;
+
+}  // namespace tessera::detail

@@ -1,0 +1,28 @@
+#include "tessera/mixed.hpp"
+
+#include "algorithms/mixed/solve.hpp"
+#include "api/factors.hpp"
+#include "tessera/lu.hpp"
+
+namespace tessera {
+
+template <Scalar T>
+  requires std::same_as<Real<T>, double>
+MixedSolve solve_mixed(const Matrix<T>& a, Matrix<T>& b) {
+  detail::Refinement refinement;
+  detail::collective(a.context(), "solve_mixed", {a.rows(), a.cols(), b.rows(), b.cols()}, [&] {
+    solve_in_place(detail::view(a), detail::view(b), [&](const detail::TileView<T>& x) {
+      refinement = solve_by_refinement(detail::view(a), x);
+    });
+  });
+  if (refinement.converged) return {.iterations = refinement.iterations};
+
+  const Lu<T> factors(a.clone(), Scaling::equilibrate);
+  factors.solve(b);
+  return {.iterations = refinement.iterations, .fell_back = true, .rcond = factors.rcond()};
+}
+
+template MixedSolve solve_mixed(const Matrix<double>&, Matrix<double>&);
+template MixedSolve solve_mixed(const Matrix<std::complex<double>>&, Matrix<std::complex<double>>&);
+
+}  // namespace tessera

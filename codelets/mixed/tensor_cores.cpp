@@ -1,0 +1,107 @@
+#include "codelets/mixed/tensor_cores.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+#include <utility>
+
+#include "codelets/gemm.hpp"
+#include "codelets/vendor.hpp"
+#include "runtime/task.hpp"
+
+namespace tessera::detail {
+namespace {
+
+template <Scalar T>
+thread_local TensorCoreUpdates<T>* innermost_scope = nullptr;
+
+template <class Body, class... Operands>
+void submit_to_gpu(const TaskInfo& info, const Body& body, const Operands&... operands) {
+  submit(
+      info,
+      [body]<class Worker>(Worker& worker, auto... blocks) {
+        if constexpr (std::same_as<Worker, gpu::Worker>) {
+          body(worker, blocks...);
+        } else {
+          throw std::logic_error("a CPU has no tensor cores");
+        }
+      },
+      operands...);
+}
+
+// C = alpha A B + C
+template <Scalar T>
+void add_product_of_halves([[maybe_unused]] gpu::Worker& worker, [[maybe_unused]] float alpha,
+                           [[maybe_unused]] Input<Float16> a, [[maybe_unused]] Input<Float16> b,
+                           [[maybe_unused]] Block<T> c) {
+#if TESSERA_CUDA
+  const float one = 1;
+  gpu::check(cublasGemmEx(cublas(worker), CUBLAS_OP_N, CUBLAS_OP_N, narrow(c.rows * parts_of<T>),
+                          narrow(c.cols), narrow(a.cols), &alpha, a.data(), CUDA_R_16F, narrow(a.ld),
+                          b.data(), CUDA_R_16F, narrow(b.ld), &one, c.data(), CUDA_R_32F,
+                          narrow(c.ld * parts_of<T>), CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
+             "a float16 product");
+#endif
+}
+
+bool is_same_window(const Window& a, const Window& b) {
+  return a.origin == b.origin && a.rows == b.rows && a.cols == b.cols && a.transposed == b.transposed &&
+         a.conjugated == b.conjugated;
+}
+
+}  // namespace
+
+// Float16 ends at 65504. The closer to that the entries are, the fewer low halves underflow.
+template <Scalar T>
+TensorCoreUpdates<T>::Splits::Splits(Side side_of, Factors factors)
+    : side(side_of), scale(std::ldexp(1.0F, std::ilogb(65504 / factors.largest))), kept(factors.kept) {}
+
+template <Scalar T>
+Tile<Float16> TensorCoreUpdates<T>::Splits::halves_of(Priority priority, const Tile<T>& factor) {
+  const auto found = std::ranges::find_if(latest, [&](const Split& split) {
+    return split.factor.datum == factor.datum && is_same_window(split.factor, factor);
+  });
+  if (found != latest.end()) return found->halves;
+
+  const Window shape = shape_of_halves<T>(side, factor);
+  const auto halves = scratch_tile<Float16>(factor.graph(), factor.home(), shape.rows, shape.cols);
+  submit_to_gpu(
+      {"split", priority},
+      [as = side, by = scale](auto& worker, auto from, auto to) {
+        split_into_halves(worker, as, by, from, to);
+      },
+      read(factor), write(halves));
+  latest.push_back({factor, halves});
+  if (latest.size() > kept) latest.pop_front();
+  return halves;
+}
+
+template <Scalar T>
+TensorCoreUpdates<T>::TensorCoreUpdates(Factors left, Factors right)
+    : left_(Side::left, left), right_(Side::right, right), outer_(std::exchange(innermost_scope<T>, this)) {}
+
+template <Scalar T>
+TensorCoreUpdates<T>::~TensorCoreUpdates() {
+  innermost_scope<T> = outer_;
+}
+
+template <Scalar T>
+bool TensorCoreUpdates<T>::try_update(Priority priority, const Tile<T>& a, const Tile<T>& b,
+                                      const Tile<T>& c) {
+  TensorCoreUpdates* const scope = innermost_scope<T>;
+  if (scope == nullptr || c.transposed || c.conjugated) return false;
+  const Tile<Float16> left = scope->left_.halves_of(priority, a);
+  const Tile<Float16> right = scope->right_.halves_of(priority, b);
+  submit_to_gpu(
+      {"float16 gemm", priority, {}, product_work(c, a.cols)},
+      [alpha = -1 / (scope->left_.scale * scope->right_.scale)](auto& worker, auto... blocks) {
+        add_product_of_halves(worker, alpha, blocks...);
+      },
+      read(left), read(right), update(c));
+  return true;
+}
+
+template class TensorCoreUpdates<float>;
+template class TensorCoreUpdates<std::complex<float>>;
+
+}  // namespace tessera::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+
+#include "codelets/mixed/halves.hpp"
+#include "runtime/priority.hpp"
+#include "tiles/tile.hpp"
+
+namespace tessera::detail {
+
+// While it lives, the updates C = C − A B in single precision that its thread submits with `gemm` run on the
+// tensor cores: see halves.hpp. It is for an elimination on GPUs, in which a tile that has been a factor
+// stays as it is, so that it is split only once.
+template <Scalar T>
+class TensorCoreUpdates {
+ public:
+  struct Factors {
+    double largest;    // an entry beyond it may turn into an infinity
+    std::size_t kept;  // so many of the latest are used again
+  };
+
+  TensorCoreUpdates(Factors left, Factors right);
+  TensorCoreUpdates(const TensorCoreUpdates&) = delete;
+  TensorCoreUpdates& operator=(const TensorCoreUpdates&) = delete;
+  ~TensorCoreUpdates();
+
+  // Submits C = C − A B if this thread has such a scope, and says whether it did.
+  static bool try_update(Priority priority, const Tile<T>& a, const Tile<T>& b, const Tile<T>& c);
+
+ private:
+  struct Split {
+    Tile<T> factor;
+    Tile<Float16> halves;
+  };
+  struct Splits {
+    Splits(Side side_of, Factors factors);
+    Tile<Float16> halves_of(Priority priority, const Tile<T>& factor);
+
+    Side side;
+    float scale;
+    std::size_t kept;
+    std::deque<Split> latest;
+  };
+
+  Splits left_;
+  Splits right_;
+  TensorCoreUpdates* outer_;
+};
+
+}  // namespace tessera::detail
