@@ -23,9 +23,9 @@ Index round_bytes(const TileView<T>& a) {
 }
 
 // Holds submission back until earlier rounds have been unpacked, whose memory later ones then reuse.
-class Rounds {
+class ParcelRounds {
  public:
-  Rounds(Graph& graph, Index bytes)
+  ParcelRounds(Graph& graph, Index bytes)
       : graph_(&graph), limit_(bytes), staged_(static_cast<std::size_t>(graph.machine().ranks())) {}
 
   // For the next batch of parcels. Collective.
@@ -151,7 +151,7 @@ std::vector<Shipment> shipments_of(const Batch<T>& batch, Band band, const Holdi
 template <Scalar T>
 void distribute(const CallerArray<const T>& array, const Holdings& holdings, const TileView<T>& a,
                 Band band) {
-  Rounds rounds(a.graph(), round_bytes(a));
+  ParcelRounds rounds(a.graph(), round_bytes(a));
   for_each_batch(a, band, holdings, [&](const Batch<T>& batch) {
     const Receipt& receipt = rounds.receipt();
     const int home = batch.tiles.front().home().rank;
@@ -170,7 +170,7 @@ TESSERA_INSTANTIATE(distribute);
 template <Scalar T>
 void hand_back(const TileView<T>& a, Band band, const Holdings& holdings, const CallerArray<T>& array) {
   const bool leaves_gpus = a.graph().machine().on_gpu && array.memory == Memory::host;
-  Rounds rounds(a.graph(), round_bytes(a));
+  ParcelRounds rounds(a.graph(), round_bytes(a));
   for_each_batch(a, band, holdings, [&](const Batch<T>& batch) {
     const Receipt& receipt = rounds.receipt();
     const Home home = batch.tiles.front().home();

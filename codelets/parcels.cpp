@@ -31,7 +31,7 @@ void copy_run(ColumnRun<const T> source, ColumnRun<T> target, Index length) {
 }
 
 template <Scalar T>
-void copy_piece(cpu::Worker& /*worker*/, const Piece& piece, Spread spread, Input<T> source,
+void copy_piece(cpu::Worker& /*worker*/, const Piece& piece, TileEnd tile_end, Input<T> source,
                 Block<T> target) {
   const DealtLines& rows = piece.rows;
   // A few rows of a row-major array stay in the cache from one column to the next.
@@ -41,9 +41,10 @@ void copy_piece(cpu::Worker& /*worker*/, const Piece& piece, Spread spread, Inpu
       const Index col = piece.cols[j];
       const Index end = std::min(top + strip, rows.before(piece.band.end(col, Band::unbounded)));
       for (Index i = std::max(top, rows.before(piece.band.begin(col))); i < end;) {
-        const Index length = spread == Spread::neither ? end - i : std::min(end - i, rows.rest_of_block(i));
-        copy_run<T>(spread == Spread::source ? ColumnRun(source, rows[i], col) : ColumnRun(source, i, j),
-                    spread == Spread::target ? ColumnRun(target, rows[i], col) : ColumnRun(target, i, j),
+        const Index length =
+            tile_end == TileEnd::neither ? end - i : std::min(end - i, rows.rest_of_block(i));
+        copy_run<T>(tile_end == TileEnd::source ? ColumnRun(source, rows[i], col) : ColumnRun(source, i, j),
+                    tile_end == TileEnd::target ? ColumnRun(target, rows[i], col) : ColumnRun(target, i, j),
                     length);
         i += length;
       }
@@ -52,9 +53,9 @@ void copy_piece(cpu::Worker& /*worker*/, const Piece& piece, Spread spread, Inpu
 }
 
 template <Scalar T>
-void copy_piece(gpu::Worker& worker, const Piece& piece, Spread spread, Input<T> source, Block<T> target) {
+void copy_piece(gpu::Worker& worker, const Piece& piece, TileEnd tile_end, Input<T> source, Block<T> target) {
   const Window shape{{}, piece.rows.count(), piece.cols.count(), target.transposed};
-  for_each_entry(worker, shape, Band::all(), CopyPiece<T>{piece, spread, source, target});
+  for_each_entry(worker, shape, Band::all(), CopyPiece<T>{piece, tile_end, source, target});
 }
 
 template <class Element>
@@ -89,7 +90,7 @@ void pack_array(const CallerArray<const T>& array, const Parcel<T>& parcel) {
       array.memory, {"pack array", critical(0)},
       [array, pieces = parcel.pieces](auto& worker, auto contents) {
         for (const Piece& piece : pieces)
-          copy_piece(worker, piece, Spread::neither, in_array(array, piece), in_parcel(contents, piece));
+          copy_piece(worker, piece, TileEnd::neither, in_array(array, piece), in_parcel(contents, piece));
       },
       write(parcel.contents));
 }
@@ -101,7 +102,7 @@ void unpack_to_array(const Parcel<T>& parcel, int rank, const CallerArray<T>& ar
       array.memory, {"unpack to array", critical(0), Home{rank, array.gpu}},
       [array, pieces = parcel.pieces](auto& worker, auto contents, std::span<char> /*receipt*/) {
         for (const Piece& piece : pieces)
-          copy_piece(worker, piece, Spread::neither, in_parcel(contents, piece), in_array(array, piece));
+          copy_piece(worker, piece, TileEnd::neither, in_parcel(contents, piece), in_array(array, piece));
       },
       read(parcel.contents), receipt.slots());
 }
@@ -115,7 +116,7 @@ void pack_tiles(const std::vector<Tile<T>>& tiles, const std::vector<Parcel<T>>&
                                                            const auto& contents) {
         for (std::size_t p = 0; p < pieces.size(); ++p) {
           for (const Piece& piece : pieces[p])
-            copy_piece(worker, piece, Spread::source, blocks[piece.tile], in_parcel(contents[p], piece));
+            copy_piece(worker, piece, TileEnd::source, blocks[piece.tile], in_parcel(contents[p], piece));
         }
       },
       read(tiles), write(each_parcels(&Parcel<T>::contents, parcels)));
@@ -131,7 +132,7 @@ void unpack_to_tiles(const std::vector<Parcel<T>>& parcels, const std::vector<Ti
                                                            const auto& blocks, std::span<char> /*receipt*/) {
         for (std::size_t p = 0; p < pieces.size(); ++p) {
           for (const Piece& piece : pieces[p])
-            copy_piece(worker, piece, Spread::target, in_parcel(contents[p], piece), blocks[piece.tile]);
+            copy_piece(worker, piece, TileEnd::target, in_parcel(contents[p], piece), blocks[piece.tile]);
         }
       },
       read(each_parcels(&Parcel<T>::contents, parcels)), overwrites ? write(tiles) : update(tiles),

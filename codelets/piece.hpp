@@ -19,12 +19,12 @@ struct Piece {
 };
 
 // Which end of a copy is the tile.
-enum class Spread : std::uint8_t { neither, source, target };
+enum class TileEnd : std::uint8_t { neither, source, target };
 
 template <Scalar T>
 struct CopyPiece {
   Piece piece;
-  Spread spread;
+  TileEnd tile_end;
   Entries<const T> source;
   Entries<T> target;
 
@@ -32,8 +32,8 @@ struct CopyPiece {
     const Index row = piece.rows[i];
     const Index col = piece.cols[j];
     if (col - row < piece.band.first || col - row > piece.band.last) return;
-    const Number<T> value = spread == Spread::source ? source(row, col) : source(i, j);
-    spread == Spread::target ? target.set(row, col, value) : target.set(i, j, value);
+    const Number<T> value = tile_end == TileEnd::source ? source(row, col) : source(i, j);
+    tile_end == TileEnd::target ? target.set(row, col, value) : target.set(i, j, value);
   }
 };
 
