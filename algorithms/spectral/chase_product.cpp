@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "algorithms/spectral/memories.hpp"
-#include "codelets/add.hpp"
+#include "codelets/packed.hpp"
 #include "codelets/spectral/diamonds.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -45,14 +45,9 @@ void for_each_piece(const TileView<T>& c, const std::vector<Tile<T>>& slabs, con
   }
 }
 
-// Only the piece travels, and not all that it is a part of.
 template <Scalar T>
 void copy_piece(const Tile<T>& source, const Tile<T>& target) {
-  const Memories memories(source.graph());
-  if (memories.of(source.home()) == memories.of(target.home())) return geadd({}, 1, source, 0, target);
-  const Tile<T> parcel = scratch_tile<T>(source.graph(), source.home(), source.rows, source.cols);
-  geadd({}, 1, source, 0, parcel);
-  geadd({}, 1, parcel, 0, target);
+  geadd({}, 1, packed_for(target.home(), source, {}), 0, target);
 }
 
 // In the order in which the factors of a product act in op(product) C.

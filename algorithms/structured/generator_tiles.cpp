@@ -6,21 +6,10 @@
 #include "algorithms/structured/whole_columns.hpp"
 #include "codelets/add.hpp"
 #include "codelets/host_transfer.hpp"
+#include "codelets/packed.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
-namespace {
-
-// The piece itself, or a copy of it alone if its whole tile would otherwise be sent to the reader.
-template <Scalar T>
-Tile<T> packed_for(Home reader, const Tile<T>& piece) {
-  if (piece.home().rank == reader.rank && piece.home().gpu == reader.gpu) return piece;
-  const Tile<T> parcel = scratch_tile<T>(piece.graph(), piece.home(), piece.rows, piece.cols);
-  geadd(critical(0), 1, piece, 0, parcel);
-  return parcel;
-}
-
-}  // namespace
 
 std::vector<Index> boundaries(Index n, Index size, Index cut) {
   std::vector<Index> rows;

@@ -1,5 +1,6 @@
 #include "codelets/ldl/block_diagonal.hpp"
 
+#include "codelets/packed.hpp"
 #include "codelets/panel.hpp"
 #include "runtime/task.hpp"
 #include "tiles/instantiate.hpp"
@@ -12,6 +13,9 @@ UpdateFactors<T> update_factors(Priority priority, Symmetry symmetry, const std:
   // Delayed columns make the first tile the narrow one.
   const auto new_tile = [&] { return scratch_tile<T>(l[0].graph(), l.back().home(), l[0].rows, d.size()); };
   UpdateFactors<T> factors{new_tile(), new_tile()};
+  std::vector<Tile<T>> packed;
+  packed.reserve(l.size());
+  for (const Tile<T>& piece : l) packed.push_back(packed_for(factors.l.home(), piece, priority));
   submit(
       {"multiply by D", priority},
       [=](auto& worker, const auto& pieces, auto joined, auto product) {
@@ -23,7 +27,7 @@ UpdateFactors<T> update_factors(Priority priority, Symmetry symmetry, const std:
         for_each_entry(worker, product, Band::all(),
                        MultiplyByPivots<T>{symmetry, d.on(worker), Input<T>(joined), product});
       },
-      read(l), write(factors.l), write(factors.ld));
+      read(packed), write(factors.l), write(factors.ld));
   return factors;
 }
 TESSERA_INSTANTIATE(update_factors);

@@ -7,6 +7,7 @@
 
 #include "codelets/getrf.hpp"
 #include "codelets/ldl/threshold_pivoting.hpp"
+#include "codelets/packed.hpp"
 #include "codelets/panel.hpp"
 #include "runtime/list_reply.hpp"
 #include "runtime/task.hpp"
@@ -124,10 +125,14 @@ Error factors_overflow(Index row) {
 template <Scalar T>
 PanelOutcome<T> sytrf(Priority priority, Symmetry symmetry, const TileView<T>& panel, Index first_row) {
   SytrfTask<T> task{symmetry, static_cast<const Window&>(panel), {}, first_row};
+  const Index last = panel.tile_cols() - 1;
+  const Home place = panel(last, last).home();
+  std::vector<Tile<T>> pieces;
   std::vector<Tile<T>> tiles;
   panel.for_each_tile(
       [&](const Tile<T>& tile, Position corner) {
-        tiles.push_back(tile);
+        pieces.push_back(tile);
+        tiles.push_back(packed_for(place, tile, priority));
         task.corners.push_back(corner);
       },
       Band::lower());
@@ -136,7 +141,7 @@ PanelOutcome<T> sytrf(Priority priority, Symmetry symmetry, const TileView<T>& p
   ListReply<PivotColumn<T>> d(panel.graph(), panel.cols);
   ListReply<Index> wanted(panel.graph(), panel.cols);
   submit(
-      {"sytrf", priority, {}, panel_work(tiles, 1, 2)},
+      {"sytrf", priority, place, panel_work(panel.column(last).tile_list(), 1, 2)},
       [task](auto& worker, const auto& blocks, auto order_slots, auto d_slots, auto wanted_slots) {
         const PanelOutcome<T> outcome = task.run(worker, blocks);
         ListReply<Index>::fill(order_slots, outcome.pivots.order);
@@ -144,6 +149,9 @@ PanelOutcome<T> sytrf(Priority priority, Symmetry symmetry, const TileView<T>& p
         ListReply<Index>::fill(wanted_slots, outcome.wanted);
       },
       update(tiles), order.slots(), d.slots(), wanted.slots());
+  for (std::size_t t = 0; t < tiles.size(); ++t) {
+    if (tiles[t].datum != pieces[t].datum) geadd(priority, 1, tiles[t], 0, pieces[t]);
+  }
   PanelOutcome<T> outcome{{order.take(), d.take()}, wanted.take()};
   if (panel.graph().assumes_typical_values()) {
     // Pivots come from anywhere in the panel's square, and none is delayed.

@@ -18,7 +18,7 @@ struct PanelOutcome {
   std::vector<Index> wanted;
 };
 
-// The panel is the leading columns of a lower triangle. It runs where its first tile lives, and ends up with
+// The panel is the leading columns of a lower triangle. It runs at its last diagonal tile, and ends up with
 // L − I and the delayed part of the Schur complement. `first_row` is for errors. Waits for the task.
 template <Scalar T>
 PanelOutcome<T> sytrf(Priority priority, Symmetry symmetry, const TileView<T>& panel, Index first_row);
