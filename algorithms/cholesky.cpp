@@ -7,16 +7,34 @@
 #include "codelets/gemm.hpp"
 #include "codelets/herk.hpp"
 #include "codelets/potrf.hpp"
+#include "codelets/potrf_whole.hpp"
 #include "codelets/trsm.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
 
+namespace {
+
+// On one GPU, a small matrix and the end of a large one are a chain of short steps, which cuSOLVER takes
+// faster as a whole. Returns the steps before that.
+template <Scalar T>
+Index steps_by_tiles(const TileView<T>& a) {
+  const Machine& machine = a.graph().machine();
+  const Index rest = a.rows <= 10000 ? a.rows : 4096;
+  const auto room = static_cast<double>(machine.gpu_memory);
+  const bool has_room = volume(a.rows, a.rows, sizeof(T)) < room && 8 * volume(rest, rest, sizeof(T)) < room;
+  if (machine.devices > 1 || !has_room || a.tile() < 1024 || rest <= a.tile()) return a.tile_rows();
+  return ceil_div(a.rows - rest, a.tile());
+}
+
+}  // namespace
+
 template <Scalar T>
 void factor_cholesky(const TileView<T>& a) {
   const Index n = a.tile_rows();
+  const Index steps = steps_by_tiles(a);
   for_each_slab(a, Band::lower(), [&](ColumnRange slab) {
-    for (Index k = 0; k < slab.end; ++k) {
+    for (Index k = 0; k < std::min(steps, slab.end); ++k) {
       if (k >= slab.first) {
         potrf(critical(k), a(k, k), a.corner(k, k).row);
         for (Index i = k + 1; i < n; ++i) trsm(critical(k), Side::right, adjoint(lower(a(k, k))), a(i, k));
@@ -29,6 +47,7 @@ void factor_cholesky(const TileView<T>& a) {
       a.column(k).release_remote_copies();
     }
   });
+  if (steps < n) potrf_whole(critical(steps), a.from(steps, steps), a.corner(steps, steps).row);
 }
 TESSERA_INSTANTIATE(factor_cholesky);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "algorithms/copy.hpp"
 #include "algorithms/slabs.hpp"
@@ -14,26 +15,25 @@
 namespace tessera::detail {
 namespace {
 
-// Each column of L takes all later swaps at once, so that its rows move once.
+// Swaps the rows of L by the pivots from row `first` on. A column takes them all at once, so that its rows
+// move once, and only those of later steps than its own.
 template <Scalar T>
-void swap_rows_of_l(const TileView<T>& a, std::span<const Index> pivots, Index steps) {
-  for (Index k = 0; k + 1 < steps; ++k) {
-    const TileView<T> below = a.from(k + 1, k).column(0);
-    const Index first = a.rows - below.rows;
-    permute_rows(permutation_from_pivots(pivots.subspan(static_cast<std::size_t>(first)), below.rows, first),
-                 below, {steps});
+void swap_rows_of_l(const TileView<T>& a, std::span<const Index> pivots, Index first) {
+  for (Index left = 0, top = std::max(first, a.corner(1, 0).row); top < std::ssize(pivots);
+       left = std::exchange(top, top + a.tile())) {
+    const TileView<T> below = part(a, top, left, a.rows - top, top - left);
+    permute_rows(permutation_from_pivots(pivots.subspan(static_cast<std::size_t>(top)), below.rows, top),
+                 below, {a.tile_cols() + 1});
   }
 }
 
-// Appends its pivots. All of the step needs the panel, so waiting for them holds nothing up.
+// All of the step needs the panel, so waiting for its pivots holds nothing up.
 template <Scalar T>
-void factor_lu_panel(const TileView<T>& a, Index k, std::vector<Index>& pivots) {
-  const TileView<T> panel = a.from(k, k).column(0);
-  const Index first = a.rows - panel.rows;
+void append_pivots(Reply<Index>& of_panel, const TileView<T>& a, std::vector<Index>& pivots) {
+  const Index first = std::ssize(pivots);
   // As in a random matrix, any row from the diagonal down is as likely as another.
-  const auto scattered = [&](Index i) { return 1 + i + (first + i) * 2654435761 % (panel.rows - i); };
-  for (const Index pivot : getrf(critical(k), panel.tile_list()).take_or(scattered))
-    pivots.push_back(first + pivot);
+  const auto scattered = [&](Index i) { return 1 + i + (first + i) * 2654435761 % (a.rows - first - i); };
+  for (const Index pivot : of_panel.take_or(scattered)) pivots.push_back(first + pivot);
 }
 
 template <Scalar T>
@@ -57,18 +57,24 @@ void apply_lu_step(const TileView<T>& a, Index k, std::span<const Index> pivots,
 
 template <Scalar T>
 std::vector<Index> factor_lu(const TileView<T>& a) {
+  constexpr Index idle_steps = 2;
   std::vector<Index> pivots;
   const Index steps = std::min(a.tile_rows(), a.tile_cols());
+  Index swapped = 0;  // the pivots that L has had
   for_each_slab(a, Band::all(), [&](ColumnRange slab) {
     for (Index k = 0; k < std::min(steps, slab.end); ++k) {
       if (k >= slab.first) {
-        factor_lu_panel(a, k, pivots);
+        Reply<Index> panel_pivots = getrf(critical(k), a.from(k, k).column(0).tile_list());
+        // The last panels leave a device idle. By then no update needs L's rows in their old order.
+        if (k + idle_steps == steps && slab.end == a.tile_cols())
+          swap_rows_of_l(a, pivots, std::exchange(swapped, std::ssize(pivots)));
+        append_pivots(panel_pivots, a, pivots);
         a.graph().progress().elimination_milestone("LU", k, steps);
       }
       apply_lu_step(a, k, pivots, slab);
     }
   });
-  swap_rows_of_l(a, pivots, steps);
+  swap_rows_of_l(a, pivots, swapped);
   return pivots;
 }
 TESSERA_INSTANTIATE(factor_lu);

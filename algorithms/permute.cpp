@@ -51,18 +51,24 @@ RowExchange::RowExchange(std::span<const RowTrip> trips, const Tiling& source_ro
 }
 
 RowExchange::End RowExchange::plan_end(const std::vector<Index>& parcel_rows, const Tiling& rows) {
-  std::vector<Index> tile_rows;
-  std::vector<int> place_in_list(static_cast<std::size_t>(rows.count()), -1);
   std::vector<RowAddress> addresses;
+  addresses.reserve(parcel_rows.size());
+  std::vector<int> place_in_list(static_cast<std::size_t>(rows.count()), -1);
   for (const Index row : parcel_rows) {
     const Index i = rows.containing(row);
-    int& place = place_in_list[static_cast<std::size_t>(i)];
-    if (place < 0) {
+    place_in_list[static_cast<std::size_t>(i)] = 0;
+    addresses.push_back({static_cast<int>(i), static_cast<int>(row - rows.start(i))});
+  }
+  std::vector<Index> tile_rows;
+  for (Index i = 0; int& place : place_in_list) {
+    if (place == 0) {
       place = static_cast<int>(tile_rows.size());
       tile_rows.push_back(i);
     }
-    addresses.push_back({place, static_cast<int>(row - rows.start(i))});
+    ++i;
   }
+  for (RowAddress& address : addresses)
+    address.block = place_in_list[static_cast<std::size_t>(address.block)];
   return {std::move(tile_rows), SharedArray(std::move(addresses))};
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "codelets/move_rows.hpp"
+#include "codelets/shuffle_rows.hpp"
 #include "runtime/priority.hpp"
 #include "tiles/tile_view.hpp"
 
@@ -34,37 +35,37 @@ class RowExchange {
   RowExchange(const Permutation& permutation, const Tiling& rows)
       : RowExchange(trips_of(permutation), rows, rows) {}
 
+  // For trips that are a permutation.
   template <Scalar T>
   void apply(Priority priority, const TileView<T>& a) const {
-    apply(priority, a, a);
+    if (routes_.size() != 1 || routes_[0].source.rows.size() > most_shuffled_rows || a.transposed)
+      return apply(priority, a, a);
+    // A permutation fills the rows that it empties, so both ends have the same tiles.
+    const auto& [source, target] = routes_[0];
+    for (Index j = 0; j < a.tile_cols(); ++j)
+      shuffle_rows(priority, source.rows, target.rows, tiles_of(source, a, j));
   }
 
   // The columns of the two views are tiled alike.
   template <Scalar T>
   void apply(Priority priority, const TileView<T>& source, const TileView<T>& target) const {
     for (Index j = 0; j < source.tile_cols(); ++j) {
-      const auto tiles = [&](const TileView<T>& a, const End& end) {
-        std::vector<Tile<T>> list;
-        list.reserve(end.tile_rows.size());
-        for (const Index i : end.tile_rows) list.push_back(a(i, j));
-        return list;
-      };
       std::vector<Tile<T>> parcels;
       for (const Route& route : routes_) {
-        const std::vector<Tile<T>> sources = tiles(source, route.source);
+        const std::vector<Tile<T>> sources = tiles_of(route.source, source, j);
         parcels.push_back(
             scratch_tile<T>(source.graph(), sources[0].home(), route.source.rows.size(), sources[0].cols));
         pack_rows(priority, route.source.rows, sources, parcels.back());
       }
       for (std::size_t r = 0; r < routes_.size(); ++r) {
-        unpack_rows(priority, routes_[r].target.rows, parcels[r], tiles(target, routes_[r].target));
+        unpack_rows(priority, routes_[r].target.rows, parcels[r], tiles_of(routes_[r].target, target, j));
       }
     }
   }
 
  private:
   struct End {
-    std::vector<Index> tile_rows;
+    std::vector<Index> tile_rows;  // ascending
     SharedArray<RowAddress> rows;
   };
   struct Route {
@@ -72,6 +73,14 @@ class RowExchange {
     End target;
   };
   static End plan_end(const std::vector<Index>& parcel_rows, const Tiling& rows);
+
+  template <Scalar T>
+  static std::vector<Tile<T>> tiles_of(const End& end, const TileView<T>& a, Index j) {
+    std::vector<Tile<T>> list;
+    list.reserve(end.tile_rows.size());
+    for (const Index i : end.tile_rows) list.push_back(a(i, j));
+    return list;
+  }
 
   std::vector<Route> routes_;
 };

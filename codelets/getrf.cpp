@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codelets/cuda/leaves.hpp"
 #include "codelets/panel.hpp"
 #include "codelets/vendor.hpp"
 #include "runtime/task.hpp"
@@ -18,9 +19,30 @@ void cpu::getrf(Worker& worker, Block<T> a, std::span<Index> pivots) {
 TESSERA_INSTANTIATE(cpu::getrf);
 
 #if TESSERA_CUDA
+namespace {
+
+// These columns from the diagonal down, whose swaps reach the whole panel.
 template <Scalar T>
-void gpu::getrf(Worker& worker, Block<T> a, std::span<Index> pivots) {
-  auto* device_pivots = worker.scratch<Index>(std::ssize(pivots));
+void factor_columns(gpu::Worker& worker, const gpu::NarrowLu<T>& leaves, Block<T> a, Index first,
+                    Index cols) {
+  constexpr Index leaf = gpu::NarrowLu<T>::widest;
+  const Index steps = std::min(cols, a.rows - first);
+  if (steps == cols && cols <= leaf) return leaves.factor(first, cols);
+  const Index left = steps < cols ? steps : (cols / 2 + leaf - 1) / leaf * leaf;
+  const Index middle = first + left;
+  const Block<T> beside = part(a, first, middle, left, cols - left);
+  const Block<T> rest = part(a, middle, middle, a.rows - middle, beside.cols);
+
+  factor_columns(worker, leaves, a, first, left);
+  trsm(worker, Side::left, unit_lower<Input<T>>(part(a, first, first, left, left)), beside);
+  if (rest.is_empty()) return;
+  gemm(worker, -1, part(a, middle, first, rest.rows, left), beside, 1, rest);
+  factor_columns(worker, leaves, a, middle, rest.cols);
+}
+
+template <Scalar T>
+void factor_by_cusolver(gpu::Worker& worker, Block<T> a, Index* device_pivots) {
+  using gpu::data_type;
   with_workspace(
       worker, "getrf",
       [&](auto... sizes) {
@@ -31,6 +53,18 @@ void gpu::getrf(Worker& worker, Block<T> a, std::span<Index> pivots) {
         return cusolverDnXgetrf(cusolver(worker), nullptr, a.rows, a.cols, data_type<T>, a.data(), a.ld,
                                 device_pivots, data_type<T>, workspace...);
       });
+}
+
+}  // namespace
+
+template <Scalar T>
+void gpu::getrf(Worker& worker, Block<T> a, std::span<Index> pivots) {
+  auto* device_pivots = worker.scratch<Index>(std::ssize(pivots));
+  if (NarrowLu<T>::takes(a.rows)) {
+    factor_columns(worker, NarrowLu<T>(worker, a, device_pivots), a, 0, a.cols);
+  } else {
+    factor_by_cusolver(worker, a, device_pivots);
+  }
   worker.download(device_pivots, pivots);
 }
 TESSERA_INSTANTIATE(gpu::getrf);

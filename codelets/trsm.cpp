@@ -1,5 +1,6 @@
 #include "codelets/trsm.hpp"
 
+#include "codelets/cuda/leaves.hpp"
 #include "codelets/gemm.hpp"
 #include "codelets/vendor.hpp"
 #include "runtime/task.hpp"
@@ -59,7 +60,7 @@ TESSERA_INSTANTIATE(cpu::trsm);
 #if TESSERA_CUDA
 template <Scalar T>
 void gpu::trsm(Worker& worker, Side side, const TriangularInput<T>& a, Block<T> b) {
-  solve(worker, 128, side, a, b);
+  solve(worker, triangle_leaf<T>, side, a, b);
 }
 TESSERA_INSTANTIATE(gpu::trsm);
 #endif

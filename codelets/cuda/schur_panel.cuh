@@ -4,29 +4,19 @@
 #pragma once
 
 #include "codelets/cuda/schur_registers.cuh"
+#include "codelets/cuda/warp.cuh"
 
 namespace tessera::detail::schur {
 
-inline constexpr int warp_size = 32;
+using gpu::all_lanes;
+using gpu::from_lane;
+using gpu::shuffled;
+
+inline constexpr int warp_size = gpu::lanes;
 inline constexpr int panel_warps = 16;
 inline constexpr int round_steps = 16;
-inline constexpr unsigned all_lanes = ~0U;
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): shared memory and registers
-
-template <class N, class Shuffle>
-__device__ __forceinline__ N shuffled(N x, const Shuffle& shuffle) {
-  if constexpr (std::is_arithmetic_v<N>) {
-    return shuffle(x);
-  } else {
-    return {shuffle(x.re), shuffle(x.im)};
-  }
-}
-
-template <class N>
-__device__ __forceinline__ N from_lane(int lane, N x) {
-  return shuffled(x, [lane](auto part) { return __shfl_sync(all_lanes, part, lane); });
-}
 
 template <class N, int rank, int height>
 class PanelWarp {

@@ -1,25 +1,16 @@
-// Triangular substitution, one thread for each right-hand side. cuBLAS spreads the same work thinly over
-// the whole GPU, which keeps the products on the other streams from running.
+// Triangular substitution. A warp takes a few right-hand sides, whose rows its lanes hold in turn.
 #include "codelets/cuda/launch.cuh"
+#include "codelets/cuda/leaves.hpp"
+#include "codelets/cuda/warp.cuh"
 #include "codelets/entries.hpp"
-#include "codelets/trsm.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail::gpu {
 namespace {
 
-constexpr int sides_per_block = 128;
-
-// The unknowns that a thread holds in registers at a time.
-template <Scalar T>
-constexpr int chunk = sizeof(T) > 8 ? 16 : 32;
-
-template <Scalar T>
-struct Staging {
-  Number<T> a[chunk<T>][chunk<T>];  // by columns
-  Number<T> reciprocals[chunk<T>];
-  Number<T> b[chunk<T>][sides_per_block + 1];
-};
+constexpr int warps = 8;
+constexpr int threads = warps * lanes;
+constexpr int sides_per_warp = 4;
 
 // Presents the system as a lower triangular one. Beyond its edges the last row and side repeat, and their
 // results are dropped: loads without branches can all be in flight together.
@@ -32,98 +23,98 @@ struct System {
   bool upper;
   bool unit_diagonal;
   bool a_is_transposed;
-  bool b_is_transposed;
 
   [[nodiscard]] __device__ int seen(int i) const { return upper ? max(n - 1 - i, 0) : min(i, n - 1); }
+};
 
-  // Calls visit(row of the chunk, side of the block, whether B has that entry, its row, its column).
+// A passes through shared memory in strips of 32 columns, and through registers while the last is in use.
+template <Scalar T>
+struct Strip {
+  static constexpr int groups = triangle_leaf<T> / lanes;
+  using Shared = Number<T>[lanes][triangle_leaf<T> + 1];
+
+  // Calls visit(entry, row, column of the strip) for this thread's share, from the diagonal down.
   template <class Visit>
-  __device__ void for_each_in_b(int first_row, const Visit& visit) const {
-#pragma unroll 16
-    for (int step = 0; step < chunk<T>; ++step) {
-      const int thread = static_cast<int>(threadIdx.x);
-      const int row = b_is_transposed ? step : thread % chunk<T>;
-      const int side = b_is_transposed ? thread : thread / chunk<T> + step * (sides_per_block / chunk<T>);
-      const Index column = Index{blockIdx.x} * sides_per_block + side;
-      visit(row, side, first_row + row < n && column < sides, seen(first_row + row),
-            std::min(column, sides - 1));
+  __device__ void for_each(const System<T>& system, int strip, const Visit& visit) {
+#pragma unroll
+    for (int group = strip; group < groups; ++group) {
+#pragma unroll
+      for (int turn = 0; turn < lanes / warps; ++turn) {
+        const int along = static_cast<int>(threadIdx.x);
+        const int across = static_cast<int>(threadIdx.y) + turn * warps;
+        visit(entries[group][turn], group * lanes + (system.a_is_transposed ? across : along),
+              system.a_is_transposed ? along : across);
+      }
     }
   }
 
-  __device__ void stage_b(int first_row, Staging<T>& staging) const {
-    for_each_in_b(first_row, [&](int row, int side, bool /*exists*/, int i, Index j) {
-      staging.b[row][side] = b(i, j);
+  __device__ void fetch(const System<T>& system, int strip) {
+    for_each(system, strip, [&](Number<T>& entry, int row, int col) {
+      entry = system.a(system.seen(row), system.seen(strip * lanes + col));
     });
   }
 
-  __device__ void stage_a(int first_row, int first_col, Staging<T>& staging) const {
-#pragma unroll
-    for (int step = 0; step < chunk<T> * chunk<T>; step += sides_per_block) {
-      const int at = step + static_cast<int>(threadIdx.x);
-      const int row = a_is_transposed ? at / chunk<T> : at % chunk<T>;
-      const int col = a_is_transposed ? at % chunk<T> : at / chunk<T>;
-      staging.a[col][row] = a(seen(first_row + row), seen(first_col + col));
-    }
+  __device__ void share(const System<T>& system, int strip, Shared& shared) {
+    __syncthreads();
+    for_each(system, strip, [&](const Number<T>& entry, int row, int col) { shared[col][row] = entry; });
+    __syncthreads();
   }
 
-  __device__ void stage_reciprocals(int first_row, Staging<T>& staging) const {
-    const int row = static_cast<int>(threadIdx.x);
-    const int i = seen(first_row + row);
-    if (row < chunk<T>) staging.reciprocals[row] = unit_diagonal ? Number<T>{1} : reciprocal(a(i, i));
-  }
+  Number<T> entries[groups][lanes / warps];
 };
 
-// c − a b, in an order that fuses.
-template <class R>
-__device__ R minus_product(R c, R a, R b) {
-  return c - a * b;
-}
-template <class R>
-__device__ Complex<R> minus_product(Complex<R> c, Complex<R> a, Complex<R> b) {
-  return {c.re - a.re * b.re + a.im * b.im, c.im - a.re * b.im - a.im * b.re};
+template <Scalar T, int groups>
+__device__ void eliminate_strip(int strip, const typename Strip<T>::Shared& a, bool unit_diagonal,
+                                Number<T> (&x)[groups][sides_per_warp]) {
+  const int lane = static_cast<int>(threadIdx.x);
+  const Number<T> scale = unit_diagonal ? Number<T>{1} : reciprocal(a[lane][strip * lanes + lane]);
+#pragma unroll 4
+  for (int j = 0; j < lanes; ++j) {
+#pragma unroll
+    for (int side = 0; side < sides_per_warp; ++side) {
+      const Number<T> known = from_lane(j, x[strip][side] * scale);
+#pragma unroll
+      for (int group = strip; group < groups; ++group) {
+        const Number<T> updated = minus_product(x[group][side], a[j][group * lanes + lane], known);
+        if (group > strip || lane > j) x[group][side] = updated;
+      }
+    }
+  }
+#pragma unroll
+  for (Number<T>& unknown : x[strip]) unknown = unknown * scale;
 }
 
 template <Scalar T>
-__global__ void __launch_bounds__(sides_per_block) substitute_sides(System<T> system) {
-  alignas(16) __shared__ Staging<T> staging;
-  constexpr int width = chunk<T>;
-  for (int first = 0; first < system.n; first += width) {
-    Number<T> x[width];
-    system.stage_b(first, staging);
-    system.stage_reciprocals(first, staging);
-    __syncthreads();
+__global__ void __launch_bounds__(threads) substitute_sides(System<T> system) {
+  constexpr int groups = Strip<T>::groups;
+  alignas(16) __shared__ typename Strip<T>::Shared a;
+  Number<T> x[groups][sides_per_warp];
+  const auto for_each_unknown = [&](const auto& visit) {
 #pragma unroll
-    for (int i = 0; i < width; ++i) x[i] = staging.b[i][threadIdx.x];
-
-    for (int solved = 0; solved < first; solved += width) {
-      __syncthreads();
-      system.stage_b(solved, staging);
-      system.stage_a(first, solved, staging);
-      __syncthreads();
-#pragma unroll 4
-      for (int j = 0; j < width; ++j) {
-        const Number<T> known = staging.b[j][threadIdx.x];
+    for (int group = 0; group < groups; ++group) {
 #pragma unroll
-        for (int i = 0; i < width; ++i) x[i] = minus_product(x[i], staging.a[j][i], known);
+      for (int side = 0; side < sides_per_warp; ++side) {
+        const int row = group * lanes + static_cast<int>(threadIdx.x);
+        const Index col = (Index{blockIdx.x} * warps + threadIdx.y) * sides_per_warp + side;
+        visit(x[group][side], system.seen(row), std::min(col, system.sides - 1),
+              row < system.n && col < system.sides);
       }
     }
+  };
 
-    __syncthreads();
-    system.stage_a(first, first, staging);
-    __syncthreads();
+  Strip<T> next;
+  next.fetch(system, 0);
+  for_each_unknown([&](Number<T>& unknown, int i, Index j, bool /*exists*/) { unknown = system.b(i, j); });
 #pragma unroll
-    for (int j = 0; j < width; ++j) {
-      x[j] = x[j] * staging.reciprocals[j];
-      staging.b[j][threadIdx.x] = x[j];
-#pragma unroll
-      for (int i = j + 1; i < width; ++i) x[i] = minus_product(x[i], staging.a[j][i], x[j]);
-    }
-    __syncthreads();
-    system.for_each_in_b(first, [&](int row, int side, bool exists, int i, Index j) {
-      if (exists) system.b.set(i, j, staging.b[row][side]);
-    });
-    __syncthreads();
+  for (int strip = 0; strip < groups; ++strip) {
+    if (strip * lanes >= system.n) break;
+    next.share(system, strip, a);
+    next.fetch(system, strip + 1);
+    eliminate_strip<T>(strip, a, system.unit_diagonal, x);
   }
+  for_each_unknown([&](const Number<T>& unknown, int i, Index j, bool exists) {
+    if (exists) system.b.set(i, j, unknown);
+  });
 }
 
 }  // namespace
@@ -131,9 +122,9 @@ __global__ void __launch_bounds__(sides_per_block) substitute_sides(System<T> sy
 template <Scalar T>
 void substitute(Worker& worker, const TriangularInput<T>& a, Block<T> b) {
   if (b.is_empty()) return;
-  launch(worker, substitute_sides<T>, blocks_for(b.cols, sides_per_block), sides_per_block,
+  launch(worker, substitute_sides<T>, blocks_for(b.cols, warps * sides_per_warp), dim3(lanes, warps),
          System<T>{a.matrix, b, static_cast<int>(b.rows), b.cols, a.triangle == Triangle::upper,
-                   a.diagonal == Diagonal::unit, a.matrix.transposed, b.transposed});
+                   a.diagonal == Diagonal::unit, a.matrix.transposed});
 }
 TESSERA_INSTANTIATE(substitute);
 

@@ -7,6 +7,7 @@
 
 #include "codelets/getrf.hpp"
 #include "codelets/ldl/threshold_pivoting.hpp"
+#include "codelets/lower_tiles.hpp"
 #include "codelets/packed.hpp"
 #include "codelets/panel.hpp"
 #include "runtime/list_reply.hpp"
@@ -70,36 +71,24 @@ std::vector<Index> partners_first(Worker& worker, Block<T> delayed, Index count,
   return wanted;
 }
 
-// Delays leave panels of any height, and the fastest products need aligned columns.
-template <Scalar T, class Worker>
-Block<T> aligned_scratch(Worker& worker, const Window& shape) {
-  constexpr Index alignment = 16;
-  const Index padded_rows = ceil_div(shape.rows, alignment) * alignment;
-  return part(scratch_block<T>(worker, padded_rows, shape.cols), 0, 0, shape.rows, shape.cols);
-}
-
 }  // namespace
 
 template <Scalar T>
 struct SytrfTask {
   Symmetry symmetry;
-  Window shape;
-  std::vector<Position> corners;
+  LowerTiles panel;
   Index first_row;
 
   template <class Worker>
   PanelOutcome<T> run(Worker& worker, const std::vector<Block<T>>& tiles) const {
-    const Block<T> a = aligned_scratch<T>(worker, shape);
-    const Block<T> result = aligned_scratch<T>(worker, shape);
-    for_each_piece(tiles, a,
-                   [&](Block<T> tile, Block<T> piece, Band band) { copy_block(worker, tile, piece, band); });
+    const Block<T> a = panel.join(worker, tiles);
+    const Block<T> result = panel.scratch<T>(worker);
     copy_block(worker, mirror_of(symmetry, square(a)), square(a), Band::strictly_upper());
     if (is_complex<T> && symmetry == Symmetry::hermitian)
       for_each_entry(worker, diagonal_of(a), Band::all(), KeepRealPart<T>{diagonal_of(a)});
 
     PanelOutcome<T> outcome{ThresholdPivoting<Worker, T>(worker, symmetry, a, result).factor(), {}};
-    for_each_piece(tiles, result,
-                   [&](Block<T> tile, Block<T> piece, Band band) { copy_block(worker, piece, tile, band); });
+    panel.deal(worker, result, tiles);
 
     // A few delayed columns usually pass in the next panel as it is.
     if (const Index done = std::ssize(outcome.pivots.d); 2 * done < a.cols) {
@@ -107,14 +96,6 @@ struct SytrfTask {
       outcome.wanted = partners_first(worker, delayed, a.cols / 2, a, first_row + done);
     }
     return outcome;
-  }
-
-  template <class Visit>
-  void for_each_piece(const std::vector<Block<T>>& tiles, Block<T> whole, const Visit& visit) const {
-    for (std::size_t t = 0; t < tiles.size(); ++t) {
-      const auto [row, col] = corners[t];
-      visit(tiles[t], part(whole, row, col, tiles[t].rows, tiles[t].cols), Band::lower().from(row, col));
-    }
   }
 };
 
@@ -124,18 +105,12 @@ Error factors_overflow(Index row) {
 
 template <Scalar T>
 PanelOutcome<T> sytrf(Priority priority, Symmetry symmetry, const TileView<T>& panel, Index first_row) {
-  SytrfTask<T> task{symmetry, static_cast<const Window&>(panel), {}, first_row};
+  std::vector<Tile<T>> pieces;
+  const SytrfTask<T> task{symmetry, LowerTiles(panel, pieces), first_row};
   const Index last = panel.tile_cols() - 1;
   const Home place = panel(last, last).home();
-  std::vector<Tile<T>> pieces;
-  std::vector<Tile<T>> tiles;
-  panel.for_each_tile(
-      [&](const Tile<T>& tile, Position corner) {
-        pieces.push_back(tile);
-        tiles.push_back(packed_for(place, tile, priority));
-        task.corners.push_back(corner);
-      },
-      Band::lower());
+  std::vector<Tile<T>> tiles = pieces;
+  for (Tile<T>& tile : tiles) tile = packed_for(place, tile, priority);
 
   ListReply<Index> order(panel.graph(), panel.cols);
   ListReply<PivotColumn<T>> d(panel.graph(), panel.cols);

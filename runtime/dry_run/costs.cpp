@@ -20,13 +20,13 @@ struct GpuKernel {
 
 constexpr std::array gpu_kernels{
     GpuKernel{"potrf", 1, 0.45e-6, 0.8},
-    GpuKernel{"trsm", 0.7, 0.5e-6},
-    GpuKernel{"getrf", 0.8, 3e-6, 0.7},
+    GpuKernel{"trsm", 0.6, 0.15e-6},
+    GpuKernel{"getrf", 0.5, 2.7e-6, 0.6},
     GpuKernel{"geqrt", 0.8, 4e-6, 0.2},
     GpuKernel{"reconstruct", 0.8, 2e-6, 0.1},
     GpuKernel{"sytrf", 0.7, 5e-6, 0.3},
     GpuKernel{"sytrf nopiv", 1, 1e-6, 0.2},
-    GpuKernel{"multipliers", 0.7, 0.5e-6},
+    GpuKernel{"multipliers", 0.5, 0.15e-6},
     GpuKernel{"heev", 0.3, 12e-6, 1},
     GpuKernel{"stev", 0.3, 12e-6, 0.3},
     GpuKernel{"chase bulges", 0.1, 15e-6, 1},
@@ -38,7 +38,7 @@ constexpr std::array gpu_kernels{
     GpuKernel{"update generators", 0.3},
 };
 
-constexpr double h100_rate = 56e12;
+constexpr double h100_rate = 54e12;
 constexpr double h100_bandwidth = 2.6e12;
 constexpr double gpu_launch = 4e-6;     // the least that a task takes of a GPU
 constexpr double gpu_handover = 25e-6;  // from the end of a task to the start of one that waited for it
