@@ -10,6 +10,7 @@
 
 #include "algorithms/redistribute.hpp"
 #include "api/call.hpp"
+#include "api/with_type.hpp"
 #include "runtime/memory/caller_memory.hpp"
 #include "runtime/status.hpp"
 #include "tiles/instantiate.hpp"
@@ -172,7 +173,7 @@ Band band_of(const Layout& layout) { return layout.triangle ? Band::of(*layout.t
 
 template <Scalar T>
 void copy_in(const std::type_identity_t<T>* data, const Layout& layout, Matrix<T>& a) {
-  detail::collective(a.context(), "copy_in", {a.rows(), a.cols(), a.tile(), sizeof(T)}, [&] {
+  detail::collective(a.context(), detail::with_type<T>("copy_in"), {a.rows(), a.cols(), a.tile()}, [&] {
     const detail::TileView<T> tiles = detail::view(a);
     const detail::Holdings holdings = detail::checked_holdings(tiles.graph(), layout, tiles);
     distribute(detail::checked_array(tiles.graph(), data, layout, holdings), holdings, tiles,
@@ -183,7 +184,7 @@ TESSERA_INSTANTIATE(copy_in);
 
 template <Scalar T>
 void copy_out(const Matrix<T>& a, std::type_identity_t<T>* data, const Layout& layout) {
-  detail::collective(a.context(), "copy_out", {a.rows(), a.cols(), a.tile(), sizeof(T)}, [&] {
+  detail::collective(a.context(), detail::with_type<T>("copy_out"), {a.rows(), a.cols(), a.tile()}, [&] {
     const detail::TileView<T> tiles = detail::view(a);
     const detail::Holdings holdings = detail::checked_holdings(tiles.graph(), layout, tiles);
     hand_back(tiles, detail::band_of(layout), holdings,

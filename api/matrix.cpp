@@ -8,6 +8,7 @@
 #include "algorithms/copy.hpp"
 #include "algorithms/host.hpp"
 #include "api/call.hpp"
+#include "api/with_type.hpp"
 #include "codelets/host_transfer.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -37,7 +38,7 @@ TileView<T> checked_part(const TileView<T>& a, Position corner, Index rows, Inde
 template <Scalar T>
 Matrix<T>::Matrix(Context context, Index rows, Index cols, Index tile) : context_(std::move(context)) {
   detail::Graph& graph = Internals::graph(context_);
-  graph.comm().require_agreement("Matrix", std::array<Index, 4>{rows, cols, tile, sizeof(T)});
+  graph.comm().require_agreement(detail::with_type<T>("Matrix"), std::array{rows, cols, tile});
   detail::require(std::min({rows, cols, tile}) >= 0, "a matrix's sizes cannot be negative");
   const TileStore::Shape shape{
       rows, cols,

@@ -9,6 +9,7 @@
 #include "algorithms/structured/expand.hpp"
 #include "api/description.hpp"
 #include "api/factors.hpp"
+#include "api/with_type.hpp"
 #include "tessera/structured.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -26,7 +27,7 @@ namespace {
 template <Scalar T>
 std::vector<T> checked_copy(const Context& context, HostArray<const T> values, std::string_view what) {
   const detail::Communicator& comm = detail::Internals::graph(context).comm();
-  comm.require_agreement(what, std::array{values.rows, values.cols});
+  comm.require_agreement(detail::with_type<T>(what), std::array{values.rows, values.cols});
   require(values.rows >= 0 && values.cols >= 0, fmt::format("the sizes of {} cannot be negative", what));
   std::vector<T> copy;
   copy.reserve(static_cast<std::size_t>(values.rows * values.cols));
