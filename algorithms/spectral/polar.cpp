@@ -29,6 +29,22 @@ bool needs_mixing(double rcond, Index n) {
   return rcond < std::pow(std::max(static_cast<double>(n), 16.0), -1.5);
 }
 
+// Rounding can swallow the noise and leave an exact 0 on S's diagonal, which no iteration would move. A shift
+// below the rounding errors of S then takes the noise's place. Returns a bound on the smallest singular
+// value.
+template <Scalar T>
+double shift_if_singular(const TileView<T>& s, double most) {
+  constexpr double epsilon = std::numeric_limits<Real<T>>::epsilon();
+  const double least = smallest_singular_value(s).bound;
+  if (least > epsilon * epsilon * most) return least;
+  const TileView<T> identity = blank_matrix<T>(s.graph(), s.rows, s.cols, s.tile());
+  set_to_identity(identity);
+  // Unlike what rounding has left on the diagonal, it is no small multiple of a power of two.
+  const double shift = epsilon * most / std::numbers::pi / static_cast<double>(s.cols);
+  add(static_cast<Real<T>>(shift), identity, 1, s, Band::diagonal());
+  return smallest_singular_value(s).bound;
+}
+
 // A random orthogonal W does what pivoting would, with products alone. If R W + E = Q S, and S has the polar
 // factor X, then U = Q X Wᴴ.
 template <Scalar T>
@@ -41,7 +57,7 @@ int iterate_mixed(const TileView<T>& r, double noise_norm, double most, const Ti
   if (noise_norm > 0)
     perturb({.amplitude = std::numbers::sqrt3 * noise_norm / static_cast<double>(n), .seed = 2}, mixed);
   const auto [q, s] = triangular_form(mixed);
-  const int iterations = iterate_from(s, smallest_singular_value(s).bound, most + 2 * noise_norm, u);
+  const int iterations = iterate_from(s, shift_if_singular(s, most), most + 2 * noise_norm, u);
   apply_q(Side::left, Op::none, q, u);
   apply_q(Side::right, Op::adjoint, w, u);
   return iterations;
