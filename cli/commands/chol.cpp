@@ -1,3 +1,4 @@
+#include "cli/commands/near_singular.hpp"
 #include "cli/job.hpp"
 #include "io/residual.hpp"
 #include "tessera/cholesky.hpp"
@@ -14,6 +15,9 @@ void run_chol(Job& job) {
     auto original = job.copy_for_check(a);
     const Cholesky<T> factors = job.timed([&] { return cholesky(std::move(a)); });
     job.report().determinant(factors.log_det());
+    const double rcond = factors.rcond();
+    job.report().estimate("rcond", rcond);
+    warn_if_near_singular<T>(job.report(), rcond);
     if (!original && !job.writes()) return;
 
     const Matrix<T> l = factors.lower();

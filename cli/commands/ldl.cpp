@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <limits>
-
+#include "cli/commands/near_singular.hpp"
 #include "cli/commands/permutation.hpp"
 #include "cli/commands/symmetry.hpp"
 #include "cli/job.hpp"
@@ -37,11 +36,8 @@ void report_reliability(Report& report, const Ldl<T>& factors, Pivoting pivoting
   report.set("zero_pivot", zero ? io::Json(*zero) : io::Json());
   if (zero) {
     report.warn(fmt::format("D is singular: its diagonal entry {} is 0", *zero));
-  } else if (rcond < std::numeric_limits<Real<T>>::epsilon()) {
-    report.warn(
-        "the matrix is singular to working precision, or badly scaled: its determinant and some eigenvalues "
-        "may "
-        "be 0");
+  } else {
+    warn_if_near_singular<T>(report, rcond);
   }
 }
 
