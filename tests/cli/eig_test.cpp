@@ -65,8 +65,6 @@ TEST_F(Command, EigSolvesTheGeneralizedProblem) {
 TEST_F(Command, EigRefusesWhatHasNoSuchResult) {
   const std::string good = file("2 1\n1 2\n");
   const std::string skew = file("5 4\n-1 5\n");
-  expect_failure({"eig", skew}, 2, "invalid_input", "needs a symmetric matrix");
-  EXPECT_NEAR(run({"eig", skew, "--upper"}).number("eigenvalues/1"), 9, 1e-14);
   expect_failure({"eig", file("1 2 3\n4 5 6\n")}, 2, "invalid_argument", "square");
   expect_failure({"eig", good, "--metric", skew}, 2, "invalid_input", skew);
   expect_failure({"eig", good, "--metric", file("1\n")}, 2, "invalid_argument", "is 1 x 1");

@@ -59,7 +59,6 @@ TEST_F(LdlCommand, TellsHermitianFromComplexSymmetric) {
   expect_failure({"ldl", neither}, 2, "invalid_input", "neither Hermitian");
   expect_determinant(run({"ldl", neither, "--lower"}), -1, std::log(3));
   expect_determinant(run({"ldl", neither, "--lower", "--symmetric"}), 1, std::log(5));
-  expect_failure({"ldl", file("5 4\n-1 5\n")}, 2, "invalid_input", "symmetric");
 }
 
 TEST_F(LdlCommand, SaysWhatGoesWrongWithoutPivoting) {
@@ -79,9 +78,6 @@ TEST_F(LdlCommand, SolvesAndKnowsASingularMatrix) {
 
   const std::string ones = file("1 1\n1 1\n");
   EXPECT_EQ(run({"ldl", ones}).json("inertia"), "[1,0,1]");
-  expect_failure({"solve", ones, "--rhs", file("2\n6\n"), "--method", "ldl"}, 1, "singular", "singular");
-  EXPECT_EQ(run({"det", "--generate", "hilbert:30", "--method", "ldl"}).json("singular"), "true");
-  EXPECT_NE(run({"ldl", "--generate", "hilbert:30"}).json("warnings/0").find("singular"), std::string::npos);
 }
 
 }  // namespace

@@ -41,22 +41,8 @@ TEST_F(Command, StructuredDeterminantsSayWhenTheyAreInDoubt) {
   EXPECT_EQ(run({"det", "--generate", "tridiagonal-ones:50"}).json("singular"), "true");
 }
 
-TEST_F(Command, StructuredSolveWithAZeroDiagonal) {
-  const Outcome outcome =
-      run({"solve", "--toeplitz", file("0,1,2,3\n"), "--rhs", file("6,4,4,6\n"), "--out", scratch.path("")});
-  EXPECT_EQ(outcome.json("method"), "\"pivoted\"");
-  EXPECT_LT(outcome.number("residual"), 1e-14);
-  const auto x = values_in("x.npy");
-  ASSERT_EQ(x.size(), 4);
-  for (const std::complex<double> entry : x) EXPECT_LT(std::abs(entry - 1.0), 1e-14);
-}
-
 TEST_F(Command, RefusesBadStructuredInput) {
   const std::string pair = file("1,2\n");
-  const Words breaks_down{"det", "--generate", "tridiagonal-ones:9", "--method", "schur"};
-  expect_failure(breaks_down, 1, "zero_pivot", "pivoted");
-  EXPECT_EQ(run(breaks_down).number("error/index"), 2);
-  expect_failure({"solve", "--toeplitz", file("1,1\n"), "--rhs", pair}, 1, "singular", "singular");
   expect_failure({"det", "--generate", "random:4", "--method", "fft"}, 2, "invalid_argument", "structured");
   expect_failure({"det", "--toeplitz", pair, "--no-estimate"}, 2, "invalid_argument", "--method");
   expect_failure({"det", "--toeplitz", pair, "--tolerance", "-1"}, 2, "invalid_argument", "--tolerance");

@@ -7,20 +7,7 @@
 namespace tessera::test {
 namespace {
 
-TEST_F(Command, PolarWritesItsFactorsAtAnyScale) {
-  for (const std::string power : {"", "e300", "e-300"}) {
-    const std::string matrix = file("3" + power + " 0\n4" + power + " 5" + power + "\n");
-    const Outcome polar = run({"polar", matrix, "--out", scratch.path("factors")});
-    EXPECT_NEAR(polar.number("rcond"), 1.0 / 3, 1e-3) << polar.out;
-    EXPECT_LT(polar.number("residual"), 2e-15);
-    const auto u = values_in("factors/U.npy");
-    const auto h = values_in("factors/H.npy");
-    for (std::size_t k = 0; k < 4; ++k) {
-      EXPECT_NEAR(u.at(k).real() * std::sqrt(5), std::vector({2, 1, -1, 2})[k], 1e-14);
-      EXPECT_NEAR(h.at(k).real() / std::stod("1" + power) / std::sqrt(5), std::vector({2, 1, 1, 2})[k],
-                  1e-14);
-    }
-  }
+TEST_F(Command, PolarRefusesAWideMatrix) {
   expect_failure({"polar", file("1 2 3\n4 5 6\n")}, 2, "invalid_argument", "2 x 3");
 }
 

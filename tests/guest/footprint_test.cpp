@@ -1,6 +1,5 @@
 // What Tessera takes while the host is not calling it.
 #include <gtest/gtest.h>
-#include <malloc.h>
 #include <unistd.h>
 
 #include <array>
@@ -14,6 +13,7 @@
 #include <string>
 #include <thread>
 
+#include "tests/guest/usage.hpp"
 #include "tests/guest/work.hpp"
 
 namespace tessera::test {
@@ -59,13 +59,6 @@ bool come_to_rest(const Activities& earlier, int attempts = 100) {
     if (std::ranges::all_of(before, asleep) && threads_started_since(earlier) == before) return true;
   }
   return false;
-}
-
-Index open_files() { return std::ranges::distance(std::filesystem::directory_iterator("/proc/self/fd")); }
-
-Index heap_bytes() {
-  const struct mallinfo2 heap = mallinfo2();
-  return static_cast<Index>(heap.uordblks + heap.hblkhd);
 }
 
 // A leak shows in every batch of rounds. MPI's pools grow too, but seldom, so the median batch is judged.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tests/guest/new_machine.hpp"
+#include "tests/guest/usage.hpp"
 #include "tests/guest/work.hpp"
 
 // So that one GPU is enough to see the current device change, a thread may select one that does not exist,
@@ -33,14 +34,6 @@ namespace tessera::test {
 namespace {
 
 constexpr Index mebibyte = 1 << 20;
-
-// Of all processes, so these tests need the GPU to themselves.
-Index gpu_bytes_in_use() {
-  std::size_t free = 0;
-  std::size_t total = 0;
-  EXPECT_EQ(cudaMemGetInfo(&free, &total), cudaSuccess);
-  return static_cast<Index>(total - free);
-}
 
 Matrix<double> twice_the_identity(const Context& on, Index n) {
   Matrix<double> a(on, n, n);
