@@ -3,6 +3,7 @@
 
 root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
 build=$root/build
+cmake_options=()
 PATH=$PATH:/usr/local/cuda/bin
 
 # Elsewhere than on Debian and its kin, CMake names what is missing.
@@ -26,13 +27,13 @@ install_missing() {
 build_targets() {
   install_missing g++ gfortran make patch curl ca-certificates cmake ninja-build ccache pkg-config \
     libopenmpi-dev openmpi-bin libhwloc-dev libopenblas-dev liblapacke-dev libscalapack-openmpi-dev \
-    libfftw3-dev libfmt-dev libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev
+    libfftw3-dev libfmt-dev libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev librapidcheck-dev
   mkdir -p "$build"
   (
     flock 9
     if [[ ! -e $build/CMakeCache.txt || ! (-e $build/build.ninja || -e $build/Makefile) ]]; then
       ccache=$(command -v ccache || true)
-      cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING \
+      cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING "${cmake_options[@]}" \
         -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=20 \
         -DCMAKE_CXX_COMPILER_LAUNCHER="$ccache" -DCMAKE_CUDA_COMPILER_LAUNCHER="$ccache"
     fi
