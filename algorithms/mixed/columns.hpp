@@ -58,11 +58,10 @@ void add_multiples(const std::vector<T>& factors, const TileView<T>& x, const Ti
 
 // Y = alpha A X + beta Y, for one column of tiles A and one row of tiles X.
 template <Scalar Held, Scalar T>
-void multiply_column(Index step, Real<T> alpha, const TileView<Held>& a, const TileView<T>& x, Real<T> beta,
-                     const TileView<T>& y) {
+void multiply_column(Priority priority, Real<T> alpha, const TileView<Held>& a, const TileView<T>& x,
+                     Real<T> beta, const TileView<T>& y) {
   for_each_share(y, [&](Index first, Index j) {
-    multiply_stack(critical(step), alpha, share_of(a, first, 0).tiles, x(0, j), beta,
-                   share_of(y, first, j).tiles);
+    multiply_stack(priority, alpha, share_of(a, first, 0).tiles, x(0, j), beta, share_of(y, first, j).tiles);
   });
   x.release_remote_copies();
 }

@@ -37,7 +37,7 @@ void substitute_tile_row(Index step, const TileView<Single<T>>& a, const Tile<Si
                          Index first, Index end, const TileView<T>& b, const TileView<T>& x) {
   for (Index j = 0; j < b.tile_cols(); ++j)
     multiply_stack<Single<T>, T>(critical(step), 1, {inverse}, b(k, j), 0, {x(k, j)});
-  multiply_column(step, -1, a.tiles(first, end, k, k + 1), x.row(k), 1,
+  multiply_column(critical(step), -1, a.tiles(first, end, k, k + 1), x.row(k), 1,
                   b.tiles(first, end, 0, b.tile_cols()));
 }
 

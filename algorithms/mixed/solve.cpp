@@ -54,7 +54,7 @@ void require_memory_to_refine(const TileView<T>& a, const TileView<T>& b) {
   const auto bytes = [&](Index cols, Index entry_bytes) {
     return TileStore::Shape{a.rows, cols, a.tile(), entry_bytes}.bytes_on_a_rank(a.graph().machine().grid);
   };
-  constexpr Index other_arrays = 5;
+  constexpr Index other_arrays = 6;
   require_memory(a.graph(),
                  bytes(a.cols, sizeof(Single<T>)) +
                      bytes(b.cols, (arrays_for_refinement(b) + other_arrays) * Index{sizeof(T)}),
@@ -68,14 +68,19 @@ Refinement refine_scaled(const Equilibration& scaling, const TileView<T>& a, con
   convert(a, rounded, scaling.rows, scaling.cols);
   const SingleLu<T> factors(rounded);
 
-  const auto work = blank_like<T>(b);
+  const auto unscaled = blank_like<T>(b);
   const auto product = blank_like<T>(b);
   const auto multiply = [&](const TileView<T>& from, const TileView<T>& to) {
-    convert(from, work, scaling.cols);
-    for (Index k = 0; k < a.tile_cols(); ++k)
-      multiply_column(k, 1, a.column(k), work.row(k), k == 0 ? 0 : 1, product);
+    // From the last column, so that it fills the gaps of the back substitution that is still making `from`.
+    const Index last = a.tile_cols() - 1;
+    for (Index k = last; k >= 0; --k) {
+      const TileView<T> row = unscaled.row(k);
+      convert(from.row(k), row, scaling.cols.slice(a.corner(0, k).col, row.rows));
+      multiply_column({}, 1, a.column(k), row, k == last ? 0 : 1, product);
+    }
     convert(product, to, scaling.rows);
   };
+  const auto work = blank_like<T>(b);
   const auto solve_roughly = [&](const TileView<T>& from, const TileView<T>& to) {
     convert(from, to);
     factors.solve(to, work);
