@@ -4,9 +4,8 @@
 
 #include "algorithms/lu.hpp"
 #include "algorithms/mixed/columns.hpp"
-#include "codelets/add.hpp"
+#include "codelets/mixed/inverse.hpp"
 #include "codelets/mixed/tensor_cores.hpp"
-#include "codelets/trsm.hpp"
 
 namespace tessera::detail {
 namespace {
@@ -23,20 +22,12 @@ Permutation factor_on_tensor_cores(const TileView<T>& a) {
   return permutation_from_pivots(factor_lu(a), a.rows);
 }
 
-template <Scalar T>
-Tile<T> inverse_of_triangle(const Triangular<Tile<T>>& a) {
-  const Tile<T> inverse = scratch_tile<T>(a.matrix.graph(), a.matrix.home(), a.matrix.rows, a.matrix.cols);
-  laset(critical(0), 1, inverse, Band::diagonal());
-  trsm(critical(0), Side::left, a, inverse);
-  return inverse;
-}
-
 // Solves for tile row k of X, and takes its multiples from rows [first, end) of B.
 template <Scalar T>
-void substitute_tile_row(Index step, const TileView<Single<T>>& a, const Tile<Single<T>>& inverse, Index k,
+void substitute_tile_row(Index step, const TileView<Single<T>>& a, const Tile<T>& inverse, Index k,
                          Index first, Index end, const TileView<T>& b, const TileView<T>& x) {
   for (Index j = 0; j < b.tile_cols(); ++j)
-    multiply_stack<Single<T>, T>(critical(step), 1, {inverse}, b(k, j), 0, {x(k, j)});
+    multiply_stack<T, T>(critical(step), 1, {inverse}, b(k, j), 0, {x(k, j)});
   multiply_column(critical(step), -1, a.tiles(first, end, k, k + 1), x.row(k), 1,
                   b.tiles(first, end, 0, b.tile_cols()));
 }
@@ -47,8 +38,9 @@ template <Scalar T>
 SingleLu<T>::SingleLu(const TileView<Single<T>>& a)
     : factors_(a), permutation_(factor_on_tensor_cores(a), a.row_tiling()) {
   for (Index k = 0; k < a.tile_rows(); ++k)
-    lower_inverses_.push_back(inverse_of_triangle(unit_lower(a(k, k))));
-  for (Index k = 0; k < a.tile_rows(); ++k) upper_inverses_.push_back(inverse_of_triangle(upper(a(k, k))));
+    lower_inverses_.push_back(inverse_in_double<T>(critical(0), unit_lower(a(k, k))));
+  for (Index k = 0; k < a.tile_rows(); ++k)
+    upper_inverses_.push_back(inverse_in_double<T>(critical(0), upper(a(k, k))));
 }
 
 template <Scalar T>

@@ -24,8 +24,9 @@ class SingleLu {
  private:
   TileView<Single<T>> factors_;
   RowExchange permutation_;
-  std::vector<Tile<Single<T>>> lower_inverses_;
-  std::vector<Tile<Single<T>>> upper_inverses_;
+  // Their rounding to single precision would outweigh the error of the factors.
+  std::vector<Tile<T>> lower_inverses_;
+  std::vector<Tile<T>> upper_inverses_;
 };
 
 }  // namespace tessera::detail

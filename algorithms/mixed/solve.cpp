@@ -54,9 +54,10 @@ void require_memory_to_refine(const TileView<T>& a, const TileView<T>& b) {
   const auto bytes = [&](Index cols, Index entry_bytes) {
     return TileStore::Shape{a.rows, cols, a.tile(), entry_bytes}.bytes_on_a_rank(a.graph().machine().grid);
   };
+  const double inverses = 2 * bytes(std::min(a.cols, a.tile()), sizeof(T));
   constexpr Index other_arrays = 6;
   require_memory(a.graph(),
-                 bytes(a.cols, sizeof(Single<T>)) +
+                 bytes(a.cols, sizeof(Single<T>)) + inverses +
                      bytes(b.cols, (arrays_for_refinement(b) + other_arrays) * Index{sizeof(T)}),
                  "a mixed-precision solve");
 }
