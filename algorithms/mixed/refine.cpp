@@ -50,7 +50,7 @@ class ConjugateResiduals {
   };
 
   Refinement rehearse() {
-    constexpr int typical_iterations = 6;
+    constexpr int typical_iterations = 5;
     while (iterations() < typical_iterations) step();
     restart();
     return {iterations(), true};
