@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "algorithms/host.hpp"
 #include "algorithms/survey.hpp"
@@ -15,6 +16,12 @@ namespace {
 SharedArray<int> padded(Exponents exponents, Index length) {
   exponents.resize(static_cast<std::size_t>(length));
   return SharedArray(std::move(exponents));
+}
+
+// Nothing for a column of zeros, or for one that has overflowed, which a later check reports.
+std::optional<int> unbiased(double exponent) {
+  if (exponent == 0 || !std::isfinite(exponent)) return std::nullopt;
+  return static_cast<int>(exponent) - exponent_bias;
 }
 
 }  // namespace
@@ -37,7 +44,7 @@ template <Scalar T>
 Exponents column_exponents(const TileView<T>& a, const Exponents& rows) {
   Exponents exponents;
   for (const double biased : survey_exponents(a, padded(rows, a.rows)).largest()) {
-    exponents.push_back(biased == 0 ? 0 : exponent_bias - static_cast<int>(biased));
+    exponents.push_back(-unbiased(biased).value_or(0));
   }
   return exponents;
 }
@@ -63,8 +70,8 @@ Exponents symmetric_exponents(const TileView<T>& a) {
     const std::vector<double> below = survey_exponents(a, rows, Band::lower()).largest();
     const std::vector<double> above = survey_exponents(transpose(a), rows, Band::strictly_upper()).largest();
     for (std::size_t j = 0; j < exponents.size(); ++j) {
-      const auto biased = static_cast<int>(std::max(below[j], above[j]));
-      if (biased != 0) exponents[j] -= (biased - exponent_bias + exponents[j]) / 2;
+      if (const std::optional<int> largest = unbiased(std::max(below[j], above[j])))
+        exponents[j] -= (*largest + exponents[j]) / 2;
     }
     if (exponents == before) break;
   }
