@@ -38,6 +38,7 @@ class ContextCache {
     int finalize_key = MPI_KEYVAL_INVALID;
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &finalize_key, nullptr);
     MPI_Comm_set_attr(MPI_COMM_SELF, finalize_key, nullptr);
+    MPI_Comm_free_keyval(&finalize_key);  // the attribute keeps it
   }
 
   static int on_grid_exit(MPI_Comm /*comm*/, int /*key*/, void* context, void* /*state*/) {
@@ -51,6 +52,7 @@ class ContextCache {
   static int on_finalize(MPI_Comm /*comm*/, int /*key*/, void* /*value*/, void* /*state*/) {
     instance().contexts_.clear();
     instance().keeps_workers_.reset();
+    MPI_Comm_free_keyval(&instance().grid_key_);
     return MPI_SUCCESS;
   }
 
