@@ -67,12 +67,14 @@ double orthogonality(const Dense& q) {
 }
 
 // By LAPACK, descending.
-inline std::vector<double> lapack_singular_values(Dense a) {
+inline std::vector<double> lapack_singular_values(const Dense& a) {
   std::vector<double> values(std::min(a.rows(), a.cols()));
   const auto m = static_cast<int>(a.rows());
+  // OpenBLAS 0.3.21's zgemv reads one entry past the end of a row, hence a spare column.
+  Dense padded(a.rows(), a.cols() + 1, [&](Index i, Index j) { return j < a.cols() ? a(i, j) : 0; });
   if (!values.empty())
-    LAPACKE_zgesdd(LAPACK_COL_MAJOR, 'N', m, static_cast<int>(a.cols()), a.data(), m, values.data(), nullptr,
-                   1, nullptr, 1);
+    LAPACKE_zgesdd(LAPACK_COL_MAJOR, 'N', m, static_cast<int>(a.cols()), padded.data(), m, values.data(),
+                   nullptr, 1, nullptr, 1);
   return values;
 }
 
