@@ -27,7 +27,9 @@ std::vector<Call> calls_of_order(Index n) {
   // min(i, j), with `change` added to the last entry but one of its diagonal.
   const auto a = [n](double change = 0) {
     Matrix<T> matrix(context(), n, n);
-    matrix.fill([=](Index i, Index j) { return std::min(i, j) + 1 + (i == n - 2 && j == i ? change : 0); });
+    matrix.fill([=](Index i, Index j) {
+      return static_cast<double>(std::min(i, j) + 1) + (i == n - 2 && j == i ? change : 0);
+    });
     return matrix;
   };
   const auto ones = [n](Index cols) {

@@ -52,7 +52,7 @@ Dense symmetric_toeplitz(const std::vector<double>& column) {
 
 // Its determinant is n + 1.
 Dense second_difference(Index n) {
-  return {n, n, [](Index i, Index j) { return i == j ? 2 : std::abs(i - j) == 1 ? -1 : 0; }};
+  return {n, n, [](Index i, Index j) { return (i == j ? 3 : 0) - (std::abs(i - j) <= 1 ? 1 : 0); }};
 }
 
 Dense upside_down(const Dense& a) {
@@ -166,7 +166,7 @@ TEST_F(HardInput, SingularUpToRoundingInTheField) {
 }
 
 TEST_F(HardInput, EntriesFarApart) {
-  const Dense apart(4, 4, [](Index i, Index j) { return i != j ? 0 : i < 2 ? 1e200 : 1e-200; });
+  const Dense apart = by_rows({{1e200, 0, 0, 0}, {0, 1e200, 0, 0}, {0, 0, 1e-200, 0}, {0, 0, 0, 1e-200}});
   const Input a = dense(apart);
   expect(det_by(dense_methods) + triangular_factorizations, a, {determinant(1, 0)});
   expect_ones_from(solve_by(dense_methods), a, 4);

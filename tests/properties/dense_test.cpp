@@ -25,13 +25,13 @@ Dense solvable(const Case& c) {
   return c.scaled(c.entries(c.rows, c.rows) + 2 * static_cast<double>(c.rows + 1) * identity(c.rows));
 }
 
+// `op` is one Op, or none for factors whose solve takes none.
 template <Scalar T, class Factors, class... Options>
 void expect_solution_and_determinant(const Case& c, const Dense& a, const Factors& factors, Options... op) {
   const Dense b = c.rhs(a.rows());
   Matrix<T> x = c.operand<T>(b);
   factors.solve(x, op...);
-  Dense applied = a;
-  ((applied = with_op(op, a)), ...);
+  const Dense applied = with_op(Op{op...}, a);
   EXPECT_LT(solve_residual<T>(applied, x, b), lapack_bound);
   expect_determinant_of(a, factors.log_det());
 }

@@ -20,44 +20,50 @@ struct Definition {
   Dense expanded;
 };
 
+// `rows` × m, with `weight` added to the diagonal that starts in `heavy_row`.
+Dense block_column(const Case& c, Index rows, Index m, unsigned variant, double weight, Index heavy_row = 0) {
+  Dense values = with_op(Op::transpose, c.entries(m, rows, variant));
+  for (Index k = 0; k < m; ++k) values(heavy_row + k, k) += weight;
+  return c.scaled(values);
+}
+
+Definition define_sylvester(const Case& c, double weight) {
+  const Index degree_f = c.rows / 2;
+  const Index degree_g = c.cols / 2;
+  const Dense f = block_column(c, degree_f + 1, 1, 0, weight);
+  const Dense g = block_column(c, degree_g + 1, 1, 1, weight, degree_g);
+  const Dense a(degree_f + degree_g, degree_f + degree_g, [&](Index i, Index j) {
+    const Dense& polynomial = i < degree_g ? f : g;
+    const Index k = j - (i < degree_g ? i : i - degree_g);
+    return k >= 0 && k < polynomial.rows() ? polynomial(k, 0) : 0;
+  });
+  return {Kind::sylvester, f, g, a};
+}
+
+Definition define_by_generators(const Case& c, Index n, Index rank, double weight) {
+  Dense g = with_op(Op::transpose, c.entries(rank, n));
+  Dense b = random(n, rank, c.is_complex(), c.seed);
+  for (Index i = 0; weight > 0 && i < n; ++i) b(i, 0) = i == 0 ? 1 : 0;
+  g(0, 0) += weight * static_cast<double>(n * rank);
+  g = c.scaled(g);
+  Dense a = g * with_op(Op::transpose, b);
+  for (Index j = 1; j < n; ++j) {
+    for (Index i = 1; i < n; ++i) a(i, j) += a(i - 1, j - 1);
+  }
+  return {Kind::generators, g, b, a};
+}
+
 // With `weight` added to its diagonal, or to the antidiagonal of a Hankel matrix. A large one makes every
 // leading minor safe.
 Definition define(const Case& c, double weight) {
   const auto kind = static_cast<Kind>(c.seed % 5);
+  if (kind == Kind::sylvester) return define_sylvester(c, weight);
   const Index m = kind == Kind::block_toeplitz || kind == Kind::generators ? c.cols % 4 + 1 : 1;
-  const auto drawn = [&](Index rows, unsigned variant, Index heavy_row) {
-    Dense values = c.entries(m, rows, variant);
-    for (Index k = 0; k < m && heavy_row >= 0; ++k) values(k, heavy_row + k) += weight;
-    return with_op(Op::transpose, values);
-  };
-  if (kind == Kind::sylvester) {
-    const Index degree_f = c.rows / 2;
-    const Index degree_g = c.cols / 2;
-    const Dense f = c.scaled(drawn(degree_f + 1, 0, 0));
-    const Dense g = c.scaled(drawn(degree_g + 1, 1, degree_g));
-    return {kind, f, g, Dense(degree_f + degree_g, degree_f + degree_g, [&](Index i, Index j) {
-              const Dense& polynomial = i < degree_g ? f : g;
-              const Index k = j - (i < degree_g ? i : i - degree_g);
-              return k >= 0 && k < polynomial.rows() ? polynomial(k, 0) : 0;
-            })};
-  }
   const Index n = (c.rows / m + 1) * m;
-  if (kind == Kind::generators) {
-    Dense g = drawn(n, 0, -1);
-    Dense b = random(n, m, c.is_complex(), c.seed);
-    if (weight > 0) {
-      for (Index i = 0; i < n; ++i) b(i, 0) = i == 0 ? 1 : 0;
-      g(0, 0) += weight * static_cast<double>(n * m);
-    }
-    g = c.scaled(g);
-    Dense a = g * with_op(Op::transpose, b);
-    for (Index j = 1; j < n; ++j) {
-      for (Index i = 1; i < n; ++i) a(i, j) += a(i - 1, j - 1);
-    }
-    return {kind, g, b, a};
-  }
-  const Dense down = c.scaled(drawn(n, 0, 0));
-  const Dense across = c.scaled(drawn(n, 1, -1));
+  if (kind == Kind::generators) return define_by_generators(c, n, m, weight);
+
+  const Dense down = block_column(c, n, m, 0, weight);
+  const Dense across = block_column(c, n, m, 1, 0);
   const Dense t(n, n, [&](Index i, Index j) {
     const Index shift = std::min(i, j) / m * m;
     return j - shift < m ? down(i - shift, j - shift) : across(j - shift, i - shift);
