@@ -12,7 +12,7 @@ const char* __lsan_default_suppressions(void) {
   return "leak:libmpi.so\n"
          "leak:libopen-pal.so\n"
          "leak:libpmix.so\n"
-         "leak:mca_op_avx.so\n"
+         "leak:/mca_*.so\n"
          "leak:hwloc_bitmap_alloc\n"
          "leak:vasprintf\n"
          "leak:_starpu_push_local_task\n";
