@@ -26,7 +26,7 @@ add_library(tessera_cuda INTERFACE)
 target_compile_definitions(tessera_cuda INTERFACE TESSERA_CUDA=$<BOOL:${TESSERA_CUDA}>)
 if(TESSERA_CUDA)
   find_package(CUDAToolkit 12 REQUIRED)
-  target_link_libraries(tessera_cuda INTERFACE CUDA::cudart CUDA::cublas CUDA::cusolver CUDA::cufft)
+  target_link_libraries(tessera_cuda INTERFACE CUDA::cudart CUDA::cublas CUDA::cublasLt CUDA::cusolver CUDA::cufft)
 endif()
 
 # NCCL is optional: without it, tiles travel over MPI.

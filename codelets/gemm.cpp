@@ -1,5 +1,6 @@
 #include "codelets/gemm.hpp"
 
+#include "codelets/large_product.hpp"
 #include "codelets/mixed/tensor_cores.hpp"
 #include "codelets/vendor.hpp"
 #include "runtime/task.hpp"
@@ -39,6 +40,9 @@ TESSERA_INSTANTIATE(cpu::gemm);
 template <Scalar T>
 void gpu::gemm(Worker& worker, Factor<T> alpha, Input<T> a, Input<T> b, Factor<T> beta, Block<T> c) {
   const StoredProduct<T> p(alpha, a, b, beta, c);
+  if constexpr (std::same_as<T, double>) {
+    if (try_large_product(worker, p.alpha, p.a, p.b, p.beta, p.c)) return;
+  }
   check(
       routine<T>(cublasSgemm, cublasDgemm, cublasCgemm, cublasZgemm)(
           cublas(worker), native(op_of(p.a)), native(op_of(p.b)), narrow(p.c.rows), narrow(p.c.cols),
