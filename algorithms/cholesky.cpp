@@ -2,7 +2,6 @@
 
 #include "algorithms/copy.hpp"
 #include "algorithms/multiply.hpp"
-#include "algorithms/slabs.hpp"
 #include "algorithms/triangular_solve.hpp"
 #include "codelets/gemm.hpp"
 #include "codelets/herk.hpp"
@@ -30,10 +29,11 @@ Index steps_by_tiles(const TileView<T>& a) {
 }  // namespace
 
 template <Scalar T>
-void factor_cholesky(const TileView<T>& a) {
+void factor_cholesky(const TileView<T>& a, const std::function<void(ColumnRange)>& before) {
   const Index n = a.tile_rows();
   const Index steps = steps_by_tiles(a);
   for_each_slab(a, Band::lower(), [&](ColumnRange slab) {
+    if (before) before(slab);
     for (Index k = 0; k < std::min(steps, slab.end); ++k) {
       if (k >= slab.first) {
         potrf(critical(k), a(k, k), a.corner(k, k).row);

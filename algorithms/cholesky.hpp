@@ -1,12 +1,15 @@
 #pragma once
 
+#include <functional>
+
+#include "algorithms/slabs.hpp"
 #include "tiles/tile_view.hpp"
 
 namespace tessera::detail {
 
-// A = L Lᴴ, in the lower triangle of A.
+// A = L Lᴴ, in the lower triangle of A. `before` is told of each slab while it is still unchanged.
 template <Scalar T>
-void factor_cholesky(const TileView<T>& a);
+void factor_cholesky(const TileView<T>& a, const std::function<void(ColumnRange)>& before = {});
 
 // B = (L Lᴴ)⁻¹ B
 template <Scalar T>

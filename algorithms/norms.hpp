@@ -19,14 +19,15 @@ double norm(Norm kind, const TileView<T>& a, const char* input_name = nullptr);
 // so that a factorization can start in between.
 class SymmetricNorm {
  public:
+  explicit SymmetricNorm(Index order) : order_(order) {}
+
+  // Each column of tiles is included once, before it changes.
   template <Scalar T>
-  explicit SymmetricNorm(const TileView<T>& a, const char* input_name = nullptr) : order_(a.rows) {
-    for_each_slab(a, Band::lower(), [&](ColumnRange slab) {
-      const TileView<T> columns = a.tiles(slab.first, a.tile_rows(), slab.first, slab.end);
-      const Index first = a.rows - columns.rows;
-      parts_.emplace_back(first, survey_magnitudes(columns, Band::lower(), input_name));
-      parts_.emplace_back(first, survey_magnitudes(transpose(columns), Band::strictly_upper()));
-    });
+  void include(const TileView<T>& a, ColumnRange range, const char* input_name) {
+    const TileView<T> columns = a.tiles(range.first, a.tile_rows(), range.first, range.end);
+    const Index first = a.rows - columns.rows;
+    parts_.emplace_back(first, survey_magnitudes(columns, Band::lower(), input_name));
+    parts_.emplace_back(first, survey_magnitudes(transpose(columns), Band::strictly_upper()));
   }
 
   [[nodiscard]] double value();

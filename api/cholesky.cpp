@@ -17,6 +17,27 @@ using detail::collective;
 using detail::TileView;
 using detail::view;
 
+namespace {
+
+// A pass of its own for the checks would fetch a matrix that is larger than the GPUs once more.
+template <Scalar T>
+void factor_checking_slabs(const TileView<T>& l, detail::SymmetricNorm& norm, const char* input_name) {
+  Index checked = 0;
+  try {
+    factor_cholesky(l, [&](detail::ColumnRange slab) {
+      norm.include(l, slab, input_name);
+      checked = slab.end;
+    });
+  } catch (const Error& error) {
+    // Bad input is the first complaint, wherever it lies.
+    if (error.kind() == ErrorKind::not_positive_definite)
+      require_finite(l.from(checked, checked), input_name, Band::lower());
+    throw;
+  }
+}
+
+}  // namespace
+
 template <Scalar T>
 Cholesky<T>::Cholesky(Matrix<T> a, Triangle triangle, Scaling scaling)
     : packed_(std::move(a)), triangle_(triangle) {
@@ -29,8 +50,8 @@ Cholesky<T>::Cholesky(Matrix<T> a, Triangle triangle, Scaling scaling)
       exponents_ = diagonal_exponents(l);
       scale_by_powers(exponents_, l, exponents_, Band::lower());
     }
-    detail::SymmetricNorm norm(l, equilibrates ? nullptr : "the matrix");
-    factor_cholesky(l);
+    detail::SymmetricNorm norm(l.rows);
+    factor_checking_slabs(l, norm, equilibrates ? nullptr : "the matrix");
     diagonal_ = load_diagonal(l);
     // An indefinite matrix can overflow into a NaN, which not every potrf takes for a failure.
     if (const auto minor = detail::first_non_finite(diagonal_)) throw detail::not_positive_definite(*minor);

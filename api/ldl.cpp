@@ -61,7 +61,8 @@ Ldl<T>::Ldl(Matrix<T> a, const LdlOptions& options) : packed_(std::move(a)), opt
       exponents_ = symmetric_exponents(l);
       scale_by_powers(exponents_, l, exponents_, Band::lower());
     }
-    detail::SymmetricNorm norm(l, equilibrates ? nullptr : "the matrix");
+    detail::SymmetricNorm norm(l.rows);
+    norm.include(l, {0, l.tile_cols()}, equilibrates ? nullptr : "the matrix");
     pivots_ = std::make_shared<detail::LdlPivots<T>>(options.pivoting == Pivoting::none
                                                          ? factor_ldl_without_pivoting(options.symmetry, l)
                                                          : factor_ldl(options.symmetry, l));

@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 #include "api/call.hpp"
 #include "tessera/tessera.hpp"
 #include "tests/support/contexts.hpp"
@@ -26,15 +28,31 @@ TEST(Slabs, FitBesideTheColumnsThatStreamPast) {
   EXPECT_EQ(ends({1, 1}, 53, {10, 9, 8, 7, 6, 5, 4, 3, 2, 1}), (std::vector<Index>{2, 6, 10}));
 }
 
+// On CPUs, all that a limit does is to choose this order.
+Context with_room_for(Index bytes, Grid grid) {
+  Context limited(MPI_COMM_WORLD, {.device = Device::cpu, .grid = grid, .tile = tile});
+  const_cast<detail::Machine&>(detail::Internals::graph(limited).machine()).gpu_memory =
+      bytes / limited.ranks();
+  return limited;
+}
+
+TEST(Slabs, ANanInTheLastIsReportedBeforeABreakdownInTheFirst) {
+  const Context streaming = with_room_for(50'000, context().grid());
+  const auto factorize = [&](double last_entry) {
+    Matrix<double> a(streaming, 200, 200);
+    a.fill([&](Index i, Index j) { return i + j == 398 ? last_entry : 1; });
+    static_cast<void>(cholesky(std::move(a)));
+  };
+  EXPECT_TRUE(fails_with([&] { factorize(1); }, ErrorKind::not_positive_definite, 2));
+  EXPECT_TRUE(fails_with([&] { factorize(NAN); }, ErrorKind::invalid_input, 200, "column 200"));
+}
+
 // Each tile gets the same operations in the same order, whatever the slabs.
 TEST(Slabs, ChangeNoDigitOfTheFactors) {
   using T = std::complex<double>;
   on_every_grid([](const Context& resident) {
-    // On CPUs, all that the limit does is to choose this order.
-    const Context streaming(MPI_COMM_WORLD, {.device = Device::cpu, .grid = resident.grid(), .tile = tile});
-    const Context whole(MPI_COMM_WORLD, {.device = Device::cpu, .grid = resident.grid(), .tile = tile});
-    const_cast<detail::Machine&>(detail::Internals::graph(streaming).machine()).gpu_memory =
-        Index{150} * 80 * Index{sizeof(T)} / resident.ranks();
+    const Context streaming = with_room_for(Index{150} * 80 * Index{sizeof(T)}, resident.grid());
+    const Context whole = with_room_for(0, resident.grid());
 
     for (const auto& [rows, cols] : {std::pair<Index, Index>{150, 150}, {170, 120}, {100, 250}}) {
       const Dense a = random<T>(rows, cols);
