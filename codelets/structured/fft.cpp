@@ -127,6 +127,8 @@ std::shared_ptr<CufftPlan> plan_on_gpu(long long rows, long long cols, long long
   check_cufft(
       cufftMakePlanMany64(plan->handle, 1, &rows, &ld, 1, ld, &ld, 1, ld, type, cols, &plan->workspace_bytes),
       "planning");
+  // What planning has sent to the GPU may still be on its way, and a worker's stream would not wait for it.
+  gpu::check_cuda(cudaDeviceSynchronize(), "planning a transform");
   return plan;
 }
 
