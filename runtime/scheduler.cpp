@@ -95,6 +95,7 @@ struct Queues {
 constexpr std::chrono::microseconds longest_sleep{1000};
 
 Queues* queues = nullptr;
+std::function<void()> settle_worker;
 std::atomic<Index> room_on_a_gpu = 0;
 std::atomic<int> gpu_calls = 0;
 thread_local Index bytes_of_current_task = 0;
@@ -192,13 +193,16 @@ starpu_task* pop_for_gpu(int worker) {
 }
 
 starpu_task* pop(unsigned /*context*/) {
+  thread_local bool settled = false;
+  if (!std::exchange(settled, true)) settle_worker();
   const int worker = starpu_worker_get_id();
   return starpu_worker_get_type(worker) == STARPU_CUDA_WORKER ? pop_for_gpu(worker) : pop_for_cpu();
 }
 
 }  // namespace
 
-starpu_sched_policy* policy() {
+starpu_sched_policy* policy(std::function<void()> settle) {
+  settle_worker = std::move(settle);
   static starpu_sched_policy instance = [] {
     starpu_sched_policy hooks{};
     hooks.policy_name = "tessera";

@@ -2,6 +2,7 @@
 // and idle CPU workers sleep, so ranks can share a core.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "runtime/priority.hpp"
@@ -23,7 +24,8 @@ struct Ticket {
   Index prefetched_bytes = 0;
 };
 
-starpu_sched_policy* policy();
+// Each worker calls `settle` on its own thread, before its first task.
+starpu_sched_policy* policy(std::function<void()> settle);
 
 // The bytes of tiles that each GPU can hold.
 void set_gpu_memory(Index bytes);

@@ -17,6 +17,10 @@
 #include "runtime/memory/interface.hpp"
 #include "runtime/scheduler.hpp"
 
+#if TESSERA_CUDA
+#include "runtime/cuda.hpp"
+#endif
+
 namespace tessera::detail {
 namespace {
 
@@ -64,7 +68,6 @@ starpu_conf configuration(const Placement& placement, int cpu_count) {
   conf.precedence_over_environment_variables = 1;
   conf.catch_signals = 0;
   conf.sched_policy_name = nullptr;
-  conf.sched_policy = scheduler::policy();
   conf.ncpus = cpu_count;
   conf.ncuda = static_cast<int>(placement.gpus.size());
   conf.use_explicit_workers_cuda_gpuid = 1;
@@ -110,19 +113,24 @@ Workers::Workers(Placement placement, const Options& options)
   }
 
   starpu_conf conf = configuration(placement_, cpu_count_);
+  conf.sched_policy = scheduler::policy([this] { bind_calling_worker(); });
   if (const int status = starpu_init(&conf); status != 0) {
     if constexpr (has_cuda) gpu_memory::stop();
     throw Error(ErrorKind::device, fmt::format("StarPU did not start: {}", std::strerror(-status)));
   }
   announce_interface();
   scheduler::set_gpu_memory(room_for_tiles(gpu_allowance_));
-  starpu_execute_on_each_worker([](void* self) { static_cast<Workers*>(self)->bind_calling_worker(); }, this,
-                                STARPU_CPU | STARPU_CUDA);
   starpu_pause();
   starpu_is_up = true;
 }
 
 Workers::~Workers() {
+  // A global context can outlast CUDA as the process exits. StarPU would abort, so its workers sleep on.
+#if TESSERA_CUDA
+  if (gpu_count() > 0 &&
+      with_gpu(placement_.gpus.front().id, [] { return cudaFree(nullptr); }) == cudaErrorCudartUnloading)
+    return;
+#endif
   const std::scoped_lock lock(workers_mutex);
   starpu_resume();
   starpu_task_wait_for_all();

@@ -4,6 +4,8 @@ find_package(GTest REQUIRED)
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 
 add_library(test_support STATIC support/contexts.cpp support/dense.cpp support/main.cpp)
+# On its own, so that a suite may bring another main.
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC tessera_linked GTest::gmock tessera_lapack tessera_cuda fmt::fmt)
 
@@ -23,7 +25,9 @@ function(tessera_add_test name)
     foreach(ranks ${arg_${key}_RANKS})
       add_test(NAME ${name}.${kind}.${ranks} COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} ${${kind}_wrapper} ${arg_COMMAND})
       set(environment ${${kind}_settings} OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-        OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_pml=ob1)
+        OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_pml=ob1
+        # The tests of memory would count what glibc keeps for each thread as in use.
+        GLIBC_TUNABLES=glibc.malloc.tcache_count=0)
       set_tests_properties(${name}.${kind}.${ranks} PROPERTIES ENVIRONMENT "${environment}" LABELS ${kind} TIMEOUT 600
         SKIP_REGULAR_EXPRESSION "there is no GPU to test on;tessera-bench: a GPU was asked for")
     endforeach()

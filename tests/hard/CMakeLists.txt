@@ -6,8 +6,6 @@ tessera_add_test(hard COMMAND $<TARGET_FILE:test-hard> CPU_RANKS 1 4 GPU_RANKS 1
 tessera_add_suite(endurance SOURCES endurance_test.cpp large_test.cpp ranks_test.cpp RANKS 1 2)
 get_directory_property(runs TESTS)
 list(FILTER runs INCLUDE REGEX ^endurance)
-# glibc counts what its threads keep for reuse as in use.
-set_property(TEST ${runs} APPEND PROPERTY ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0)
 # These read how much of the GPU is free.
 list(FILTER runs EXCLUDE REGEX cpu)
 set_tests_properties(${runs} PROPERTIES RUN_SERIAL ON)
