@@ -3,6 +3,7 @@
 
 #include "bench/operations/factorization.hpp"
 #include "bench/peers/dense_peer.hpp"
+#include "tessera/arithmetic.hpp"
 
 using Pgeqrf = void(const int* m, const int* n, void* a, const int* ia, const int* ja, const int* desca,
                     void* tau, void* work, const int* lwork, int* info);
@@ -23,6 +24,17 @@ extern "C" Ptrtrs pstrtrs_, pdtrtrs_, pctrtrs_, pztrtrs_;
 namespace tessera::bench {
 namespace {
 
+// Solves without the test of rank, which a large random matrix can fail in single precision.
+template <Scalar T>
+struct SquareQr {
+  Qr<T> factors;
+
+  void solve(Matrix<T>& b) const {
+    factors.apply_q(Side::left, Op::adjoint, b);
+    solve_triangular(Side::left, Triangle::upper, Diagonal::stored, Op::none, factors.packed(), b);
+  }
+};
+
 template <Scalar T>
 struct QrBench {
   static constexpr int nrhs = Problem<T>::probe_count;
@@ -31,7 +43,7 @@ struct QrBench {
   static double flops(double n) { return 4 * n * n * n / 3; }
 
   static Timing tessera(Problem<T>& problem, const Stopwatch& stopwatch) {
-    return time_factorization(problem, stopwatch, [](Matrix<T> a) { return qr(std::move(a)); });
+    return time_factorization(problem, stopwatch, [](Matrix<T> a) { return SquareQr<T>{qr(std::move(a))}; });
   }
 
   static PeerTiming peer(Problem<T>& problem, const Stopwatch& stopwatch) {
