@@ -89,6 +89,7 @@ void Courier::carry(Datum& datum, int from, Home to, Index order) {
     location = relay_ ? 0 : (outgoing ? datum.home : to).gpu % machine_->workers->gpu_count();
 
   backlog_->add();
+  ++unfinished_;
   largest_message_ = std::max(largest_message_, datum.capacity);
   if (outgoing) {
     bytes_to_send_ += datum.bytes;
@@ -113,6 +114,7 @@ void Courier::finish(const Transfer& transfer, bool empty) {
                      transfer.start);
   }
   release(transfer.handle, transfer.location);
+  --unfinished_;
   backlog_->finish();
 }
 
@@ -124,7 +126,10 @@ bool Courier::progress() {
 
 // No rank can wait for ever: the one that has submitted least waits only for what all have submitted.
 bool Courier::is_congested() const {
-  return std::max(bytes_to_send_, lingering_->load()) > reservations_->window(largest_message_);
+  // However small a message is, StarPU takes some 20 kB to keep track of it.
+  constexpr Index most_unfinished = 512;
+  return unfinished_ > most_unfinished ||
+         std::max(bytes_to_send_, lingering_->load()) > reservations_->window(largest_message_);
 }
 
 }  // namespace tessera::detail

@@ -52,6 +52,7 @@ class Courier final : public Carrier {
   bool from_gpus_ = false;  // in this call
   Index largest_message_ = 0;
   Index bytes_to_send_ = 0;
+  Index unfinished_ = 0;
   Lingering lingering_ = std::make_shared<std::atomic<Index>>(0);
 };
 
