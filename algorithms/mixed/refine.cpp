@@ -33,7 +33,7 @@ class ConjugateResiduals {
     while (true) {
       step();
       if (is_hopeless()) return {iterations(), false};
-      const bool seems_done = worst_error() <= goal_;
+      const bool seems_done = worst_error() <= goal_ || is_level_at_rounding();
       if (!seems_done && std::ssize(directions_) < most_directions(b_)) continue;
       restart();
       if (worst_error() <= (seems_done ? bound_ : goal_)) return {iterations(), true};
@@ -115,6 +115,11 @@ class ConjugateResiduals {
       const bool is_sound = std::isfinite(misfit) && product <= largest_product;
       errors_[j++] = is_sound ? misfit / std::max(product, 1.0) : std::numeric_limits<double>::infinity();
     }
+  }
+
+  // What rounding leaves along the first images, no later direction can remove. Only a restart can.
+  [[nodiscard]] bool is_level_at_rounding() const {
+    return iterations() > 1 && worst_error() <= 100 * bound_ && worst_error() > 0.9 * history_.rbegin()[1];
   }
 
   // The error may stay level for a step for each singular value that the preconditioner has missed.

@@ -63,13 +63,14 @@
     type(tessera_mixed_report) :: report
     integer :: status
     call make(a, minimum)
-    call make(b, matmul(minimum, numbered(:, :2)))
+    ! Single precision would find whole numbers exactly, with no iteration.
+    call make(b, matmul(minimum, numbered(:, :2) / 3))
     call tessera_solve_mixed(a, b, report, status)
     if (wp /= dp) then
       call check_refusal(status, "double precision")
       return
     end if
-    call check_matrix(b, numbered(:, :2), "a mixed-precision solve")
+    call check_matrix(b, numbered(:, :2) / 3, "a mixed-precision solve")
     call check(status == 0 .and. report%iterations > 0 .and. .not. report%fell_back, "its report")
     call make(a, 1 + eye * 2.0_wp**(-30))
     call tessera_solve_mixed(a, b, report)
