@@ -18,7 +18,8 @@ int gpu_that_holds(const Machine& machine, const void* array, Memory memory) {
   if (!machine.on_gpu) return 0;
   const std::vector<Gpu>& gpus = machine.workers->placement().gpus;
   cudaPointerAttributes attributes{};
-  gpu::check_cuda(with_gpu(gpus.front().id, [&] { return cudaPointerGetAttributes(&attributes, array); }), "looking up a pointer");
+  gpu::check_cuda(with_gpu(gpus.front().id, [&] { return cudaPointerGetAttributes(&attributes, array); }),
+                  "looking up a pointer");
   if (attributes.type == cudaMemoryTypeManaged) return 0;
   if (attributes.type != cudaMemoryTypeDevice) {
     if (memory == Memory::host) return 0;
