@@ -323,7 +323,8 @@ enum { TESSERA_REPLICATED = 311, TESSERA_ON_RANK, TESSERA_BLOCK_CYCLIC };
 typedef int tessera_memory;
 enum { TESSERA_MEMORY_HOST = 321, TESSERA_MEMORY_DEVICE };
 
-/// How the caller stores a matrix. Ranks may differ in `stream` alone.
+/// How the caller stores a matrix. Ranks may differ in `stream` alone. Members that belong to another
+/// distribution must be 0.
 typedef struct tessera_layout {
   tessera_distribution distribution;
   int rank;                   ///< For TESSERA_ON_RANK.
@@ -408,7 +409,7 @@ enum { TESSERA_PIVOTING_THRESHOLD = 411, TESSERA_PIVOTING_NONE };
 
 /// An option that a factorization does not have must be 0.
 typedef struct tessera_factor_options {
-  tessera_scaling scaling;    ///< All but the bidiagonal form.
+  tessera_scaling scaling;    ///< Cholesky, LU, QR and LDL.
   tessera_triangle triangle;  ///< Cholesky and LDL, which read no other.
   tessera_symmetry symmetry;  ///< LDL.
   tessera_pivoting pivoting;  ///< LDL.
@@ -436,6 +437,7 @@ tessera_status tessera_bidiagonal(tessera_matrix* a, const tessera_factor_option
                                   tessera_factors** factors);
 
 /// These adopt what LAPACK's potrf, getrf and geqrf leave. `norm` is the 1-norm of A, for `rcond` alone.
+/// Every rank passes all the pivots, or all of `tau`.
 tessera_status tessera_cholesky_from_factor(tessera_matrix* packed, tessera_triangle triangle, double norm,
                                             tessera_factors** factors);
 tessera_status tessera_lu_from_factors(tessera_matrix* packed, const int64_t* pivots, int64_t count,
@@ -443,7 +445,8 @@ tessera_status tessera_lu_from_factors(tessera_matrix* packed, const int64_t* pi
 tessera_status tessera_qr_from_factors(tessera_matrix* packed, tessera_array tau, tessera_factors** factors);
 
 /// The X that minimizes ‖A X − B‖ if A is tall, and the X of least norm with A X = B if it is wide.
-tessera_status tessera_least_squares(tessera_matrix* a, const tessera_matrix* b, tessera_matrix** x);
+tessera_status tessera_least_squares(tessera_matrix* a, const tessera_matrix* b,
+                                     const tessera_factor_options* options, tessera_matrix** x);
 
 typedef struct tessera_mixed_report {
   int iterations;
@@ -453,7 +456,8 @@ typedef struct tessera_mixed_report {
 } tessera_mixed_report;
 
 /// B = A⁻¹ B to double precision, from an LU in single precision. A stays as it is. `report` may be null.
-tessera_status tessera_solve_mixed(const tessera_matrix* a, tessera_matrix* b, tessera_mixed_report* report);
+tessera_status tessera_solve_mixed(const tessera_matrix* a, tessera_matrix* b,
+                                   const tessera_factor_options* options, tessera_mixed_report* report);
 
 void tessera_factors_destroy(tessera_factors* factors);
 

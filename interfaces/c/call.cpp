@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdio>
 #include <new>
+#include <stdexcept>
 #include <string>
 #include <thread>
 
@@ -26,6 +27,13 @@ Failure failure_of(const char* message, Index index) {
   return failure;
 }
 
+// Some rank's failure, which all ranks now know.
+struct SharedFailure : std::runtime_error {
+  SharedFailure(tessera_status of_call, const std::string& message)
+      : std::runtime_error(message), status(of_call) {}
+  tessera_status status;
+};
+
 // The statuses from 1 on.
 constexpr std::array error_kinds{
     ErrorKind::invalid_argument, ErrorKind::invalid_input, ErrorKind::not_positive_definite,
@@ -41,13 +49,18 @@ tessera_status status_of(ErrorKind kind) {
 }  // namespace
 
 tessera_status record_current_exception() noexcept {
+  constexpr const char* no_memory = "there is not enough host memory";
   try {
     throw;
   } catch (const Error& error) {
     last_failure = failure_of(error.what(), error.index().value_or(0));
     return status_of(error.kind());
+  } catch (const SharedFailure& failure) {
+    return tessera_set_error(failure.status, failure.what());
   } catch (const std::bad_alloc&) {
-    return tessera_set_error(TESSERA_ERROR_OUT_OF_MEMORY, "this rank ran out of host memory");
+    return tessera_set_error(TESSERA_ERROR_OUT_OF_MEMORY, no_memory);
+  } catch (const std::length_error&) {
+    return tessera_set_error(TESSERA_ERROR_OUT_OF_MEMORY, no_memory);
   } catch (const std::exception& error) {
     return tessera_set_error(TESSERA_ERROR_INTERNAL, error.what());
   } catch (...) {
@@ -55,14 +68,14 @@ tessera_status record_current_exception() noexcept {
   }
 }
 
-void Call::compare_notes(const std::optional<Error>& complaint) {
+void Call::compare_notes(tessera_status own) {
   MPI_Comm comm = std::exchange(comm_, MPI_COMM_NULL);
   if (comm == MPI_COMM_NULL) return;
   int rank = 0;
   int ranks = 0;
   MPI_Comm_rank(comm, &rank);
   MPI_Comm_size(comm, &ranks);
-  std::array notes{complaint ? rank : ranks, complaint ? 1 : 0};
+  std::array notes = own == TESSERA_SUCCESS ? std::array{ranks, 0} : std::array{rank, 1};
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Iallreduce(MPI_IN_PLACE, notes.data(), 2, MPI_INT, MPI_MIN, comm, &request);
   // A blocking call would spin, on a core that a late rank may share.
@@ -71,10 +84,10 @@ void Call::compare_notes(const std::optional<Error>& complaint) {
   const auto [first_to_complain, all_complain] = notes;
   if (first_to_complain == ranks) return;
 
-  Failure failure = failure_of(complaint ? complaint->what() : "", 0);
-  MPI_Bcast(&failure, sizeof failure, MPI_BYTE, first_to_complain, comm);
+  MPI_Bcast(&own, 1, MPI_INT, first_to_complain, comm);
+  MPI_Bcast(&last_failure, sizeof last_failure, MPI_BYTE, first_to_complain, comm);
   const std::string place = all_complain == 1 ? "" : fmt::format("on rank {}, ", first_to_complain);
-  throw Error(ErrorKind::invalid_argument, place + failure.message.data());
+  throw SharedFailure(own, place + last_failure.message.data());
 }
 
 }  // namespace tessera::c

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <utility>
 
 #include "tessera/error.hpp"
@@ -31,7 +30,7 @@ class Call {
   explicit Call(MPI_Comm comm) : comm_(comm) {}
 
   // Says that this rank's arguments are good, and throws if another's are not.
-  void begin() { compare_notes(std::nullopt); }
+  void begin() { compare_notes(TESSERA_SUCCESS); }
 
   // The same, for arguments that are converted in place.
   template <class Function, class... Arguments>
@@ -44,15 +43,15 @@ class Call {
   void run(const Body& body) {
     try {
       body();
-    } catch (const Error& error) {
-      compare_notes(error);
+    } catch (...) {
+      compare_notes(record_current_exception());
       throw;
     }
   }
 
  private:
-  // Does nothing the second time. Throws the complaint of the first rank that has one.
-  void compare_notes(const std::optional<Error>& complaint);
+  // Does nothing the second time. Throws the failure of the first rank that has one.
+  void compare_notes(tessera_status own);
 
   MPI_Comm comm_;
 };

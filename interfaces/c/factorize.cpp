@@ -1,7 +1,10 @@
-// Making factors.
+// Making factors, and the solves that make their own.
 #include <fmt/core.h>
 
+#include <limits>
+
 #include "interfaces/c/factors.hpp"
+#include "tessera/mixed.hpp"
 
 using namespace tessera;
 using namespace tessera::c;
@@ -96,13 +99,32 @@ tessera_status tessera_qr_from_factors(tessera_matrix* packed, tessera_array tau
   });
 }
 
-tessera_status tessera_least_squares(tessera_matrix* a, const tessera_matrix* b, tessera_matrix** x) {
+tessera_status tessera_least_squares(tessera_matrix* a, const tessera_matrix* b,
+                                     const tessera_factor_options* options, tessera_matrix** x) {
   return collective(a, "the matrix", [&]<Scalar T>(Matrix<T>&, Call& call) {
     auto& result = pointee(x, "the result");
+    factor_options_of(options, Has::no_options);
     require(a != b, "the right-hand side", "is the matrix itself");
     const Matrix<T>& right = matrix_of<T>(b, "the right-hand side");
     call.begin();
     result = new_handle(least_squares(take<T>(a), right));
+  });
+}
+
+tessera_status tessera_solve_mixed(const tessera_matrix* a, tessera_matrix* b,
+                                   const tessera_factor_options* options, tessera_mixed_report* report) {
+  return collective(a, "the matrix", [&]<Scalar T>(const Matrix<T>& matrix, Call& call) {
+    factor_options_of(options, Has::no_options);
+    if constexpr (std::same_as<Real<T>, double>) {
+      const MixedSolve result = call(solve_mixed<T>, matrix, matrix_of<T>(b, "the right-hand side"));
+      give({.iterations = result.iterations,
+            .fell_back = result.fell_back,
+            .rcond = result.rcond.value_or(std::numeric_limits<double>::quiet_NaN()),
+            .reserved = {}},
+           report);
+    } else {
+      throw Error(ErrorKind::invalid_argument, "a mixed-precision solve needs a matrix in double precision");
+    }
   });
 }
 

@@ -32,6 +32,19 @@ decltype(Layout::distribution) distribution_of(const tessera_layout& given) {
   }
 }
 
+// A forgotten distribution would pass for the replicated one.
+void require_no_stray_members(const tessera_layout& given) {
+  require(given.rank == 0 || given.distribution == TESSERA_ON_RANK, "the layout's rank",
+          "needs the distribution TESSERA_ON_RANK");
+  const std::initializer_list<Index> of_blocks{given.block_rows, given.block_cols, given.grid_rows,
+                                               given.grid_cols,  given.source_row, given.source_col,
+                                               given.offset_row, given.offset_col, given.grid_order};
+  const bool has_blocks =
+      given.ranks != nullptr || std::ranges::any_of(of_blocks, [](Index member) { return member != 0; });
+  require(!has_blocks || given.distribution == TESSERA_BLOCK_CYCLIC, "a layout's blocks, grid and offset",
+          "need the distribution TESSERA_BLOCK_CYCLIC");
+}
+
 void require_room(const tessera_array& array, const Layout& layout, int rank, Index rows, Index cols) {
   const auto* const holder = std::get_if<OnRank>(&layout.distribution);
   if (holder != nullptr && holder->rank != rank) return;
@@ -56,6 +69,7 @@ Layout layout_of(const tessera_layout* pointer, tessera_array local, const Matri
                 .memory = enumerator(given.memory, "tessera_memory", TESSERA_MEMORY_HOST,
                                      {Memory::host, Memory::device}),
                 .stream = static_cast<CUstream_st*>(given.stream)};
+  require_no_stray_members(given);
   require_room(array, layout, a.context().rank(), a.rows(), a.cols());
   return layout;
 }

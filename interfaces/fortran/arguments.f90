@@ -1,10 +1,10 @@
-! From Fortran's arguments to C's.
+! Between Fortran's arguments and C's.
 module tessera_arguments
   use, intrinsic :: iso_c_binding
   use tessera_types, only: tessera_matrix
   implicit none
   private
-  public :: given, flag, wide, from_zero, place_for
+  public :: given, flag, wide, from_zero, place_for, read_text
 
   type, public, bind(c) :: c_scalar
     real(c_double) :: re = 0, im = 0
@@ -20,6 +20,13 @@ module tessera_arguments
     integer(c_int) :: precision = 0
     integer(c_int64_t) :: rows = 0, cols = 0, tile = 0, reserved(4) = 0
   end type
+
+  interface
+    integer(c_size_t) function c_strlen(text) bind(c, name="strlen")
+      import
+      type(c_ptr), value :: text
+    end function
+  end interface
 
 contains
 
@@ -54,4 +61,12 @@ contains
     place_for = c_null_ptr
     if (present(matrix)) place_for = c_loc(matrix%handle)
   end function
+
+  subroutine read_text(address, text)
+    type(c_ptr), intent(in) :: address
+    character(:), allocatable, intent(out) :: text
+    character(kind=c_char), pointer :: letters(:)
+    call c_f_pointer(address, letters, [c_strlen(address)])
+    text = transfer(letters, repeat(" ", size(letters)))
+  end subroutine
 end module tessera_arguments

@@ -2,11 +2,11 @@ module tessera_contexts
   use, intrinsic :: iso_c_binding
   use tessera_arguments
   use tessera_errors
+  use tessera_progress
   use tessera_types
   implicit none
   private
   public :: tessera_create, tessera_destroy, tessera_inquire, tessera_gpus_of, tessera_release_memory
-  public :: tessera_get_statistics, tessera_reset_statistics
 
   interface tessera_create
     module procedure create_context
@@ -16,9 +16,6 @@ module tessera_contexts
   end interface
   interface tessera_inquire
     module procedure inquire_context
-  end interface
-  interface tessera_get_statistics
-    module procedure sum_statistics, statistics_by_rank
   end interface
 
   type, bind(c) :: c_options
@@ -65,36 +62,19 @@ module tessera_contexts
       import
       type(c_ptr), value :: context
     end function
-
-    integer(c_int) function c_statistics(context, sums) bind(c, name="tessera_context_statistics")
-      import
-      type(c_ptr), value :: context
-      type(tessera_statistics), intent(inout) :: sums
-    end function
-
-    integer(c_int) function c_statistics_by_rank(context, by_rank, ranks) &
-        bind(c, name="tessera_context_statistics_by_rank")
-      import
-      type(c_ptr), value :: context
-      type(tessera_statistics), intent(inout) :: by_rank(*)
-      integer(c_int64_t), value :: ranks
-    end function
-
-    integer(c_int) function c_reset_statistics(context) bind(c, name="tessera_context_reset_statistics")
-      import
-      type(c_ptr), value :: context
-    end function
   end interface
 
 contains
 
   ! `comm` is an integer handle; from mpi_f08, pass comm%mpi_val. Without it the context has all ranks, and
-  ! starts MPI if the program has not.
-  subroutine create_context(context, comm, device, transport, grid, tile, threads, gpus, gpu_memory, status)
+  ! starts MPI if the program has not. `progress` must be callable while anything made from the context lasts.
+  subroutine create_context(context, comm, device, transport, grid, tile, threads, gpus, gpu_memory, &
+                            progress, status)
     type(tessera_context), intent(out) :: context
     integer(c_int), intent(in), optional, target :: comm
     integer, intent(in), optional :: device, transport, grid(2), tile, threads, gpus
     integer(c_int64_t), intent(in), optional :: gpu_memory
+    procedure(progress_listener), optional :: progress
     integer, intent(out), optional :: status
     type(c_options) :: options
     type(c_ptr) :: address
@@ -102,6 +82,7 @@ contains
                         threads=given(threads), gpus=given(gpus))
     if (present(grid)) options%grid = grid
     if (present(gpu_memory)) options%gpu_memory = gpu_memory
+    if (present(progress)) call wrap_listener(progress, options%progress, options%progress_user)
     address = c_null_ptr
     if (present(comm)) address = c_loc(comm)
     call conclude(c_create(address, options, context%handle), status)
@@ -142,25 +123,5 @@ contains
     type(tessera_context), intent(in) :: context
     integer, intent(out), optional :: status
     call conclude(c_release_memory(context%handle), status)
-  end subroutine
-
-  subroutine sum_statistics(context, sums, status)
-    type(tessera_context), intent(in) :: context
-    type(tessera_statistics), intent(out) :: sums
-    integer, intent(out), optional :: status
-    call conclude(c_statistics(context%handle, sums), status)
-  end subroutine
-
-  subroutine statistics_by_rank(context, by_rank, status)
-    type(tessera_context), intent(in) :: context
-    type(tessera_statistics), intent(out) :: by_rank(:)
-    integer, intent(out), optional :: status
-    call conclude(c_statistics_by_rank(context%handle, by_rank, wide(size(by_rank))), status)
-  end subroutine
-
-  subroutine tessera_reset_statistics(context, status)
-    type(tessera_context), intent(in) :: context
-    integer, intent(out), optional :: status
-    call conclude(c_reset_statistics(context%handle), status)
   end subroutine
 end module tessera_contexts

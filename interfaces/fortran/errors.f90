@@ -1,6 +1,7 @@
 module tessera_errors
   use, intrinsic :: iso_c_binding
   use, intrinsic :: iso_fortran_env, only: error_unit
+  use tessera_arguments, only: read_text
   use tessera_constants
   implicit none
   private
@@ -30,11 +31,6 @@ module tessera_errors
       integer(c_int), value :: status
       character(kind=c_char), intent(in) :: message(*)
     end function
-
-    integer(c_size_t) function c_strlen(text) bind(c, name="strlen")
-      import
-      type(c_ptr), value :: text
-    end function
   end interface
 
 contains
@@ -58,14 +54,6 @@ contains
   integer function tessera_error_index()
     tessera_error_index = int(c_error_index())
   end function
-
-  subroutine read_text(address, text)
-    type(c_ptr), intent(in) :: address
-    character(:), allocatable, intent(out) :: text
-    character(kind=c_char), pointer :: letters(:)
-    call c_f_pointer(address, letters, [c_strlen(address)])
-    text = transfer(letters, repeat(" ", size(letters)))
-  end subroutine
 
   ! Hands the outcome of a call to a caller who asked for it, and stops any other at a failure.
   subroutine conclude(outcome, status)

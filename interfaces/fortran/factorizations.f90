@@ -107,7 +107,7 @@ contains
     type(tessera_matrix), intent(in) :: b
     type(tessera_matrix), intent(out) :: x
     integer, intent(out), optional :: status
-    call conclude(c_least_squares(a%handle, b%handle, x%handle), status)
+    call conclude(c_least_squares(a%handle, b%handle, c_factor_options(), x%handle), status)
   end subroutine
 
   subroutine tessera_solve_mixed(a, b, report, status)
@@ -116,7 +116,7 @@ contains
     type(tessera_mixed_report), intent(out), optional :: report
     integer, intent(out), optional :: status
     type(tessera_mixed_report) :: reported
-    call conclude(c_solve_mixed(a%handle, b%handle, reported), status)
+    call conclude(c_solve_mixed(a%handle, b%handle, c_factor_options(), reported), status)
     if (present(report)) report = reported
   end subroutine
 

@@ -120,15 +120,17 @@ module tessera_factorizations_in_c
       type(c_ptr), intent(inout) :: factors
     end function
 
-    integer(c_int) function c_least_squares(a, b, x) bind(c, name="tessera_least_squares")
+    integer(c_int) function c_least_squares(a, b, options, x) bind(c, name="tessera_least_squares")
       import
       type(c_ptr), value :: a, b
+      type(c_factor_options), intent(in) :: options
       type(c_ptr), intent(inout) :: x
     end function
 
-    integer(c_int) function c_solve_mixed(a, b, report) bind(c, name="tessera_solve_mixed")
+    integer(c_int) function c_solve_mixed(a, b, options, report) bind(c, name="tessera_solve_mixed")
       import
       type(c_ptr), value :: a, b
+      type(c_factor_options), intent(in) :: options
       type(tessera_mixed_report), intent(inout) :: report
     end function
 

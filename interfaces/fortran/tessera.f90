@@ -4,6 +4,7 @@
 ! - Every position counts from 1, as do permutations and clusters. Ranks and grid places count from 0.
 ! - An array's type gives its precision, and its shape its sizes. A vector is an array of rank 1.
 ! - Options are optional arguments. So is `status`: without it, a failure prints its message and stops.
+!   Pass them by keyword, because later releases may add more.
 ! - Assigning a handle makes no copy of what it holds. Destroy each one once, before it is made anew.
 module tessera
   use tessera_arithmetic
@@ -19,6 +20,7 @@ module tessera
   use tessera_layouts, only: tessera_block_cyclic, tessera_layout, tessera_local_cols, tessera_local_rows, &
                              tessera_on_rank
   use tessera_matrices
+  use tessera_monitoring
   use tessera_structured_matrices
   use tessera_types
   implicit none

@@ -6,16 +6,20 @@
   use tessera_constants
   use tessera_errors
   use tessera_layouts
+  use tessera_matrices, only: tessera_inquire
   use tessera_typed_in_c
   use tessera_types
   implicit none
   private
   public :: tessera_fill, tessera_set, tessera_get, tessera_add_entries, tessera_copy_in, tessera_copy_out
   public :: tessera_qr_from_factors, tessera_tau, tessera_toeplitz, tessera_hankel, tessera_block_toeplitz
-  public :: tessera_sylvester, tessera_from_generators, tessera_schur_pivots
+  public :: tessera_sylvester, tessera_from_generators, tessera_schur_pivots, tessera_fill_tiles
 
   interface tessera_fill
     module procedure fill
+  end interface
+  interface tessera_fill_tiles
+    module procedure fill_tiles
   end interface
   interface tessera_set
     module procedure set_block, set_vector
@@ -77,10 +81,18 @@
       import
       integer, intent(in) :: i, j
     end function
+
+    ! A generic procedure can tell functions apart by their type, but not subroutines.
+    function tile_at(row, col, rows, cols) result(values)
+      import
+      integer, intent(in) :: row, col, rows, cols
+      SCALAR :: values(rows, cols)
+    end function
   end interface
 
   type :: held_function
     procedure(entry_at), pointer, nopass :: entry
+    procedure(tile_at), pointer, nopass :: tile
   end type
 
 contains
@@ -118,6 +130,35 @@ contains
     call c_f_pointer(user, held)
     value = cmplx(held%entry(int(i) + 1, int(j) + 1), kind=c_double_complex)
     entry_for_c = c_scalar(real(value), aimag(value))
+  end function
+
+  ! The same for a tile at a time, which starts at (row, col). The function has the precision of the matrix.
+  subroutine fill_tiles(a, tile, threads, status)
+    type(tessera_matrix), intent(inout) :: a
+    procedure(tile_at) :: tile
+    integer, intent(in), optional :: threads
+    integer, intent(out), optional :: status
+    type(held_function), target :: held
+    integer :: of_matrix, inquiry
+    call tessera_inquire(a, precision=of_matrix, status=inquiry)
+    held%tile => tile
+    if (inquiry == tessera_success .and. of_matrix /= PRECISION) then
+      call conclude(refusal("the function's result must have the precision of the matrix"), status)
+    else
+      call conclude(c_fill_tiles(a%handle, c_funloc(tile_for_c), c_loc(held), given(threads)), status)
+    end if
+  end subroutine
+
+  recursive integer(c_int) function tile_for_c(row, col, tile, user) bind(c, name="")
+    integer(c_int64_t), value :: row, col
+    type(c_array), value :: tile
+    type(c_ptr), value :: user
+    type(held_function), pointer :: held
+    SCALAR, pointer :: padded(:, :)
+    call c_f_pointer(user, held)
+    call c_f_pointer(tile%data, padded, [tile%leading_dimension, tile%cols])
+    padded(:tile%rows, :) = held%tile(int(row) + 1, int(col) + 1, int(tile%rows), int(tile%cols))
+    tile_for_c = 0
   end function
 
   ! The block at (row, col), which default to 1. Every rank passes, or gets, the same values.

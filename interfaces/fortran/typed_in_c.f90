@@ -101,6 +101,13 @@ module tessera_typed_in_c
       integer(c_int), value :: threads
     end function
 
+    integer(c_int) function c_fill_tiles(a, fill, user, threads) bind(c, name="tessera_matrix_fill_tiles")
+      import
+      type(c_ptr), value :: a, user
+      type(c_funptr), value :: fill
+      integer(c_int), value :: threads
+    end function
+
     integer(c_int) function c_add_entries(a, rows, cols, values) bind(c, name="tessera_matrix_add_entries")
       import
       type(c_ptr), value :: a

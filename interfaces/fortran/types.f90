@@ -21,6 +21,18 @@ module tessera_types
     type(c_ptr) :: handle = c_null_ptr
   end type
 
+  type, public :: tessera_resources
+    character(:), allocatable :: host
+    integer :: threads = 0
+    character(256), allocatable :: gpus(:)  ! their names
+  end type
+
+  type, public :: tessera_trace_event
+    character(:), allocatable :: name, lane
+    integer :: rank = 0
+    real(c_double) :: start = 0, end = 0
+  end type
+
   type, public, bind(c) :: tessera_statistics
     integer(c_int64_t) :: cpu_tasks = 0, cuda_tasks = 0
     integer(c_int64_t) :: messages = 0, bytes_sent = 0, bytes_sent_from_gpus = 0

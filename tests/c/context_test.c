@@ -11,7 +11,7 @@ static void structs_keep_their_sizes(void) {
   CHECK(sizeof(tessera_factor_options) == 80 && sizeof(tessera_eig_options) == 72);
   CHECK(sizeof(tessera_svd_options) == 72 && sizeof(tessera_polar_options) == 80);
   CHECK(sizeof(tessera_polar_report) == 96 && sizeof(tessera_structured_options) == 80);
-  CHECK(sizeof(tessera_accuracy) == 88);
+  CHECK(sizeof(tessera_accuracy) == 88 && sizeof(tessera_mixed_report) == 64);
 }
 
 static void names(void) {
@@ -82,10 +82,6 @@ static void counts_and_traces_its_tasks(void) {
   CHECK(equals(kept, numbered, ORDER, 2));
 }
 
-static void check_progress(const char* step, double fraction, void* user) {
-  CHECK(strlen(step) > 0 && fraction >= 0 && fraction <= 1 && user == &rank);
-}
-
 // Its matrix outlives it, too.
 static void works_on_part_of_the_ranks(void) {
   MPI_Comm half = MPI_COMM_NULL;
@@ -93,13 +89,8 @@ static void works_on_part_of_the_ranks(void) {
   MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &half);
   MPI_Comm_size(half, &size);
   const MPI_Fint handle = MPI_Comm_c2f(half);
-  const tessera_options options = {.device = device,
-                                   .transport = TESSERA_TRANSPORT_MPI,
-                                   .grid_rows = size,
-                                   .grid_cols = 1,
-                                   .tile = 3,
-                                   .progress = check_progress,
-                                   .progress_user = &rank};
+  const tessera_options options = {
+      .device = device, .transport = TESSERA_TRANSPORT_MPI, .grid_rows = size, .grid_cols = 1, .tile = 3};
   tessera_context* part = NULL;
   OK(tessera_context_create_fortran(&handle, &options, &part));
   MPI_Comm_free(&half);

@@ -124,7 +124,7 @@ static void qr(void) {
   OK(tessera_qr_from_factors(factor(*f, TESSERA_FACTOR_PACKED), tau, adopted));
   tessera_matrix* const b = product(0, a, 0, matrix_from(numbered, NARROW, 2));
   tessera_matrix** const x = new_matrix();
-  OK(tessera_least_squares(matrix_from(lower_ones, ORDER, NARROW), b, x));
+  OK(tessera_least_squares(matrix_from(lower_ones, ORDER, NARROW), b, NULL, x));
   OK(tessera_factors_solve(*adopted, TESSERA_OP_NONE, b));
   CHECK(equals(*x, numbered, NARROW, 2) && equals(b, numbered, NARROW, 2));
 
@@ -194,14 +194,14 @@ static void mixed(void) {
   const tessera_matrix* const a = matrix_from(minimum, ORDER, ORDER);
   tessera_matrix* const b = product(0, a, 0, matrix_from(numbered, ORDER, 2));
   if (real_precision() == TESSERA_FLOAT32) {
-    REFUSED(tessera_solve_mixed(a, b, NULL), "double precision");
+    REFUSED(tessera_solve_mixed(a, b, NULL, NULL), "double precision");
     return;
   }
   tessera_mixed_report report;
-  OK(tessera_solve_mixed(a, b, &report));
+  OK(tessera_solve_mixed(a, b, NULL, &report));
   CHECK(equals(b, numbered, ORDER, 2) && equals(a, minimum, ORDER, ORDER));
   CHECK(report.iterations > 0 && !report.fell_back && isnan(report.rcond));
-  OK(tessera_solve_mixed(matrix_from(nearly_singular, ORDER, ORDER), b, &report));
+  OK(tessera_solve_mixed(matrix_from(nearly_singular, ORDER, ORDER), b, NULL, &report));
   CHECK(report.fell_back && report.rcond > 1e-11 && report.rcond < 1e-9);
 }
 

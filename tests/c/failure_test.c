@@ -50,6 +50,9 @@ static void bad_enumerators_and_sizes(void) {
   REFUSED(tessera_symmetrize(a, TESSERA_HERMITIAN, 0), "151 is not a tessera_triangle");
   REFUSED(tessera_symmetrize(a, INT32_MIN, 0), "is not a tessera_triangle");
   REFUSED(tessera_copy_in(scratch(precision, 5, 5), &(tessera_layout){.distribution = 1}, a), "distribution");
+  REFUSED(tessera_copy_in(scratch(precision, 5, 5), &(tessera_layout){.rank = 1}, a), "TESSERA_ON_RANK");
+  REFUSED(tessera_copy_out(a, scratch(precision, 5, 5), &(tessera_layout){.offset_col = 2}),
+          "TESSERA_BLOCK_CYCLIC");
   REFUSED(tessera_copy_in(scratch(precision, 5, 4), NULL, a), "is 5 x 4, but must hold 5 x 5");
   REFUSED(tessera_matrix_set(a, 0, 0, tessera_row_major(precision, &rank, 1, 3, 2)),
           "leading dimension of 2");
@@ -59,6 +62,9 @@ static void bad_enumerators_and_sizes(void) {
   REFUSED(tessera_generalized_eig(a, a, NULL, scratch(real_precision(), 5, 1), NULL, NULL), "itself");
   REFUSED(tessera_lu(a, &(tessera_factor_options){.pivoting = TESSERA_PIVOTING_NONE}, new_factors()),
           "no option 'pivoting'");
+  const tessera_factor_options later = {.reserved[0] = 1};
+  REFUSED(tessera_least_squares(a, matrix_from(identity, 5, 1), &later, new_matrix()), "reserved");
+  REFUSED(tessera_solve_mixed(a, matrix_from(identity, 5, 1), &later, NULL), "reserved");
   FAILS(tessera_matrix_create(context, precision, 1 << 30, 1 << 30, 0, new_matrix()),
         TESSERA_ERROR_OUT_OF_MEMORY, 0, "matrix");
 }
@@ -69,6 +75,10 @@ static void one_rank_at_fault(void) {
   double norm = 0;
   REFUSED(tessera_norm(at_fault ? 5 : 0, a, &norm), "5 is not a tessera_norm_kind");
   REFUSED(tessera_lu(a, NULL, at_fault ? NULL : new_factors()), ranks > 1 ? "on rank" : "null pointer");
+  tessera_structured* t = NULL;
+  const tessera_array column =
+      tessera_vector(precision, scratch(precision, 3, 1).data, at_fault ? INT64_MAX : 3);
+  FAILS(tessera_hermitian_toeplitz(context, column, &t), TESSERA_ERROR_OUT_OF_MEMORY, 0, "host memory");
   CHECK(equals(a, minimum, ORDER, ORDER));
 }
 

@@ -7,6 +7,7 @@ module context_tests
   public :: test_contexts
 
   integer, parameter :: large = 12288
+  integer :: reports = 0
 
 contains
 
@@ -16,7 +17,10 @@ contains
     call check(tessera_status_name(tessera_error_internal) == "internal", "the last status's name")
     call types_have_the_sizes_of_c()
     call works_on_part_of_the_ranks()
+    call lists_its_resources()
     call counts_its_tasks()
+    call traces_its_tasks()
+    call reports_progress()
     call forecasts()
   end subroutine
 
@@ -27,8 +31,10 @@ contains
     type(tessera_forecast) :: forecast
     type(tessera_polar_report) :: report
     type(tessera_accuracy) :: accuracy
+    type(tessera_mixed_report) :: mixed
     call check(all([c_sizeof(statistics), c_sizeof(machine), c_sizeof(share), c_sizeof(forecast), &
-                    c_sizeof(report), c_sizeof(accuracy)] == [192, 120, 96, 96, 96, 88]), "the sizes of the types")
+                    c_sizeof(report), c_sizeof(accuracy), c_sizeof(mixed)] == [192, 120, 96, 96, 96, 88, 64]), &
+               "the sizes of the types")
   end subroutine
 
   subroutine works_on_part_of_the_ranks()
@@ -68,6 +74,21 @@ contains
     call tessera_destroy(factors)
   end subroutine
 
+  subroutine lists_its_resources()
+    type(tessera_resources), allocatable :: by_rank(:)
+    integer, allocatable :: gpus(:)
+    character(MPI_MAX_PROCESSOR_NAME) :: host
+    integer :: length, ierror
+    call MPI_Get_processor_name(host, length, ierror)
+    call tessera_gpus_of(context, gpus)
+    call tessera_get_resources(context, by_rank)
+    call check(size(by_rank) == ranks .and. all(by_rank%threads > 0), "the resources of each rank")
+    associate (own => by_rank(rank + 1))
+      call check(index(own%host, host(:length)) == 1, "the host")
+      call check(size(own%gpus) >= size(gpus) .and. all(own%gpus /= ""), "the names of the GPUs")
+    end associate
+  end subroutine
+
   subroutine counts_its_tasks()
     type(tessera_statistics) :: sums, by_rank(ranks)
     integer, allocatable :: gpus(:)
@@ -83,6 +104,45 @@ contains
     call tessera_reset_statistics(context)
     call tessera_get_statistics(context, sums)
     call check(sums%cpu_tasks + sums%cuda_tasks == 0, "reset statistics")
+  end subroutine
+
+  subroutine traces_its_tasks()
+    type(tessera_trace_event), allocatable :: events(:)
+    integer :: k
+    call tessera_start_trace(context)
+    call factorize(context, n)
+    call tessera_finish_trace(context, events)
+    call check(count([(events(k)%name == "potrf", k = 1, size(events))]) == &
+               merge(ceiling(real(n) / tile), 0, rank == 0), "an event for each diagonal tile")
+    call check(all(events%start < events%end .and. events%rank < ranks) .and. &
+               all([(len(events(k)%lane) > 0, k = 1, size(events))]), "the events' times, ranks and lanes")
+  end subroutine
+
+  subroutine note_progress(step, fraction)
+    character(*), intent(in) :: step
+    real(dp), intent(in) :: fraction
+    reports = reports + 1
+    call check(step == "Cholesky" .and. fraction >= 0 .and. fraction <= 1, "a report of progress in " // step)
+  end subroutine
+
+  ! Only a long call reports, so the matrix grows until one does. It outlasts the handle of its context.
+  subroutine reports_progress()
+    type(tessera_context) :: own
+    type(tessera_matrix) :: a
+    type(tessera_factors) :: factors
+    integer :: order
+    order = 16 * tile
+    do while (reports == 0 .and. order <= 256 * tile)
+      call tessera_create(own, MPI_COMM_SELF, device=device, progress=note_progress)
+      call tessera_create(a, own, tessera_float64, order, order, tile)
+      call tessera_destroy(own)
+      call tessera_fill(a, minimum)
+      call tessera_cholesky(a, factors)
+      call tessera_destroy(a)
+      call tessera_destroy(factors)
+      order = order + order / 2
+    end do
+    call check(reports > 0, "reports of progress")
   end subroutine
 
   subroutine factorize_large(dry_run)

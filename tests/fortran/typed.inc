@@ -60,6 +60,12 @@ contains
     numbered_entry = (i + 20 * j) * phase(i) / 64
   end function
 
+  pure function numbered_tile(row, col, rows, cols) result(values)
+    integer, intent(in) :: row, col, rows, cols
+    SCALAR :: values(rows, cols)
+    values = numbered(row:row + rows - 1, col:col + cols - 1)
+  end function
+
   subroutine set_up()
     integer :: i, j
     do concurrent (i = 1:n, j = 1:n)
