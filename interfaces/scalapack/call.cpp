@@ -39,11 +39,21 @@ Index least_order() {
   return order;
 }
 
+bool holds_on_all(const ProcessGrid& grid, bool condition) {
+  int holds = condition ? 1 : 0;
+  MPI_Allreduce(MPI_IN_PLACE, &holds, 1, MPI_INT, MPI_MIN, grid.communicator());
+  return holds != 0;
+}
+
 // The processes decide together, because launchers do not pass the environment to all nodes unasked.
 bool is_small(const Submatrix& a) {
-  int small = std::max({a.rows.value, a.cols.value, 0}) < least_order() ? 1 : 0;
-  MPI_Allreduce(MPI_IN_PLACE, &small, 1, MPI_INT, MPI_MIN, a.grid().communicator());
-  return small != 0;
+  return holds_on_all(a.grid(), std::max({a.rows.value, a.cols.value, 0}) < least_order());
+}
+
+// Where its own count of the workspace overflows, ScaLAPACK would write beyond the end.
+bool has_room_for_scalapack(const Arguments& arguments) {
+  return holds_on_all(arguments.matrices.front().grid(),
+                      std::ranges::all_of(arguments.workspaces, &Workspace::suits_scalapack));
 }
 
 char upper_case(char letter) { return static_cast<char>(std::toupper(static_cast<unsigned char>(letter))); }
@@ -112,14 +122,15 @@ void Call::serve(const Arguments& arguments, const std::function<int()>& compute
   if (*info_ != 0) return report_illegal(grid);
   if (is_query(arguments)) return;
   try {
-    compute_or_pass_on(a, compute);
+    compute_or_pass_on(arguments, compute);
   } catch (const std::exception& error) {
     // Unlike an Error, this may have reached one process alone.
     end_job(fmt::format("{} failed: {}", routine_, error.what()));
   }
 }
 
-void Call::compute_or_pass_on(const Submatrix& a, const std::function<int()>& compute) const {
+void Call::compute_or_pass_on(const Arguments& arguments, const std::function<int()>& compute) const {
+  const Submatrix& a = arguments.matrices.front();
   const double start = MPI_Wtime();
   std::string reason;
   try {
@@ -132,14 +143,15 @@ void Call::compute_or_pass_on(const Submatrix& a, const std::function<int()>& co
     reason = error.what();
   }
   // Hosts count on what ScaLAPACK makes of NaNs, overflow and zero pivots.
-  if (original_) {
+  const bool passed_on = original_ && has_room_for_scalapack(arguments);
+  if (passed_on) {
     original_();
   } else {
     *info_ = -(a.position - 3);
     report_illegal(a.grid());
   }
   if (*info_ < 0 || is_verbose())
-    log(a, fmt::format("info {}, {} because {}", *info_, original_ ? "from ScaLAPACK" : "refused", reason));
+    log(a, fmt::format("info {}, {} because {}", *info_, passed_on ? "from ScaLAPACK" : "refused", reason));
 }
 
 void Call::report_illegal(const ProcessGrid& grid) const {

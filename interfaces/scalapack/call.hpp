@@ -48,7 +48,7 @@ class Call {
   void serve(const Arguments& arguments, const std::function<int()>& compute) const;
 
  private:
-  void compute_or_pass_on(const Submatrix& a, const std::function<int()>& compute) const;
+  void compute_or_pass_on(const Arguments& arguments, const std::function<int()>& compute) const;
   void report_illegal(const ProcessGrid& grid) const;
   void log(const Submatrix& a, std::string_view outcome) const;
 

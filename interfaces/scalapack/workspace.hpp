@@ -23,6 +23,8 @@ class Workspace {
     return count < std::numeric_limits<int>::max() - 128 ? static_cast<int>(count) : 1;
   }
 
+  [[nodiscard]] bool suits_scalapack() const { return size.value >= formula_(); }
+
   void tell_size() const { tell_(least()); }
 
   Numbered size;
