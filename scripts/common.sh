@@ -23,9 +23,12 @@ install_missing() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2
 }
 
+# What the tests run, beside the project's own programs.
+install_test_tools() { install_missing scalapack-mpi-test iproute2 util-linux mount python3-matplotlib git file; }
+
 # Installs what is missing, and builds the named targets. With nothing to do, it prints nothing.
 build_targets() {
-  install_missing g++ gfortran make patch curl ca-certificates cmake ninja-build ccache pkg-config \
+  install_missing g++ gfortran make patch curl ca-certificates cmake ninja-build ccache pkg-config python3 dpkg-dev \
     libopenmpi-dev openmpi-bin libhwloc-dev libopenblas-dev liblapacke-dev libscalapack-openmpi-dev \
     libfftw3-dev libfmt-dev libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev librapidcheck-dev
   mkdir -p "$build"
