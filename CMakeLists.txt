@@ -60,6 +60,7 @@ if(TESSERA_PROGRAMS)
   target_link_libraries(tessera_linked INTERFACE
     $<IF:$<BOOL:$<TARGET_PROPERTY:TESSERA_INTERNAL>>,tessera_internal,tessera>)
 
+  pkg_search_module(Scalapack IMPORTED_TARGET scalapack-openmpi scalapack-mpich scalapack)
   enable_testing()
   foreach(folder io cli bench examples tests)
     add_subdirectory(${folder})

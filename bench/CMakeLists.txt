@@ -4,7 +4,6 @@ tessera_check_warnings(tessera-bench)
 tessera_optimize_lightly(tessera-bench)
 target_link_libraries(tessera-bench PRIVATE tessera_io tessera_lapack tessera_cuda)
 
-pkg_search_module(Scalapack IMPORTED_TARGET scalapack-openmpi scalapack-mpich scalapack)
 target_compile_definitions(tessera-bench PRIVATE TESSERA_SCALAPACK=$<BOOL:${Scalapack_FOUND}>)
 if(Scalapack_FOUND)
   target_link_libraries(tessera-bench PRIVATE PkgConfig::Scalapack)

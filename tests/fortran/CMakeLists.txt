@@ -14,7 +14,6 @@ tessera_add_test(fortran-stop COMMAND $<TARGET_FILE:test-fortran-stop> CPU_RANKS
 set_tests_properties(fortran-stop.cpu.1 fortran-stop.cpu.2 PROPERTIES
   PASS_REGULAR_EXPRESSION "Tessera: [^\n]*not positive definite.*ERROR STOP 1" FAIL_REGULAR_EXPRESSION "went on")
 
-pkg_search_module(Scalapack IMPORTED_TARGET scalapack-openmpi scalapack-mpich scalapack)
 if(Scalapack_FOUND)
   add_executable(test-fortran-descriptor descriptor.f90)
   target_link_libraries(test-fortran-descriptor PRIVATE Tessera::fortran PkgConfig::Scalapack)

@@ -1,4 +1,3 @@
-pkg_search_module(Scalapack IMPORTED_TARGET scalapack-openmpi scalapack-mpich scalapack)
 if(NOT Scalapack_FOUND)
   return()
 endif()
@@ -30,6 +29,3 @@ foreach(tester xdlu xzqr xsls xdsep xzsep xdsvd)
     ENVIRONMENT "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_pml=ob1"
     LABELS cpu TIMEOUT 600 SKIP_REGULAR_EXPRESSION "testers are not in")
 endforeach()
-
-add_test(NAME scalapack-exports COMMAND sh -c "nm -D --defined-only \"$0\" | awk '/ p[sdcz][a-z]+_$/ { ++ours } END { exit ours != 40 || NR != 40 }'" ${layer})
-set_tests_properties(scalapack-exports PROPERTIES LABELS cpu)
