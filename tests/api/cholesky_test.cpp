@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tests/reference/matrices.hpp"
 #include "tests/support/contexts.hpp"
-#include "tests/support/dense.hpp"
 
 namespace tessera::test {
 namespace {
@@ -14,11 +14,6 @@ namespace {
 template <class T>
 class CholeskyOf : public testing::Test {};
 TYPED_TEST_SUITE(CholeskyOf, Scalars);
-
-// Its factor is all ones.
-Dense min_of_indices(Index n) {
-  return {n, n, [](Index i, Index j) { return std::min(i, j) + 1; }};
-}
 
 template <Scalar T>
 void check_cholesky(const Context& context, Index n, Triangle triangle) {
@@ -65,7 +60,7 @@ TYPED_TEST(CholeskyOf, InvertsAndEstimatesTheCondition) {
 TYPED_TEST(CholeskyOf, NamesTheFirstMinorThatIsNotPositive) {
   using T = TypeParam;
   on_every_grid([](const Context& context) {
-    Dense a = min_of_indices(100);
+    Dense a = minij(100);
     a(69, 69) -= 1;
     a(90, 90) = -5;
     for (const Triangle triangle : {Triangle::lower, Triangle::upper}) {
@@ -74,20 +69,20 @@ TYPED_TEST(CholeskyOf, NamesTheFirstMinorThatIsNotPositive) {
                                ErrorKind::not_positive_definite, 70));
       }
     }
-    EXPECT_EQ(cholesky(min_of_indices(100).on<T>(context)).log_det().log_abs, 0);
+    EXPECT_EQ(cholesky(minij(100).on<T>(context)).log_det().log_abs, 0);
   });
 }
 
 TEST(Cholesky, TakesTheDiagonalAsRealAndLeavesTheOtherTriangle) {
   using T = std::complex<double>;
-  const Dense a = triangle_of(min_of_indices(40) + T{0, 3} * identity(40), Triangle::lower, 7);
+  const Dense a = triangle_of(minij(40) + T{0, 3} * identity(40), Triangle::lower, 7);
   const Dense ones(40, 40, [](Index, Index) { return 1; });
   EXPECT_EQ(Dense(cholesky(a.on<T>(context())).packed()), triangle_of(ones, Triangle::lower, 7));
 }
 
 TEST(Cholesky, ReportsANaNBeforeAnythingElse) {
   on_every_grid([](const Context& context) {
-    Dense a = min_of_indices(60);
+    Dense a = minij(60);
     a(0, 0) = -1;
     a(20, 55) = not_a_number;
     EXPECT_TRUE(fails_with([&] { Cholesky(a.on<double>(context), Triangle::upper); },
@@ -113,7 +108,7 @@ TEST(Cholesky, EquilibratesAGradedMatrix) {
 
 TEST(Cholesky, AdoptsACallersFactor) {
   const Dense ones(40, 40, [](Index, Index) { return 1; });
-  const Dense a = min_of_indices(40);
+  const Dense a = minij(40);
   const auto factors =
       Cholesky<double>::from_factor(ones.on<double>(context()), Triangle::upper, norm(Norm::one, a));
   Matrix<double> x = a.on<double>(context(), 9);

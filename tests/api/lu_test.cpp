@@ -7,8 +7,8 @@
 #include <numbers>
 #include <utility>
 
+#include "tests/reference/matrices.hpp"
 #include "tests/support/contexts.hpp"
-#include "tests/support/dense.hpp"
 
 namespace tessera::test {
 namespace {
@@ -21,10 +21,6 @@ template <Scalar T>
 double factor_residual(const Lu<T>& factors, const Dense& a) {
   return scaled_residual<T>(
       Dense(factors.lower()) * factors.upper() - rows_permuted(a, factors.permutation()), norm(Norm::one, a));
-}
-
-Dense from_rows(const std::vector<std::vector<double>>& rows) {
-  return {std::ssize(rows), std::ssize(rows[0]), [&](Index i, Index j) { return rows[i][j]; }};
 }
 
 TYPED_TEST(LuOf, FactorsAnyShapeWithBoundedMultipliers) {
@@ -112,9 +108,8 @@ TEST(Lu, MatchesClosedFormDeterminants) {
 }
 
 TEST(Lu, KeepsDeterminantsInRange) {
-  const Dense extremes =
-      from_rows({{1e200, 0, 0, 0}, {0, 1e200, 0, 0}, {0, 0, 1e-200, 0}, {0, 0, 0, 1e-200}});
-  const Dense subnormal = 1e-310 * from_rows({{4, 1}, {2, 3}});
+  const Dense extremes = by_rows({{1e200, 0, 0, 0}, {0, 1e200, 0, 0}, {0, 0, 1e-200, 0}, {0, 0, 0, 1e-200}});
+  const Dense subnormal = 1e-310 * by_rows({{4, 1}, {2, 3}});
   for (const Scaling scaling : {Scaling::none, Scaling::equilibrate}) {
     for (const Index size : {1, 16}) {
       EXPECT_NEAR(lu(extremes.on<double>(context(), size), scaling).log_det().log_abs, 0, 1e-14);
@@ -123,7 +118,7 @@ TEST(Lu, KeepsDeterminantsInRange) {
     }
   }
   const Lu<double> wide_rows =
-      lu(from_rows({{1e300, 1e-300}, {1e300, 2e-300}}).on<double>(context()), Scaling::equilibrate);
+      lu(by_rows({{1e300, 1e-300}, {1e300, 2e-300}}).on<double>(context()), Scaling::equilibrate);
   EXPECT_NEAR(wide_rows.log_det().log_abs, 0, 1e-14);
   EXPECT_GT(wide_rows.rcond(), 0.01);
 }
@@ -171,10 +166,10 @@ TEST(Lu, LeavesABadRightHandSideAlone) {
 }
 
 TEST(Lu, ReportsResultsThatOverflow) {
-  Matrix<double> x = from_rows({{1e200}}).on<double>(context());
+  Matrix<double> x = by_rows({{1e200}}).on<double>(context());
   EXPECT_TRUE(
-      fails_with([&] { lu(from_rows({{1e-200}}).on<double>(context())).solve(x); }, ErrorKind::overflow, 1));
-  EXPECT_TRUE(fails_with([&] { Lu(from_rows({{1, 1e308}, {-1, 1e308}}).on<double>(context())); },
+      fails_with([&] { lu(by_rows({{1e-200}}).on<double>(context())).solve(x); }, ErrorKind::overflow, 1));
+  EXPECT_TRUE(fails_with([&] { Lu(by_rows({{1, 1e308}, {-1, 1e308}}).on<double>(context())); },
                          ErrorKind::overflow, 2));
 }
 

@@ -42,10 +42,6 @@ const Operations dense_operations = factorizations + both_by(dense_methods);
 
 constexpr double infinite = std::numeric_limits<double>::infinity();
 
-Dense minij(Index n) {
-  return {n, n, [](Index i, Index j) { return static_cast<double>(std::min(i, j) + 1); }};
-}
-
 Dense symmetric_toeplitz(const std::vector<double>& column) {
   return {std::ssize(column), std::ssize(column), [&](Index i, Index j) { return column[std::abs(i - j)]; }};
 }

@@ -116,11 +116,6 @@ Answer not_bare(const std::string& cause) {
   };
 }
 
-Dense by_rows(std::initializer_list<std::initializer_list<Dense::Value>> rows) {
-  return {std::ssize(rows), std::ssize(*rows.begin()),
-          [&](Index i, Index j) { return rows.begin()[i].begin()[j]; }};
-}
-
 std::string HardInput::saved(const Dense& a) {
   const std::span values(a.data(), a.rows() * a.cols());
   const bool complex = std::ranges::any_of(values, [](Dense::Value value) { return value.imag() != 0; });

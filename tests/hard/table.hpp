@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tests/cli/command.hpp"
+#include "tests/reference/matrices.hpp"
 #include "tests/support/dense.hpp"
 
 namespace tessera::test {
@@ -30,8 +31,6 @@ Answer values_are(const std::string& key, const std::vector<double>& values);
 Answer accurate(double bound = 1e-14);
 // Exit code 1, or a warning that holds `cause`.
 Answer not_bare(const std::string& cause = "");
-
-Dense by_rows(std::initializer_list<std::initializer_list<Dense::Value>> rows);
 
 class HardInput : public Command {
  protected:

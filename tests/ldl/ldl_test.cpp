@@ -39,7 +39,7 @@ Ldl<T> factorize(const Context& context, const Dense& a, const LdlOptions& optio
 void expect_inertia(std::optional<Inertia> inertia, const Dense& a, double roundoff) {
   // Eigenvalues within rounding of zero may count as either sign.
   const double noise = lapack_bound * roundoff * norm(Norm::one, a);
-  const std::vector<double> w = eigenvalues(a);
+  const std::vector<double> w = lapack_eigenvalues(a);
   const auto [positive, negative, zero] = inertia.value_or(Inertia{-1, -1, -1});
   EXPECT_GE(positive, std::ranges::count_if(w, [&](double x) { return x > noise; }));
   EXPECT_GE(negative, std::ranges::count_if(w, [&](double x) { return x < -noise; }));
@@ -201,7 +201,12 @@ TYPED_TEST(LdlOf, FinishesOnASingularMatrix) {
     EXPECT_EQ(factors.log_det().sign, T{0});
     EXPECT_EQ(factors.rcond(), 0);
     Matrix<T> b(context(), a.rows(), 1);
-    EXPECT_TRUE(fails_with([&] { factors.solve(b); }, ErrorKind::singular, factors.zero_pivot()));
+    const Dense d = factors.block_diagonal();
+    const Dense squared_lengths = adjoint_of(d) * d;
+    Index first_zero = 0;
+    while (first_zero < d.rows() && squared_lengths(first_zero, first_zero) != 0.0) ++first_zero;
+    EXPECT_EQ(factors.zero_pivot(), first_zero + 1);
+    EXPECT_TRUE(fails_with([&] { factors.solve(b); }, ErrorKind::singular, first_zero + 1));
   }
 }
 
@@ -248,7 +253,7 @@ TEST(Ldl, EquilibrationUndoesBadScaling) {
 
 TEST(Ldl, ReportsAZeroPivotAndGrowthWithoutPivoting) {
   const LdlOptions form{.pivoting = Pivoting::none};
-  Dense a(100, 100, [](Index i, Index j) { return std::min(i, j) + 1; });
+  Dense a = minij(100);
   a(69, 69) -= 1;
   on_every_grid([&](const Context& context) {
     for (const Index size : {16, 100})

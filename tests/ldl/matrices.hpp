@@ -1,26 +1,15 @@
-// Symmetric and Hermitian matrices that are hard to pivot, and what LAPACK says of them.
+// Symmetric and Hermitian matrices that are hard to pivot.
 #pragma once
-
-#include <lapacke.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <string>
-#include <vector>
 
 #include "tessera/ldl.hpp"
-#include "tests/support/dense.hpp"
+#include "tests/reference/lapack.hpp"
 
 namespace tessera::test {
-
-inline Op mirror(Symmetry symmetry) { return symmetry == Symmetry::hermitian ? Op::adjoint : Op::transpose; }
-
-template <Scalar T>
-Dense random_symmetric(Index n, Symmetry symmetry = Symmetry::hermitian) {
-  const Dense a = random<T>(n, n);
-  return a + with_op(mirror(symmetry), a);
-}
 
 // The entries of `a` times weight(i, j), which is called with i ≥ j.
 template <class Weight>
@@ -49,14 +38,6 @@ std::map<std::string, Dense> hard_matrices(Index n, Symmetry symmetry) {
       {"rising chain", weighted(a, [&](Index i, Index j) { return i == j + 1 ? power(3 * (i % 12)) : 0; })},
       {"distance", Dense(n, n, [](Index i, Index j) { return std::abs(i - j); })},
   };
-}
-
-// Ascending.
-inline std::vector<double> eigenvalues(Dense a) {
-  const auto n = static_cast<int>(a.rows());
-  std::vector<double> values(n);
-  LAPACKE_zheev(LAPACK_COL_MAJOR, 'N', 'L', n, a.data(), std::max(n, 1), values.data());
-  return values;
 }
 
 // Q diag(w) Qᴴ for a product Q of reflections, where w alternates in sign and falls from 1 to `smallest`.

@@ -15,7 +15,7 @@
 #include <string>
 #include <vector>
 
-#include "tests/spectral/matrices.hpp"
+#include "tests/reference/lapack.hpp"
 
 namespace tessera::test {
 

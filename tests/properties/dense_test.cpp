@@ -166,7 +166,7 @@ TEST(Property, LdlFactorsAnyMatrixAndCountsItsEigenvalues) {
     if (!is_well_posed<T>(a)) return;
     expect_solution_and_determinant<T>(c, a, factors);
     if (is_complex<T> && c.choice(1)) return;
-    const Index positive = std::ranges::count_if(reference_eigenvalues(a), [](double w) { return w > 0; });
+    const Index positive = std::ranges::count_if(lapack_eigenvalues(a), [](double w) { return w > 0; });
     EXPECT_EQ(factors.inertia(), (Inertia{positive, c.rows - positive, 0}));
   });
 }

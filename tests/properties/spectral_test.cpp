@@ -5,6 +5,7 @@
 #include "tests/properties/case.hpp"
 #include "tests/spectral/eigen_checks.hpp"
 #include "tests/spectral/matrices.hpp"
+#include "tests/spectral/reduction_checks.hpp"
 
 namespace tessera::test {
 namespace {
@@ -27,7 +28,7 @@ void expect_singular_values_of(const Dense& a, const std::vector<R>& found) {
 TEST(Property, EigDiagonalizes) {
   for_all([]<Scalar T>(const Case& c) {
     const Dense a = c.mirrored(Op::adjoint);
-    const std::vector<double> expected = reference_eigenvalues(a);
+    const std::vector<double> expected = lapack_eigenvalues(a);
     if (c.choice(1) && c.choice(2))
       return expect_eigenvalues(eigenvalues(c.half_tiled<T>(a), c.triangle()), expected);
     const Eigensystem<T> found = eig(c.half_tiled<T>(a), c.triangle());
@@ -77,7 +78,7 @@ void expect_polar_factors(const Case& c, const Dense& a) {
   expect_orthonormal<T>(u);
   expect_product<T>(u * h, a);
   EXPECT_EQ(h, adjoint_of(h));
-  for (const double value : reference_eigenvalues(h))
+  for (const double value : lapack_eigenvalues(h))
     EXPECT_GE(value, -lapack_bound * epsilon<T> * norm(Norm::frobenius, a));
 }
 
@@ -101,17 +102,11 @@ TEST(Property, TheBidiagonalFormKeepsTheSingularValues) {
   for_all([]<Scalar T>(const Case& c) {
     const Dense a = c.matrix(c.rows, c.cols);
     const Bidiagonal<T> found = bidiagonal(c.tiled<T>(a));
-    const Index count = std::min(c.rows, c.cols);
-    const Index offset = found.triangle() == Triangle::upper ? 1 : -1;
-    const Dense b(count, count, [&](Index i, Index j) -> double {
-      if (i == j) return found.diagonal().at(i);
-      return j - i == offset ? found.off_diagonal().at(std::min(i, j)) : 0;
-    });
     const Dense q = found.thin_q();
     const Dense p = found.thin_p();
     expect_orthonormal<T>(q);
     expect_orthonormal<T>(p);
-    expect_product<T>(q * b * adjoint_of(p), a);
+    expect_product<T>(q * square_b(found) * adjoint_of(p), a);
     expect_singular_values_of(a, singular_values(c.tiled<T>(a)));
   });
 }

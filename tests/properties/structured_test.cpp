@@ -6,6 +6,7 @@
 
 #include "tessera/tessera.hpp"
 #include "tests/properties/case.hpp"
+#include "tests/reference/matrices.hpp"
 
 namespace tessera::test {
 namespace {
@@ -82,13 +83,8 @@ Context context_with_the_tile_of(const Case& c) {
 
 template <Scalar T>
 Structured<T> structured_from(const Context& on, const Definition& given) {
-  const auto rounded = [](const Dense& a) {
-    std::vector<T> values(a.rows() * a.cols());
-    std::transform(a.data(), a.data() + values.size(), values.begin(), Dense::as<T>);
-    return values;
-  };
-  const std::vector<T> x = rounded(given.first);
-  const std::vector<T> y = rounded(given.second);
+  const std::vector<T> x = values_of<T>(given.first);
+  const std::vector<T> y = values_of<T>(given.second);
   const auto x_array = column_major(x.data(), given.first.rows(), given.first.cols());
   const auto y_array = column_major(y.data(), given.second.rows(), given.second.cols());
   switch (given.kind) {

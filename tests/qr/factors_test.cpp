@@ -72,8 +72,7 @@ TYPED_TEST(QrOf, IsStableWithoutFullRank) {
 TEST(Qr, IsStableWithWidePanels) {
   const Index n = device() == Device::gpu ? 2068 : 400;
   const Index tile_size = n - 20;
-  expect_stable<double>(context(), Dense(n, n, [](Index i, Index j) { return std::min(i, j) + 1; }),
-                        tile_size);
+  expect_stable<double>(context(), minij(n), tile_size);
   expect_stable<double>(context(), Dense(n, n, [](Index, Index) { return 0.1; }), tile_size);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tests/reference/matrices.hpp"
 #include "tests/scalapack/host.hpp"
 
 namespace tessera::test {
@@ -12,12 +13,6 @@ namespace {
 
 constexpr Setting awkward{5, 7, 3, 11, 1};
 constexpr Setting other{4, 3, 6, 1, 0};
-
-template <class R>
-Dense diagonal_matrix(const std::vector<R>& values) {
-  return {std::ssize(values), std::ssize(values),
-          [&](Index i, Index j) { return i == j ? values[static_cast<std::size_t>(i)] : 0; }};
-}
 
 template <Scalar T>
 double loss_of_orthogonality(const Dense& q) {
@@ -64,7 +59,7 @@ TYPED_TEST(Unaligned, SystemsAreSolved) {
 TYPED_TEST(Unaligned, EigenvectorsDiagonalize) {
   using T = TypeParam;
   const int n = 70;
-  const Dense values = random<T>(n, n) + with_op(Op::adjoint, random<T>(n, n));
+  const Dense values = random_symmetric<T>(n);
   for (const Triangle triangle : {Triangle::lower, Triangle::upper}) {
     Embedded<T> a(this->grid, triangle_of(values, triangle, not_a_number), awkward);
     Embedded<T> z(this->grid, Dense(n, n), other);
@@ -150,6 +145,23 @@ TEST(Threshold, SendsSmallProblemsOnAndLogsOneLineForEachOther) {
   EXPECT_EQ(std::ranges::count(solve_on(grid, 30, "30"), '\n'), 1);
   // A launcher may give the setting to some nodes alone.
   EXPECT_NE(solve_on(grid, 30, context().rank() == 0 ? "0" : ""), "");
+}
+
+TEST(Workspace, ThatNoIntegerCanCountIsNotAskedForAndKeepsScalapackFromTakingOver) {
+  const BlacsGrid grid;
+  constexpr Setting huge_blocks{50'000, 50'000};
+  Embedded<double> a(grid, identity(9), huge_blocks);
+  Embedded<double> broken(grid, not_a_number * identity(9), huge_blocks);
+  std::vector<double> tau(9);
+  std::vector<double> work(100, 7);
+  const std::string log = log_of("0", [&] {
+    EXPECT_EQ(call<double>("geqrf", 9, 9, a, tau, work, -1), 0);
+    EXPECT_EQ(work[0], 1);
+    EXPECT_EQ(call<double>("geqrf", 9, 9, a, tau, work, 1), 0);
+    EXPECT_EQ(call<double>("geqrf", 9, 9, broken, tau, work, 1), -3);
+  });
+  EXPECT_THAT(log, testing::HasSubstr("refused because"));
+  EXPECT_EQ(std::ranges::count(work, 7), 99);
 }
 
 TEST(Threshold, NamesTheCauseIfScalapackCannotTakeOver) {

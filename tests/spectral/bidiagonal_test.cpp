@@ -11,12 +11,6 @@ namespace tessera::test {
 namespace {
 
 template <Scalar T>
-Dense square_b(const Bidiagonal<T>& factors) {
-  return condensed(factors.diagonal(), factors.off_diagonal(),
-                   {factors.triangle() == Triangle::upper ? 1 : -1});
-}
-
-template <Scalar T>
 void expect_bidiagonalization(const Context& context, const Dense& a, Index tile_size = 0) {
   SCOPED_TRACE(testing::Message() << a.rows() << " x " << a.cols());
   const Bidiagonal<T> factors = bidiagonal(a.on<T>(context, tile_size));

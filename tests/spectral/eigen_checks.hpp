@@ -5,22 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <complex>
 #include <vector>
 
-#include "tests/support/dense.hpp"
-// This needs std::complex.
-#include <lapacke.h>
+#include "tests/reference/lapack.hpp"
 
 namespace tessera::test {
-
-// By LAPACK's QR iteration, which shares no method with Tessera.
-inline std::vector<double> reference_eigenvalues(Dense a) {
-  std::vector<double> values(a.rows());
-  const auto n = static_cast<int>(a.rows());
-  EXPECT_EQ(LAPACKE_zheev(LAPACK_COL_MAJOR, 'N', 'L', n, a.data(), std::max(n, 1), values.data()), 0);
-  return values;
-}
 
 template <class R>
 Dense times_diagonal(const Dense& a, const std::vector<R>& values) {

@@ -13,12 +13,6 @@ namespace {
 
 constexpr Index order = 50;
 
-template <Scalar T>
-Dense hermitian(Index n, unsigned seed = 1) {
-  const Dense a = random<T>(n, n, seed);
-  return a + with_op(Op::adjoint, a);
-}
-
 // Two reflections of a diagonal matrix, rounded to T.
 template <Scalar T>
 Dense with_eigenvalues(const std::function<double(double)>& value) {
@@ -62,7 +56,7 @@ void expect_leading_entries_positive(const Dense& v) {
 template <Scalar T>
 void check_eig(const Context& on, const Dense& a, Triangle triangle = Triangle::lower) {
   const Dense stored = triangle_of(a, triangle, not_a_number);
-  const std::vector<double> expected = reference_eigenvalues(a);
+  const std::vector<double> expected = lapack_eigenvalues(a);
   const Eigensystem<T> result = eig(stored.on<T>(on), triangle);
   const Dense v = result.vectors;
   expect_eigenvalues(result.values, expected);
@@ -84,14 +78,14 @@ TYPED_TEST(Eig, HardSpectraMeetLapacksBounds) {
 
 TYPED_TEST(Eig, AnySizeTriangleAndGrid) {
   for (const Index n : {0, 1, 5, 17})
-    check_eig<TypeParam>(context(), hermitian<TypeParam>(n), Triangle::upper);
-  on_every_grid([](const Context& on) { check_eig<TypeParam>(on, hermitian<TypeParam>(order)); });
+    check_eig<TypeParam>(context(), random_symmetric<TypeParam>(n), Triangle::upper);
+  on_every_grid([](const Context& on) { check_eig<TypeParam>(on, random_symmetric<TypeParam>(order)); });
 }
 
 TYPED_TEST(Eig, AnyScale) {
   using Limits = std::numeric_limits<Real<TypeParam>>;
   for (const int exponent : {Limits::max_exponent - 8, Limits::min_exponent + Limits::digits})
-    check_eig<TypeParam>(context(), std::ldexp(1.0, exponent) * hermitian<TypeParam>(20));
+    check_eig<TypeParam>(context(), std::ldexp(1.0, exponent) * random_symmetric<TypeParam>(20));
 }
 
 // Every vector of a Hermitian Toeplitz matrix has the same magnitudes backwards, so its largest entries tie.
@@ -124,7 +118,7 @@ TYPED_TEST(Eig, ReportsClusters) {
 
 TYPED_TEST(Eig, SolvesTheGeneralizedProblem) {
   using T = TypeParam;
-  const Dense a = hermitian<T>(order, 2);
+  const Dense a = random_symmetric<T>(order, Symmetry::hermitian, 2);
   const Dense b = positive_definite<T>(order);
   std::vector<double> expected(order);
   ASSERT_EQ(LAPACKE_zhegv(LAPACK_COL_MAJOR, 1, 'N', 'L', order, Dense(a).data(), order, Dense(b).data(),
@@ -150,16 +144,15 @@ TEST(EigInput, APencilMayHaveAnyUnits) {
     const auto unit = [](Index i) { return i % 2 == 0 ? 0x1p500 : 0x1p-500; };
     return Dense(20, 20, [&](Index i, Index j) { return x(i, j) * unit(i) * unit(j); }).on<double>(context());
   };
-  const Dense a = hermitian<double>(20);
-  expect_eigenvalues(eigenvalues(in_units(a), in_units(identity(20))), reference_eigenvalues(a));
+  const Dense a = random_symmetric<double>(20);
+  expect_eigenvalues(eigenvalues(in_units(a), in_units(identity(20))), lapack_eigenvalues(a));
   EXPECT_TRUE(eig(Matrix<double>(context(), 0, 0), Matrix<double>(context(), 0, 0)).values.empty());
 }
 
 TEST(EigInput, TheDiagonalsImaginaryPartsCountAsZero) {
   using T = std::complex<double>;
-  const Dense a = hermitian<T>(20);
-  expect_eigenvalues(eigenvalues((a + T(0, 1e300) * identity(20)).on<T>(context())),
-                     reference_eigenvalues(a));
+  const Dense a = random_symmetric<T>(20);
+  expect_eigenvalues(eigenvalues((a + T(0, 1e300) * identity(20)).on<T>(context())), lapack_eigenvalues(a));
 }
 
 TEST(EigInput, FailsWithItsCause) {

@@ -16,10 +16,6 @@ struct KnownMatrix {
   std::vector<double> values;  // descending
 };
 
-inline Dense diagonal_matrix(Index rows, Index cols, const std::vector<double>& values) {
-  return {rows, cols, [&](Index i, Index j) { return i == j ? values.at(i) : 0; }};
-}
-
 // Orthonormal columns, for m ≥ n.
 template <Scalar T>
 Dense random_unitary(Index m, Index n, unsigned seed) {
@@ -64,18 +60,6 @@ template <Scalar T>
 double orthogonality(const Dense& q) {
   return scaled_residual<T>(adjoint_of(q) * q - identity(q.cols()),
                             static_cast<double>(q.rows()) / static_cast<double>(q.cols()));
-}
-
-// By LAPACK, descending.
-inline std::vector<double> lapack_singular_values(const Dense& a) {
-  std::vector<double> values(std::min(a.rows(), a.cols()));
-  const auto m = static_cast<int>(a.rows());
-  // OpenBLAS 0.3.21's zgemv reads one entry past the end of a row, hence a spare column.
-  Dense padded(a.rows(), a.cols() + 1, [&](Index i, Index j) { return j < a.cols() ? a(i, j) : 0; });
-  if (!values.empty())
-    LAPACKE_zgesdd(LAPACK_COL_MAJOR, 'N', m, static_cast<int>(a.cols()), padded.data(), m, values.data(),
-                   nullptr, 1, nullptr, 1);
-  return values;
 }
 
 }  // namespace tessera::test

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "tessera/bidiagonal.hpp"
 #include "tests/qr/checks.hpp"
 
 namespace tessera::test {
@@ -15,6 +16,12 @@ Dense condensed(const std::vector<R>& d, const std::vector<R>& e, std::initializ
             if (i == j) return d.at(i);
             return std::ranges::count(offsets, j - i) > 0 ? e.at(std::min(i, j)) : 0;
           }};
+}
+
+template <Scalar T>
+Dense square_b(const Bidiagonal<T>& factors) {
+  return condensed(factors.diagonal(), factors.off_diagonal(),
+                   {factors.triangle() == Triangle::upper ? 1 : -1});
 }
 
 // The ratios of LAPACK's own tests, xHET21, xBDT01 and xUNT01, for A = Q C Pᴴ.

@@ -41,24 +41,18 @@ void expect_tridiagonalization(const Context& context, const Dense& a, Index til
   expect_reduction<T>(a, q, condensed(d, e, {-1, 1}), q);
 }
 
-template <Scalar T>
-Dense random_hermitian_of_order(Index n) {
-  const Dense a = random<T>(n, n);
-  return a + adjoint_of(a);
-}
-
 template <class T>
 class Tridiagonalize : public testing::Test {};
 TYPED_TEST_SUITE(Tridiagonalize, Scalars);
 
 TYPED_TEST(Tridiagonalize, TakesTinyAndRaggedOrders) {
   for (const Index n : {0, 1, 2, 3, 17, 33, 34, 66})
-    expect_tridiagonalization<TypeParam>(context(), random_hermitian_of_order<TypeParam>(n));
+    expect_tridiagonalization<TypeParam>(context(), random_symmetric<TypeParam>(n));
 }
 
 TYPED_TEST(Tridiagonalize, RunsOnEveryGrid) {
   on_every_grid([](const Context& context) {
-    expect_tridiagonalization<TypeParam>(context, random_hermitian_of_order<TypeParam>(203), 72);
+    expect_tridiagonalization<TypeParam>(context, random_symmetric<TypeParam>(203), 72);
   });
 }
 
@@ -71,7 +65,7 @@ TEST(Reductions, TakeAnyBandWithAnyTile) {
   using Z = std::complex<double>;
   const Dense tall = random<Z>(50, 41);
   for (const Index width : {1, 2, 5, 16, 23}) {
-    expect_tridiagonalization<Z>(context(), random_hermitian_of_order<Z>(41), tile, width);
+    expect_tridiagonalization<Z>(context(), random_symmetric<Z>(41), tile, width);
     const Matrix<Z> a = tall.on<Z>(context());
     detail::Bidiagonalization<Z> found;
     detail::collective(context(), "test", {},

@@ -60,7 +60,7 @@ void check_tridiagonal(const Context& on, const Dense& t, Index tile_size = tile
     merged = detail::tridiagonal_vectors(d, e, detail::view(z));
     bisected = detail::tridiagonal_values(detail::view(z).graph(), d, e, n);
   });
-  const std::vector<double> expected = reference_eigenvalues(t);
+  const std::vector<double> expected = lapack_eigenvalues(t);
   expect_eigenvalues(merged, expected);
   expect_eigenvalues(bisected, expected);
   expect_eigenvectors(t, merged, z);

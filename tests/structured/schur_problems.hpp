@@ -6,16 +6,9 @@
 #include <vector>
 
 #include "tessera/structured.hpp"
-#include "tests/support/dense.hpp"
+#include "tests/reference/matrices.hpp"
 
 namespace tessera::test {
-
-template <Scalar T>
-std::vector<T> values_of(const Dense& a) {
-  std::vector<T> values(static_cast<std::size_t>(a.rows() * a.cols()));
-  std::transform(a.data(), a.data() + values.size(), values.begin(), Dense::as<T>);
-  return values;
-}
 
 // Random, with row i scaled by a power of two near 1 / (4 (i + 1)), so that sums stay small and exact.
 template <Scalar T>
