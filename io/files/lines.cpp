@@ -14,8 +14,20 @@ bool is_blank(char c) { return c == ' ' || c == '\t'; }
 }  // namespace
 
 std::string_view trim(std::string_view text) {
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  constexpr std::string_view no_break_space = "\u00A0";  // in text from a web page
+  while (!text.empty()) {
+    if (is_blank(text.front())) {
+      text.remove_prefix(1);
+    } else if (is_blank(text.back())) {
+      text.remove_suffix(1);
+    } else if (text.starts_with(no_break_space)) {
+      text.remove_prefix(no_break_space.size());
+    } else if (text.ends_with(no_break_space)) {
+      text.remove_suffix(no_break_space.size());
+    } else {
+      break;
+    }
+  }
   return text;
 }
 
@@ -28,7 +40,7 @@ std::string lower_case(std::string_view text) {
 void split_at_blanks(std::string_view text, Cells& words) {
   words.clear();
   for (text = trim(text); !text.empty(); text = trim(text.substr(words.back().size()))) {
-    words.emplace_back(text.begin(), std::ranges::find_if(text, is_blank));
+    words.push_back(trim({text.begin(), std::ranges::find_if(text, is_blank)}));
   }
 }
 

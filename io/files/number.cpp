@@ -48,10 +48,10 @@ std::optional<Number> parse_c_spelling(std::string_view text) {
 }
 
 std::string c_spelling(std::string_view text) {
-  constexpr std::string_view minus_sign = "\u2212";
   std::string plain(text);
-  for (std::size_t at = 0; (at = plain.find(minus_sign, at)) != std::string::npos;) {
-    plain.replace(at, minus_sign.size(), 1, '-');
+  for (const std::string_view minus : typeset_minus_signs) {
+    for (std::size_t at = 0; (at = plain.find(minus, at)) != std::string::npos;)
+      plain.replace(at, minus.size(), 1, '-');
   }
   std::ranges::replace_if(plain, [](char c) { return c == 'd' || c == 'D'; }, 'e');
   std::ranges::replace(plain, ',', '.');

@@ -62,7 +62,7 @@ std::string_view row_content(std::string_view line) {
   if (mark != nowhere && !starts_with_cell_error(line.substr(mark)) && (mark == 0 || line[mark - 1] != '.')) {
     line = line.substr(0, mark);
   }
-  return line.find_first_not_of(" \t,;\"\x1a") == nowhere ? std::string_view() : line;
+  return trim(line).find_first_not_of(" \t,;\"\x1a") == nowhere ? std::string_view() : line;
 }
 
 char separator_of(std::string_view row) {
@@ -115,6 +115,11 @@ bool resembles_lone_value(std::string_view row) {
          std::ranges::adjacent_find(row, starts_fraction) != row.end();
 }
 
+bool is_common_factor(std::string_view row) {
+  row = trim(row);
+  return row.ends_with('*') && parse_number(trim(row.substr(0, row.size() - 1)));
+}
+
 bool counts_from(Index first, CellSpan cells) {
   for (Index seen = 0; const std::string_view cell : cells) {
     const auto number = parse_natural(cell);
@@ -124,10 +129,10 @@ bool counts_from(Index first, CellSpan cells) {
 }
 
 std::string_view without_sign(std::string_view cell) {
-  for (const std::string_view sign : {"-", "+", "\u2212"}) {
-    if (cell.starts_with(sign)) return cell.substr(sign.size());
+  for (const std::string_view minus : typeset_minus_signs) {
+    if (cell.starts_with(minus)) return cell.substr(minus.size());
   }
-  return cell;
+  return cell.substr(cell.starts_with('-') || cell.starts_with('+') ? 1 : 0);
 }
 
 bool resembles_thousands(std::string_view cell, char mark) {

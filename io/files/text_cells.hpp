@@ -35,6 +35,9 @@ void split_row(std::string_view row, char separator, Cells& cells);
 /// The same for a line above a single column, where no other cells tell a value from a name.
 [[nodiscard]] bool resembles_lone_value(std::string_view row);
 
+/// Such as `1.0e+03 *`, by which MATLAB's display scales the rows below it.
+[[nodiscard]] bool is_common_factor(std::string_view row);
+
 /// Whether the cells are the digits of `first`, `first` + 1, and so on.
 [[nodiscard]] bool counts_from(Index first, CellSpan cells);
 

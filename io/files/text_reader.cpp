@@ -22,6 +22,18 @@ std::size_t leading_empty(CellSpan cells) {
   return static_cast<std::size_t>(std::ranges::find_if_not(cells, &std::string_view::empty) - cells.begin());
 }
 
+// The cells of a line that need not have the table's separator.
+Cells words_of(std::string_view line) {
+  Cells words;
+  split_row(line, separator_of(line), words);
+  return words;
+}
+
+std::size_t leading_numbers(CellSpan words) {
+  const auto is_number = [](std::string_view word) { return parse_number(word).has_value(); };
+  return static_cast<std::size_t>(std::ranges::find_if_not(words, is_number) - words.begin());
+}
+
 class TextReader : public Reader {
  public:
   TextReader(std::istream& stream, const std::string& file) : Reader(file), lines_(stream, file) {
@@ -117,21 +129,19 @@ class TextReader : public Reader {
 
   // Skipping a mistyped first row as a header would change the matrix.
   [[nodiscard]] bool is_broken_row(const Excerpt& title) const {
-    Cells words;
-    split_row(title.text, separator_of(title.text), words);
+    Cells words = words_of(title.text);
     const bool same_length = words.size() == cells_.size();
+    const bool row_with_note = !cells_.empty() && leading_numbers(words) >= cells_.size();
     std::erase(words, "");
     const auto values = static_cast<std::size_t>(std::ranges::count_if(words, resembles_value));
-    return (same_length && values > 0) || (values > 1 && 2 * values > words.size());
+    return row_with_note || (same_length && values > 0) || (values > 1 && 2 * values > words.size());
   }
 
   [[nodiscard]] Error not_a_row(const Excerpt& title, std::string_view advice) const {
-    Cells words;
-    split_row(title.text, separator_of(title.text), words);
-    const auto bad =
-        std::ranges::find_if_not(words, [](auto word) { return parse_number(word).has_value(); });
-    const auto column = static_cast<std::size_t>(bad - words.begin());
-    return lines_.error(complaint(bad == words.end() ? title.text : *bad, column).append(advice), title.line);
+    const Cells words = words_of(title.text);
+    const std::size_t column = leading_numbers(words);
+    return lines_.error(complaint(column == words.size() ? title.text : words[column], column).append(advice),
+                        title.line);
   }
 
   static std::string complaint(std::string_view cell, std::size_t column) {
@@ -141,6 +151,10 @@ class TextReader : public Reader {
 
   void skip(std::span<const Excerpt> titles) {
     for (const Excerpt& title : titles) {
+      if (is_common_factor(title.text)) {
+        throw lines_.error("MATLAB shows rounded numbers under this factor; save the matrix with writematrix",
+                           title.line);
+      }
       const bool column_names = labelled_ && &title == &titles.back();
       const bool first_value =
           cells_.size() == 1 && title.line + 1 == first_line_ && resembles_lone_value(title.text);
@@ -153,6 +167,9 @@ class TextReader : public Reader {
 
   [[nodiscard]] Number number_at(std::size_t column) const {
     if (const auto number = parse_cell(cells_[column], layout_.separator)) return *number;
+    const Cells words = words_of(row_text_);
+    if (width_ == 1 && words.size() > 1 && leading_numbers(words) == words.size())
+      throw other_length(words.size(), "");
     throw error(complaint(cells_[column], column));
   }
 
@@ -180,9 +197,14 @@ class TextReader : public Reader {
 
   void check_length(std::string_view advice) const {
     if (!labelled_ && leading_empty(cells_) < margin_) throw lines_.error(complaint("", 0), first_line_);
-    if (cells_.size() == width_) return;
-    throw error(fmt::format("this row has {} columns, and the one in line {} has {}{}", cells_.size(),
-                            first_line_, width_, advice));
+    if (cells_.size() != width_) throw other_length(cells_.size(), advice);
+  }
+
+  [[nodiscard]] Error other_length(std::size_t length, std::string_view advice) const {
+    const bool below_sizes = width_ <= 2 && length > width_ && lines_.number() == first_line_ + 1;
+    if (below_sizes && advice.empty()) advice = "; if that line gives the sizes, start it with #";
+    return error(fmt::format("this row has {} column{}, and the one in line {} has {}{}", length,
+                             length == 1 ? "" : "s", first_line_, width_, advice));
   }
 
   bool advance() override {

@@ -23,6 +23,9 @@ TEST(Text, ReadsATableHoweverItWasSaved) {
            "\"1.5\",\"-2\",\"3\"\n\"4\",\"0.25\",\"600\"\n",
            "  +1.5   -2. \t3\n\n\n  4e0  .25  6.0D+02  \n",
            "1.5\t\u22122\t3\n4\t0.25\t600\n",
+           "1.5\t\u20132\t3\n4\t0.25\t600\n",
+           "1.5,\u00A0-2,\u00A03\n\u00A0\n4,\u00A00.25,\u00A0600\u00A0\n",
+           "\u00A0 1.5\u00A0 -2 \u00A0 3\n\u00A0 4 \u00A00.25 600\n",
            "sep=|\n1.5|-2|3\n4|0.25|600\n",
            "```csv\n1.5,-2,3\n4,0.25,600\n```\n",
            ",,\n1.5,-2,3\n,,\n4,0.25,600\n,,\n",
@@ -104,6 +107,22 @@ TEST(Text, LosesNoValueOfASingleColumn) {
   expect_plain("\n1\n# two\n3\n\n", {{1}, {3}});
 }
 
+TEST(Text, TakesNoNumbersForATitle) {
+  expect_plain("\u20135\n2\n", {{-5}, {2}});
+  expect_refused("1 2 % the first row\n3 4\n5 6\n", "line 1: '%' in column 3");
+  expect_refused("1,2,from the manual,page 7,unchecked\n3,4\n", "line 1: 'from the manual' in column 3");
+  expect_refused("5 volts\n2\n3\n", "line 1: 'volts'");
+  for (const std::string rows : {"1.5\n2.5\n", "1.5 2\n3 4\n", "1.5 2 3\n4 5 6\n"}) {
+    expect_refused("A =\n\n   1.0e+03 *\n\n" + rows, "line 3: MATLAB");
+  }
+}
+
+TEST(Text, ExplainsALineOfSizes) {
+  expect_refused("3\n1 2 3\n4 5 6\n7 8 9\n",
+                 "has 3 columns, and the one in line 1 has 1; if that line gives the sizes");
+  expect_refused("2 3\n1 2 3\n4 5 6\n", "if that line gives the sizes");
+}
+
 TEST(Text, ReadsThousandsWhereTheyCanBeNothingElse) {
   for (const char* contents : {"\"-1,234.5\",\"1,000,000\"", "-1.234,5;1.000.000", "-1'234.5;1'000'000",
                                "-1\u00A0234,5\t1\u202F000\u202F000"}) {
@@ -135,7 +154,7 @@ TEST(Text, ReadsComplexNumbersOfNumpyAndMatlab) {
 TEST(Text, RefusesWhatIsBrokenOrAmbiguous) {
   expect_refused("", "no numbers");
   expect_refused("# nothing\n\n", "no numbers");
-  expect_refused("1,2\n3\n", "line 2: this row has 1 columns");
+  expect_refused("1,2\n3\n", "line 2: this row has 1 column,");
   expect_refused("1,2\n3,x\n", "line 2: 'x' in column 2 is not a number");
   expect_refused("1,2,3\n4,,6\n", "line 2: column 2 is empty");
   expect_refused("1\t2\t3\n4\t\t6\n", "line 2: column 2 is empty");
