@@ -56,6 +56,12 @@ void Command::expect_failure(const Words& words, int code, const std::string& ki
   EXPECT_TRUE(index.empty() || outcome.json("error/index") == index) << "not at " << index;
 }
 
+void Command::expect_determinant(const Outcome& found, LogDet<std::complex<double>> expected,
+                                 double tolerance) {
+  EXPECT_LT(std::abs(found.sign() - expected.sign), tolerance) << found.out;
+  EXPECT_NEAR(found.number("log_abs_det"), expected.log_abs, tolerance) << found.out;
+}
+
 std::string Command::file(const std::string& contents) {
   return scratch.save("input" + std::to_string(++files_), contents);
 }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "tests/io/manifest.hpp"
 #include "tests/io/scratch.hpp"
 #include "tests/support/contexts.hpp"
 
@@ -37,6 +38,9 @@ class Command : public ::testing::Test {
   /// Expects this exit code and kind, a message that holds `cause`, and the index if one is given.
   void expect_failure(const Words& words, int code, const std::string& kind, const std::string& cause,
                       const std::string& index = "") const;
+
+  static void expect_determinant(const Outcome& found, LogDet<std::complex<double>> expected,
+                                 double tolerance = 1e-9);
 
   /// Saves the contents under a new name.
   [[nodiscard]] std::string file(const std::string& contents);

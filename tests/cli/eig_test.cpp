@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <cstdlib>
 #include <limits>
 
 #include "tests/cli/command.hpp"
@@ -32,15 +31,15 @@ TEST_F(Command, ExtremeEigenvaluesMatchTheManifest) {
 // The matrix is u uᴴ, so its third column, which has the largest diagonal entry, is the vector with its
 // phase.
 TEST_F(Command, EigGivesOneVectorAndOneClusterOfARankOneCovariance) {
-  const char* const data = std::getenv("TESSERA_TEST_DATA");
-  if (data == nullptr) GTEST_SKIP() << "TESSERA_TEST_DATA is not set";
+  const std::string covariance = data_path("covariance4.mtx");
+  if (covariance.empty()) GTEST_SKIP() << "TESSERA_TEST_DATA is not set";
   constexpr double value = 10.497946406463264;
   const std::vector<std::complex<double>> column{
       2.7516978261134084 - 0.95059712173944222i, 0.42038828834095354 - 3.3356003818061963i,
       4.1748595442022722, -2.3832926547827333 - 0.9692696339061293i};
   for (const char* tile_size : {"1", "3", "4"}) {
-    const Outcome eig = run({"eig", std::string(data) + "/covariance4.mtx", "--tile", tile_size, "--check",
-                             "--out", scratch.path("out")});
+    const Outcome eig =
+        run({"eig", covariance, "--tile", tile_size, "--check", "--out", scratch.path("out")});
     EXPECT_NEAR(eig.number("eigenvalues/3"), value, 1e-14) << eig.out;
     EXPECT_EQ(eig.json("clusters"), "[[0,3]]");
     EXPECT_LT(eig.number("residual") + eig.number("orthogonality"), 1e-14);

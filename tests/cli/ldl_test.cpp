@@ -1,5 +1,4 @@
 // The ldl command, and --method ldl.
-#include <algorithm>
 #include <cmath>
 
 #include "tests/cli/command.hpp"
@@ -7,35 +6,23 @@
 namespace tessera::test {
 namespace {
 
-class LdlCommand : public Command {
- protected:
-  static void expect_determinant(const Outcome& found, std::complex<double> sign, double log_abs) {
-    EXPECT_LT(std::abs(found.sign() - sign), 1e-9) << found.out;
-    EXPECT_NEAR(found.number("log_abs_det"), log_abs, 1e-9) << found.out;
-  }
-};
+using LdlCommand = Command;
 
 TEST_F(LdlCommand, MatchesTheManifest) {
   const auto matrices = manifest("matrices");
   if (matrices.empty()) GTEST_SKIP() << "TESSERA_TEST_DATA is not set";
   for (const std::string name : {"tumorAntiAngiogenesis_2.mtx", "qc324.mtx"}) {
-    const auto row = std::ranges::find(matrices, name, [](const ManifestRow& r) { return r.at("file"); });
-    ASSERT_NE(row, matrices.end());
-    std::istringstream parts(row->at("sign") + " 0");
-    double real = 0;
-    double imaginary = 0;
-    parts >> real >> imaginary;
-    const double log_abs = std::stod(row->at("logabsdet"));
-    const std::string& inertia = row->at("inertia_pos_neg_zero");
+    const ManifestRow row = row_for(name, matrices);
+    const std::string& inertia = row.at("inertia_pos_neg_zero");
 
     for (const std::string size : {"48", "400"}) {
-      const Outcome factors = run({"ldl", row->at("path"), "--tile", size, "--check"});
-      expect_determinant(factors, {real, imaginary}, log_abs);
+      const Outcome factors = run({"ldl", row.at("path"), "--tile", size, "--check"});
+      expect_determinant(factors, determinant_in(row));
       EXPECT_EQ(factors.json("inertia"), inertia == "NA" ? "null" : "[" + inertia + "]");
       EXPECT_EQ(factors.json("warnings"), "[]");
       EXPECT_LT(factors.number("residual"), 1e-14);
     }
-    expect_determinant(run({"det", row->at("path"), "--method", "ldl"}), {real, imaginary}, log_abs);
+    expect_determinant(run({"det", row.at("path"), "--method", "ldl"}), determinant_in(row));
   }
 }
 
@@ -50,15 +37,15 @@ TEST_F(LdlCommand, WritesItsFactors) {
 
 TEST_F(LdlCommand, TellsHermitianFromComplexSymmetric) {
   const Outcome hermitian = run({"ldl", file("1 -2j\n2j 1\n"), "--check"});
-  expect_determinant(hermitian, -1, std::log(3));
+  expect_determinant(hermitian, {-1, std::log(3)});
   EXPECT_EQ(hermitian.json("symmetry"), "\"hermitian\"");
   EXPECT_LT(hermitian.number("residual"), 1e-15);
-  expect_determinant(run({"ldl", file("1 2j\n2j 1\n"), "--no-pivot"}), 1, std::log(5));
+  expect_determinant(run({"ldl", file("1 2j\n2j 1\n"), "--no-pivot"}), {1, std::log(5)});
 
   const std::string neither = file("1 7\n2j 1\n");
   expect_failure({"ldl", neither}, 2, "invalid_input", "neither Hermitian");
-  expect_determinant(run({"ldl", neither, "--lower"}), -1, std::log(3));
-  expect_determinant(run({"ldl", neither, "--lower", "--symmetric"}), 1, std::log(5));
+  expect_determinant(run({"ldl", neither, "--lower"}), {-1, std::log(3)});
+  expect_determinant(run({"ldl", neither, "--lower", "--symmetric"}), {1, std::log(5)});
 }
 
 TEST_F(LdlCommand, SaysWhatGoesWrongWithoutPivoting) {

@@ -1,17 +1,10 @@
 // `qr`, and `solve` and `det` by QR.
 #include <cmath>
-#include <map>
 
 #include "tests/cli/command.hpp"
 
 namespace tessera::test {
 namespace {
-
-std::map<std::string, ManifestRow> matrices_by_name() {
-  std::map<std::string, ManifestRow> matrices;
-  for (const ManifestRow& matrix : manifest("matrices")) matrices[matrix.at("file")] = matrix;
-  return matrices;
-}
 
 double number_after(const std::string& label, const ManifestRow& row) {
   for (const auto& [name, text] : row) {
@@ -21,12 +14,12 @@ double number_after(const std::string& label, const ManifestRow& row) {
 }
 
 TEST_F(Command, LeastSquaresMatchesTheManifest) {
-  const auto matrices = matrices_by_name();
+  const auto matrices = manifest("matrices");
   if (matrices.empty()) GTEST_SKIP() << "TESSERA_TEST_DATA is not set";
-  const ManifestRow& rhs = matrices.at("illc1033_rhs1.mtx");
+  const ManifestRow rhs = row_for("illc1033_rhs1.mtx", matrices);
   const std::string column = std::to_string(context.ranks()) + "x1";
   for (const Words& options : {Words{}, {"--tile", "40", "--grid", column}}) {
-    Words words{"solve", matrices.at("illc1033.mtx").at("path"), "--rhs", rhs.at("path")};
+    Words words{"solve", row_for("illc1033.mtx", matrices).at("path"), "--rhs", rhs.at("path")};
     words.insert(words.end(), options.begin(), options.end());
     const Outcome fit = run(words);
     EXPECT_NEAR(fit.number("solution_norm") / number_after("||x||=", rhs), 1, 1e-10) << fit.out;
@@ -35,13 +28,13 @@ TEST_F(Command, LeastSquaresMatchesTheManifest) {
 }
 
 TEST_F(Command, QrFindsTheManifestsRankDeficientMatrices) {
-  const auto matrices = matrices_by_name();
+  const auto matrices = manifest("matrices");
   if (matrices.empty()) GTEST_SKIP() << "TESSERA_TEST_DATA is not set";
   std::string ones;
   for (int i = 0; i < 96; ++i) ones += "1\n";
-  const std::string deficient = matrices.at("ch4-4-b2.mtx").at("path");
+  const std::string deficient = row_for("ch4-4-b2.mtx", matrices).at("path");
   expect_failure({"solve", deficient, "--rhs", file(ones)}, 1, "singular", "rank deficient");
-  for (const std::string& path : {deficient, matrices.at("lp_share1b.mtx").at("path")}) {
+  for (const std::string& path : {deficient, row_for("lp_share1b.mtx", matrices).at("path")}) {
     const Outcome factors = run({"qr", path, "--check"});
     EXPECT_LT(factors.number("residual"), 4e-15) << factors.out;
     EXPECT_LT(factors.number("orthogonality"), 4e-15) << factors.out;

@@ -19,29 +19,20 @@ void expect_values(const Values& found, const Values& expected) {
   }
 }
 
-void expect_manifest_determinant(const Outcome& det, const ManifestRow& matrix) {
-  SCOPED_TRACE(matrix.at("file") + ": " + det.out);
-  std::istringstream parts(matrix.at("sign") + " 0");
-  double real = 0;
-  double imaginary = 0;
-  parts >> real >> imaginary;
-  EXPECT_LT(std::abs(det.sign() - std::complex(real, imaginary)), 1e-7);
-  EXPECT_NEAR(det.number("log_abs_det"), std::stod(matrix.at("logabsdet")), 1e-7);
-}
-
 TEST_F(Command, DeterminantsMatchTheManifest) {
   const auto matrices = manifest("matrices");
   if (matrices.empty()) GTEST_SKIP() << "TESSERA_TEST_DATA is not set";
   for (const ManifestRow& matrix : matrices) {
     if (matrix.at("rows") != matrix.at("cols")) continue;
+    SCOPED_TRACE(matrix.at("file"));
     const Outcome det = run({"det", matrix.at("path"), "--tile", "200"});
     const bool singular = matrix.at("sign") == "0";
-    EXPECT_EQ(det.json("singular"), singular ? "true" : "false") << matrix.at("file");
-    if (!singular) expect_manifest_determinant(det, matrix);
+    EXPECT_EQ(det.json("singular"), singular ? "true" : "false");
+    if (!singular) expect_determinant(det, determinant_in(matrix), 1e-7);
 
     const std::string& info = matrix.at("cholesky_info");
     if (info == "0") {
-      expect_manifest_determinant(run({"chol", matrix.at("path")}), matrix);
+      expect_determinant(run({"chol", matrix.at("path")}), determinant_in(matrix), 1e-7);
     } else if (info != "NA") {
       EXPECT_EQ(run({"chol", matrix.at("path")}).json("error/index"), info);
     }

@@ -9,6 +9,7 @@
 
 #include "io/builtin/blocks.hpp"
 #include "io/files/writer.hpp"
+#include "tests/io/manifest.hpp"
 #include "tests/io/scratch.hpp"
 #include "tests/support/contexts.hpp"
 

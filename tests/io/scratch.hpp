@@ -1,11 +1,9 @@
-// Files for tests that run on all ranks: a folder of their own, and the shared data with its manifests.
 #pragma once
 
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
-#include <map>
 #include <sstream>
 #include <string>
 #include <string_view>
@@ -60,28 +58,5 @@ class Scratch {
   Context context_;
   std::string folder_;
 };
-
-using ManifestRow = std::map<std::string, std::string>;
-
-/// The rows of a data folder's MANIFEST.tsv, each with its file's `path`. None without TESSERA_TEST_DATA.
-inline std::vector<ManifestRow> manifest(const std::string& subfolder) {
-  const char* const data = std::getenv("TESSERA_TEST_DATA");
-  if (data == nullptr) return {};
-  const auto folder = std::filesystem::path(data) / subfolder;
-  std::ifstream file(folder / "MANIFEST.tsv");
-  file.exceptions(file ? std::ios::badbit : std::ios::failbit);
-  std::string heading;
-  std::getline(file, heading);
-  std::vector<ManifestRow> rows;
-  for (std::string line; std::getline(file, line);) {
-    ManifestRow& row = rows.emplace_back();
-    std::istringstream names(heading);
-    std::istringstream cells(line);
-    for (std::string name; std::getline(names, name, '\t');)
-      std::getline(cells, row[name.substr(0, name.find(' '))], '\t');
-    row["path"] = folder / row["file"];
-  }
-  return rows;
-}
 
 }  // namespace tessera::test
