@@ -15,24 +15,12 @@ Error usage_error(fmt::format_string<Values...> text, Values&&... values) {
 
 std::string overview() {
   std::string text = "Dense and structured factorizations on GPUs and MPI ranks.\n\nCommands:";
-  for (const Command* command : commands()) {
+  for (const Command* command : commands())
     text += fmt::format("\n  {:<8}{}", command->name, command->summary);
-    if (!command->methods.empty()) text += fmt::format(" (--method {})", fmt::join(command->methods, "|"));
-  }
-  return text + '\n';
-}
-
-const Command& find_command(std::string_view name) {
-  const auto table = commands();
-  const auto found = std::ranges::find(table, name, &Command::name);
-  if (found == table.end()) throw usage_error("there is no command '{}'", name);
-  return **found;
+  return text + "\n\n`tessera COMMAND --help` adds its own options, such as --method and --values-only.\n";
 }
 
 void add_matrix_options(CLI::App& app, std::vector<MatrixWords>& given) {
-  const auto store_file = [&](const std::string& path) { given.push_back({"", {path}}); };
-  app.add_option_function<std::string>("MATRIX", store_file, "A Matrix Market, .npy, CSV or text file")
-      ->type_name("");
   for (const MatrixOption& option : matrix_options()) {
     const std::string name(option.name);
     const auto store = [&given, name](const std::vector<std::string>& values) {
@@ -46,60 +34,85 @@ void add_matrix_options(CLI::App& app, std::vector<MatrixWords>& given) {
   }
 }
 
-void add_command_options(CLI::App& app, Arguments& arguments) {
-  app.add_option("--rhs", arguments.rhs, "The right-hand sides of solve")->type_name("FILE");
-  app.add_option("--metric", arguments.metric, "The positive definite B with which eig solves A x = w B x")
-      ->type_name("FILE");
-  app.add_option("--method", arguments.method, "See the commands above")->type_name("NAME");
-  app.add_option("--tolerance", arguments.tolerance,
-                 "The error in log det at which a structured method is accepted")
-      ->type_name("X")
-      ->check(CLI::PositiveNumber.description(""));
-  auto* const lower = app.add_flag_callback(
-      "--lower", [&] { arguments.triangle = Triangle::lower; },
-      "Read the lower triangle alone, and mirror it");
-  app.add_flag_callback(
-         "--upper", [&] { arguments.triangle = Triangle::upper; },
-         "Read the upper triangle alone, and mirror it")
-      ->excludes(lower);
+// Those of every command that takes a matrix.
+void add_common_options(CLI::App& app, Arguments& arguments) {
+  const auto add_triangle = [&](const std::string& name, Triangle triangle) {
+    const auto store = [&arguments, triangle] { arguments.triangle = triangle; };
+    return app.add_flag_callback("--" + name, store, "Read the " + name + " triangle alone, and mirror it")
+        ->option_text(" ");
+  };
+  CLI::Option* const lower = add_triangle("lower", Triangle::lower);
+  add_triangle("upper", Triangle::upper)->excludes(lower);
   app.add_flag("--check", arguments.check, "Report the residual");
-  app.add_option("--out", arguments.out, "Write the results into this folder")->type_name("DIR");
-  app.add_option("--format", arguments.format, "Of those files; the default is npy")
-      ->type_name("npy|mtx|csv")
-      ->check(CLI::IsMember({"npy", "mtx", "csv"}).description(""));
-  for (const Command* command : commands()) {
-    for (const Flag& flag : command->flags) {
-      const std::string name(flag.name);
-      if (app.get_option_no_throw(name) != nullptr) continue;
-      app.add_flag_callback(
-          name, [&arguments, name] { arguments.flags.push_back(name); }, std::string(flag.help));
-    }
+  io::add_path(app, "--out", arguments.out, "Write the results into this folder")->type_name("DIR");
+  app.add_option("--format", arguments.format, "Of the files in --out; the default is npy")
+      ->option_text("npy|mtx|csv")
+      ->check(CLI::IsMember({"npy", "mtx", "csv"}));
+}
+
+void add_own_options(CLI::App& app, const Command& command, Arguments& arguments) {
+  if (command.operands == Operands::matrix_and_rhs) {
+    io::add_path(app, "--rhs", arguments.rhs, "The right-hand sides: a vector, or a column for each");
+  }
+  if (command.operands == Operands::matrix_and_metric) {
+    io::add_path(app, "--metric", arguments.metric, "Solve A x = w B x for this positive definite B");
+  }
+  if (!command.methods.empty()) {
+    app.add_option("--method", arguments.method, fmt::format("{}", fmt::join(command.methods, ", ")))
+        ->option_text("NAME")
+        ->check(CLI::IsMember(command.methods));
+    io::add_positive(app, "--tolerance", arguments.tolerance,
+                     "The error in log det at which a structured method is accepted")
+        ->type_name("X");
+  }
+  for (const Flag& flag : command.flags) {
+    const auto store = [&arguments, name = flag.name] { arguments.flags.emplace_back(name); };
+    app.add_flag_callback(std::string(flag.name), store, std::string(flag.help));
   }
 }
 
-void check_fit(const Arguments& arguments, std::size_t matrices) {
+void add_command(CLI::App& program, const Command& command, Arguments& arguments,
+                 std::vector<MatrixWords>& matrices) {
+  CLI::App& app = *program.add_subcommand(std::string(command.name), std::string(command.summary));
+  app.callback([&] { arguments.command = &command; })->group("");  // the overview lists it
+  if (command.operands != Operands::none) {
+    const auto store_file = [&](const std::string& path) { matrices.push_back({"", {path}}); };
+    app.add_option_function<std::string>("MATRIX", store_file, "A Matrix Market, .npy, CSV or text file")
+        ->type_name("");
+    add_own_options(app, command, arguments);
+    add_common_options(app, arguments);
+    add_matrix_options(app, matrices);
+    app.footer(io::TestMatrix::catalogue());
+  }
+  io::add_run_options(app, arguments.run);
+}
+
+void refuse_words_before_command(const std::vector<std::string>& words) {
+  if (words.empty()) return;
+  if (words.front().starts_with('-'))
+    throw usage_error("{} is unknown, or must follow its command", words.front());
+  std::vector<std::string_view> names;
+  for (const Command* command : commands()) names.push_back(command->name);
+  throw usage_error("there is no command '{}'; the commands are {}", words.front(), fmt::join(names, ", "));
+}
+
+// `unread` holds the words that no option took.
+void check_operands(const Arguments& arguments, std::size_t matrices,
+                    const std::vector<std::string>& unread) {
   const Command& command = *arguments.command;
+  for (const std::string& word : unread) {
+    if (word.starts_with('-')) throw usage_error("{} takes no {}", command.name, word);
+  }
   const bool needs_matrix = command.operands != Operands::none;
-  const bool needs_rhs = command.operands == Operands::matrix_and_rhs;
   if (needs_matrix && matrices == 0) {
     throw usage_error("{} needs a matrix: a file, or an option such as --generate random:1000", command.name);
   }
-  if (matrices > (needs_matrix ? 1 : 0)) {
-    throw usage_error("{} takes {} matrix", command.name, needs_matrix ? "only one" : "no");
+  if (command.operands == Operands::matrix_and_rhs && arguments.rhs.empty()) {
+    throw usage_error("{} needs --rhs FILE", command.name);
   }
-  if (needs_rhs == arguments.rhs.empty()) {
-    throw usage_error("{} {} --rhs FILE", command.name, needs_rhs ? "needs" : "takes no");
-  }
-  if (!arguments.metric.empty() && &command != &eig_command) {
-    throw usage_error("{} takes no --metric", command.name);
-  }
-  if (arguments.method != "auto" && std::ranges::count(command.methods, arguments.method) == 0) {
-    throw usage_error("{} has no method '{}'", command.name, arguments.method);
-  }
-  for (const std::string& flag : arguments.flags) {
-    if (std::ranges::count(command.flags, flag, &Flag::name) == 0) {
-      throw usage_error("{} takes no {}", command.name, flag);
-    }
+  if (matrices + unread.size() > (needs_matrix ? 1 : 0)) {
+    throw usage_error("{} takes {} matrix{}", command.name, needs_matrix ? "only one" : "no",
+                      unread.empty() ? "" : ", and '" + unread.front() + "' is left over");
   }
 }
 
@@ -107,20 +120,27 @@ void check_fit(const Arguments& arguments, std::size_t matrices) {
 
 Arguments parse_arguments(io::Words words) {
   Arguments arguments;
-  std::string name = "demo";
   std::vector<MatrixWords> matrices;
   CLI::App app(overview(), "tessera");
-  app.add_option("COMMAND", name, "The default is demo")->type_name("");
+  app.allow_extras()->require_subcommand(0, 1);
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND [MATRIX]");
+  for (const Command* command : commands()) add_command(app, *command, arguments, matrices);
+  // What the commands share may also stand before them.
+  add_common_options(app, arguments);
   add_matrix_options(app, matrices);
-  add_command_options(app, arguments);
   io::add_run_options(app, arguments.run);
   app.footer(io::TestMatrix::catalogue() +
              "\n\nExit codes: 0 done; 1 the matrix has no such result; 2 bad usage or input;\n"
              "3 not enough memory, no device, or a failed write.");
   io::parse_words(app, words);
 
-  arguments.command = &find_command(name);
-  check_fit(arguments, matrices.size());
+  refuse_words_before_command(app.remaining());
+  if (app.get_subcommands().empty() && !matrices.empty())
+    throw usage_error("a matrix needs a command, such as det");
+  std::vector<std::string> unread = app.remaining(true);
+  std::erase(unread, "--");
+  check_operands(arguments, matrices.size(), unread);
+  if (arguments.format != "npy" && arguments.out.empty()) throw usage_error("--format needs --out DIR");
   if (!matrices.empty()) arguments.matrix = matrices.front();
   return arguments;
 }

@@ -18,7 +18,7 @@ struct MatrixWords {
 };
 
 struct Arguments {
-  const Command* command = nullptr;
+  const Command* command = &demo_command;
   std::optional<MatrixWords> matrix;
   std::string rhs;
   std::string metric;

@@ -23,7 +23,7 @@ std::string scientific(double log_abs, int digits) {
 }
 
 void Report::say(std::string_view label, std::string_view text) {
-  text_ += fmt::format("{:<14} {}\n", label, text);
+  text_ += fmt::format("{:<15} {}\n", label, text);
 }
 
 void Report::estimate(std::string_view key, double value) {

@@ -15,7 +15,7 @@ int run(io::Words words, std::ostream& out, std::ostream& err) {
 
     Job job(context, arguments);
     const auto print_warnings = [&] {
-      if (prints && !arguments.run.json) err << job.report().warning_lines();
+      if (prints) err << job.report().warning_lines();
     };
     try {
       job.run();
@@ -23,7 +23,7 @@ int run(io::Words words, std::ostream& out, std::ostream& err) {
       print_warnings();  // a skipped line may be why the shape is wrong
       throw;
     }
-    print_warnings();
+    if (!arguments.run.json) print_warnings();
     if (prints) out << (arguments.run.json ? job.report().json() : job.report().text());
     return job.report().failed() ? 1 : 0;
   });

@@ -72,7 +72,7 @@ void run_demo(Job& job) {
 }  // namespace
 
 const Command demo_command{.name = "demo",
-                           .summary = "Built-in problems, checked against their known answers",
+                           .summary = "The default: built-in problems, checked against their known answers",
                            .run = run_demo,
                            .operands = Operands::none};
 

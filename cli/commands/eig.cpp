@@ -95,6 +95,7 @@ void run_eig(Job& job) {
 const Command eig_command{.name = "eig",
                           .summary = "A = V diag(w) V^H, for a Hermitian A; writes w and V",
                           .run = run_eig,
+                          .operands = Operands::matrix_and_metric,
                           .flags = {{"--values-only", "Compute no vectors"}}};
 
 }  // namespace tessera::cli

@@ -33,7 +33,7 @@ void report_reliability(Report& report, const Ldl<T>& factors, Pivoting pivoting
   const double rcond = factors.rcond();
   const auto zero = factors.zero_pivot();
   report.estimate("rcond", rcond);
-  report.set("zero_pivot", zero ? io::Json(*zero) : io::Json());
+  report.set("zero_pivot", zero);
   if (zero) {
     report.warn(fmt::format("D is singular: its diagonal entry {} is 0", *zero));
   } else {

@@ -16,19 +16,17 @@ void run_lu(Job& job) {
     auto original = job.copy_for_check(a);
     const Lu<T> factors = job.timed([&] { return lu(std::move(a)); });
     const auto zero = factors.zero_pivot();
-    job.report().set("zero_pivot", zero ? io::Json(*zero) : io::Json());
+    job.report().set("zero_pivot", zero);
     if (zero) job.report().warn(fmt::format("U is singular: its diagonal entry {} is 0", *zero));
-    if (!original && !job.writes()) return;
-
     const std::vector<Index> p = factors.permutation();
-    if (original) original = permuted_rows(*original, p);
-    const Matrix<T> l = factors.lower();
-    const Matrix<T> u = factors.upper();
     if (original) {
-      job.report().estimate("residual", io::product_residual(std::move(*original), Op::none, l, Op::none, u));
+      original = permuted_rows(*original, p);
+      job.report().estimate("residual", io::product_residual(std::move(*original), Op::none, factors.lower(),
+                                                             Op::none, factors.upper()));
     }
-    job.write("L", l);
-    job.write("U", u);
+    if (!job.writes()) return;
+    job.write("L", factors.lower());  // one at a time, since each is as large as the matrix
+    job.write("U", factors.upper());
     job.write("p", p);
   });
 }

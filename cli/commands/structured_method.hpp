@@ -17,7 +17,7 @@ inline constexpr Flag no_estimate_flag{"--no-estimate",
                                        "Skip the error estimate of a named structured method"};
 
 /// Nothing, if the job calls for a dense method.
-inline std::optional<StructuredOptions> structured_options(const Job& job) {
+inline std::optional<StructuredOptions> structured_options(Job& job) {
   const Arguments& arguments = job.arguments();
   const bool structured =
       job.shape().structured && job.shape().rows == job.shape().cols && !arguments.triangle;
@@ -33,6 +33,7 @@ inline std::optional<StructuredOptions> structured_options(const Job& job) {
   if (arguments.has(no_estimate_flag.name))
     throw Error(ErrorKind::invalid_argument, "--no-estimate needs --method schur, fft or pivoted");
   if (structured && arguments.method == "auto") return StructuredOptions{.tolerance = arguments.tolerance};
+  if (arguments.tolerance > 0) job.report().warn("--tolerance has no effect on a dense method");
   return std::nullopt;
 }
 

@@ -8,7 +8,7 @@ namespace tessera::cli {
 
 class Job;
 
-enum class Operands : std::uint8_t { none, matrix, matrix_and_rhs };
+enum class Operands : std::uint8_t { none, matrix, matrix_and_rhs, matrix_and_metric };
 
 struct Flag {
   std::string_view name;

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 
 #include "io/builtin/spread.hpp"
+#include "io/files/number.hpp"
 #include "tessera/error.hpp"
 
 namespace tessera::io {
@@ -66,14 +66,12 @@ TestMatrix::TestMatrix(std::string_view name, Index order, std::uint64_t seed)
 
 TestMatrix TestMatrix::parse(std::string_view text) {
   const std::size_t colon = std::min(text.find(':'), text.size());
-  const std::string_view digits = text.substr(std::min(colon + 1, text.size()));
-  Index order = 0;
-  const auto [end, status] = std::from_chars(digits.data(), digits.data() + digits.size(), order);
-  if (status != std::errc{} || end != digits.data() + digits.size()) {
+  const auto order = parse_natural(text.substr(std::min(colon + 1, text.size())));
+  if (!order) {
     throw Error(ErrorKind::invalid_argument,
                 fmt::format("a built-in matrix is NAME:N, such as random:1000, not '{}'", text));
   }
-  return {text.substr(0, colon), order};
+  return {text.substr(0, colon), *order};
 }
 
 std::string TestMatrix::catalogue() {

@@ -1,6 +1,10 @@
 #include "io/files/output_file.hpp"
 
+#include <unistd.h>
+
 #include <array>
+#include <cerrno>
+#include <cstring>
 #include <system_error>
 #include <utility>
 #include <vector>
@@ -33,6 +37,7 @@ void make_folder(const Context& context, const std::filesystem::path& path) {
     std::error_code failure;
     std::filesystem::create_directories(path, failure);
     if (failure) throw write_error(path, failure.message());
+    if (access(path.c_str(), W_OK) != 0) throw write_error(path, std::strerror(errno));
   });
 }
 

@@ -27,7 +27,7 @@ class OutputFile {
   std::unique_ptr<Draft> draft_;
 };
 
-/// Makes the folder and its parents, where they are missing.
+/// Makes the folder and its parents, where they are missing. Throws `output` unless it takes new files.
 void make_folder(const Context& context, const std::filesystem::path& path);
 
 }  // namespace tessera::io

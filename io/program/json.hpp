@@ -2,6 +2,7 @@
 
 #include <complex>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,9 @@ class Json {
 
   template <class T>
   Json(std::complex<T> value) : Json(std::vector{value.real(), value.imag()}) {}
+
+  template <class T>
+  Json(const std::optional<T>& value) : Json(value ? Json(*value) : Json()) {}
 
   template <class T>
   Json(const std::vector<T>& values) : Json(array()) {

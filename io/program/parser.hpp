@@ -5,11 +5,14 @@
 
 #include <CLI/CLI.hpp>
 #include <charconv>
+#include <cmath>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "io/files/lines.hpp"
+#include "io/files/number.hpp"
 #include "io/program/program.hpp"
 #include "tessera/error.hpp"
 
@@ -18,19 +21,43 @@ namespace tessera::io {
 /// Decimal digits alone: CLI11's own conversion would read 010 as 8.
 template <std::integral T>
 T parse_count(std::string_view option, std::string_view text) {
-  T count = 0;
-  const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), count);
-  if (status != std::errc{} || end != text.data() + text.size() || count < 1) {
+  const Index count = parse_natural(text).value_or(0);
+  if (count < 1 || !std::in_range<T>(count)) {
     throw Error(ErrorKind::invalid_argument,
                 fmt::format("{} needs a whole number from 1, not '{}'", option, text));
   }
-  return count;
+  return static_cast<T>(count);
 }
 
 template <std::integral T>
 void add_count(CLI::App& app, const std::string& option, T& count, const std::string& help) {
   const auto store = [option, &count](const std::string& text) { count = parse_count<T>(option, text); };
   app.add_option_function<std::string>(option, store, help)->type_name("N");
+}
+
+/// CLI11's own check lets a NaN pass, and prints the largest double in full.
+inline CLI::Option* add_positive(CLI::App& app, const std::string& option, double& value,
+                                 const std::string& help) {
+  const auto store = [option, &value](double given) {
+    if (!std::isfinite(given) || given <= 0) {
+      throw Error(ErrorKind::invalid_argument,
+                  fmt::format("{} needs a number above 0, not {}", option, given));
+    }
+    value = given;
+  };
+  return app.add_option_function<double>(option, store, help);
+}
+
+/// A shell variable that is not set leaves an empty word, or none and so the next option.
+inline CLI::Option* add_path(CLI::App& app, const std::string& option, std::string& path,
+                             const std::string& help) {
+  const auto store = [option, &path](const std::string& text) {
+    if (text.empty() || text.starts_with("--")) {
+      throw Error(ErrorKind::invalid_argument, fmt::format("{} needs a path, not '{}'", option, text));
+    }
+    path = text;
+  };
+  return app.add_option_function<std::string>(option, store, help)->type_name("FILE");
 }
 
 inline Grid parse_grid(std::string_view text) {
@@ -65,6 +92,8 @@ inline void add_run_options(CLI::App& app, RunOptions& options) {
     return CLI::IsMember(std::move(values)).description("");
   };
   Options& context = options.context;
+  const std::string usual_group = app.option_defaults()->get_group();
+  app.option_defaults()->group("Run options");
 
   add("--device", "auto|cpu|gpu", "Where to compute", [&](const std::string& device) {
     if (device != "auto") context.device = device == "gpu" ? Device::gpu : Device::cpu;
@@ -82,8 +111,9 @@ inline void add_run_options(CLI::App& app, RunOptions& options) {
   add("--transport", "auto|mpi|nccl", "How tiles travel between ranks", [&](const std::string& transport) {
     if (transport != "auto") context.transport = transport == "nccl" ? Transport::nccl : Transport::mpi;
   })->check(one_of({"auto", "mpi", "nccl"}));
-  app.add_option("--trace", options.trace, "Write a timeline that Perfetto opens")->type_name("FILE");
+  add_path(app, "--trace", options.trace, "Write a timeline that Perfetto opens");
   app.add_flag("--json", options.json, "Print one JSON object");
+  app.option_defaults()->group(usual_group);
 }
 
 /// Throws `invalid_argument`, or the Answer to --help and --version.

@@ -108,7 +108,7 @@ class Run {
     // The words, not the parsed options: the parser may be what failed.
     if (std::ranges::count(words_, "--json") > 0) {
       Json failure;
-      failure.set("kind", kind).set("message", message).set("index", index ? Json(*index) : Json());
+      failure.set("kind", kind).set("message", message).set("index", index);
       out_ << Json().set("error", failure).dump() + '\n' << std::flush;
     } else {
       err_ << fmt::format("{}: {}\n", program_, message) << std::flush;

@@ -38,6 +38,7 @@ TEST_F(Command, StructuredDeterminantsSayWhenTheyAreInDoubt) {
       run({"det", "--toeplitz", tiny_minor, "--method", "schur", "--no-estimate"}).json("error_estimate"),
       "null");
   EXPECT_NE(run({"det", "--generate", "ising:50", "--tolerance", "1e-30"}).json("warnings"), "[]");
+  EXPECT_NE(run({"det", "--generate", "spd:5", "--tolerance", "1e-30"}).json("warnings"), "[]");
   EXPECT_EQ(run({"det", "--generate", "tridiagonal-ones:50"}).json("singular"), "true");
 }
 
@@ -45,7 +46,8 @@ TEST_F(Command, RefusesBadStructuredInput) {
   const std::string pair = file("1,2\n");
   expect_failure({"det", "--generate", "random:4", "--method", "fft"}, 2, "invalid_argument", "structured");
   expect_failure({"det", "--toeplitz", pair, "--no-estimate"}, 2, "invalid_argument", "--method");
-  expect_failure({"det", "--toeplitz", pair, "--tolerance", "-1"}, 2, "invalid_argument", "--tolerance");
+  expect_failure({"det", "--toeplitz", pair, "--tolerance", "-1"}, 2, "invalid_argument", "above 0, not -1");
+  expect_failure({"det", "--toeplitz", pair, "--tolerance", "nan"}, 2, "invalid_argument", "--tolerance");
   expect_failure({"det", "--hankel", pair, pair}, 2, "invalid_input", pair);
   expect_failure({"det", "--sylvester", pair, file("1,2\n3,4\n")}, 2, "invalid_input",
                  "one row or one column");

@@ -9,15 +9,25 @@ TEST_F(Command, BadUsageNamesItsCause) {
   const std::string a = file("1,2\n3,4\n");
   const std::string wide = file("1,2,3\n4,5,6\n");
   for (const auto& [words, cause] : std::vector<std::pair<Words, std::string>>{
-           {{"invert", a}, "no command 'invert'"},
+           {{"invert", a}, "no command 'invert'; the commands are det, solve"},
            {{"det"}, "needs a matrix"},
-           {{"det", a, a}, "not expected"},
+           {{"det", a, a}, "is left over"},
            {{"det", a, "--generate", "spd:3"}, "only one matrix"},
            {{"info", a}, "takes no matrix"},
            {{"det", a, "--fast"}, "--fast"},
-           {{"solve", a}, "needs --rhs"},
+           {{"solve", a, a}, "needs --rhs"},
+           {{"--rhs", a, "solve", a}, "must follow its command"},
+           {{"info", "--check"}, "takes no --check"},
+           {{"chol", a, "--method", "lu"}, "takes no --method"},
+           {{"lu", a, "--values-only"}, "takes no --values-only"},
+           {{"lu", a, "--format", "csv"}, "needs --out"},
+           {{"--generate", "spd:3"}, "needs a command"},
+           {{"lu", a, "--out", ""}, "--out needs a path"},
+           {{"lu", a, "--out", "--check"}, "--out needs a path"},
+           {{"eig", a, "--metric", ""}, "--metric needs a path"},
+           {{"det", a, "--threads", "4294967297"}, "--threads"},
            {{"det", a, "--rhs", a}, "takes no --rhs"},
-           {{"det", a, "--method", "cramer"}, "no method 'cramer'"},
+           {{"det", a, "--method", "cramer"}, "cramer not in {auto,lu,"},
            {{"det", a, "--lower", "--upper"}, "excludes"},
            {{"det", a, "--tile", "0"}, "--tile"},
            {{"det", a, "--grid", "4"}, "PxQ"},
@@ -31,6 +41,16 @@ TEST_F(Command, BadUsageNamesItsCause) {
        }) {
     expect_failure(words, 2, "invalid_argument", cause);
   }
+}
+
+TEST_F(Command, SharedOptionsMayPrecedeTheCommandAndFilesMayHaveItsName) {
+  const cli::Arguments arguments =
+      cli::parse_arguments(Words{"--check", "--tile", "8", "lu", "qr", "--out", "lu"});
+  EXPECT_EQ(arguments.command, &cli::lu_command);
+  EXPECT_EQ(arguments.matrix.value_or(cli::MatrixWords{}).values, Words{"qr"});
+  EXPECT_EQ(arguments.out, "lu");
+  EXPECT_EQ(arguments.run.context.tile, 8);
+  EXPECT_TRUE(arguments.check);
 }
 
 TEST_F(Command, ReadsSizesAsPeopleWriteThem) {
@@ -61,16 +81,25 @@ TEST_F(Command, WithoutJsonAFailureGoesToStandardError) {
   EXPECT_TRUE(outcome.err.starts_with("tessera: cannot read " + scratch.path("missing.mtx"))) << outcome.err;
 }
 
+TEST_F(Command, AFailureKeepsTheWarningsThatMayExplainIt) {
+  const Outcome outcome = run({"det", file("one,two\n3,4\n")});
+  EXPECT_EQ(outcome.json("error/kind"), "\"invalid_argument\"");
+  EXPECT_NE(outcome.err.find("skipped line 1"), std::string::npos) << outcome.err;
+}
+
 TEST_F(Command, BytesOfABrokenFileKeepTheJsonValid) {
   expect_failure({"det", file("1,2\n3,\xe9\"\n")}, 2, "invalid_input", "line 2");
 }
 
 TEST_F(Command, HelpListsCommandsOptionsAndMatrices) {
-  const Outcome help = run_for_a_person({"det", "--help"});
+  const Outcome help = run_for_a_person({"--help"});
   EXPECT_EQ(help.code, 0);
   for (const char* word : {"solve", "--toeplitz", "--gpu-memory", "legendre"}) {
     EXPECT_NE(help.out.find(word), std::string::npos) << word;
   }
+  const std::string of_svd = run_for_a_person({"svd", "--help"}).out;
+  EXPECT_NE(of_svd.find("--full"), std::string::npos) << of_svd;
+  EXPECT_EQ(of_svd.find("--rhs"), std::string::npos) << of_svd;
   EXPECT_EQ(run_for_a_person({"--version"}).out, "tessera " + std::string(version()) + '\n');
 }
 

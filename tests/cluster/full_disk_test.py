@@ -35,21 +35,17 @@ class FullDisk(JobTest):
             self.assertEqual((self.disk / "L.npy").read_text(), "an earlier result")
 
     def test_a_trace_that_does_not_fit(self) -> None:
-        bench = [
-            BENCH,
-            "chol",
-            "--n",
-            "200",
-            "--tile",
-            "8",
-            "--repeat",
-            "1",
-            "--trace",
-            str(self.disk / "t.json"),
-        ]
+        trace = str(self.disk / "t.json")
+        bench = [BENCH, "chol", "--n", "200", "--tile", "8", "--repeat", "1", "--trace", trace]
         for ranks in 1, 2:
             self.expect_no_space(ranks, bench, "t.json")
             self.assertEqual(os.listdir(self.disk), [])
+
+    def test_a_read_only_folder_is_refused_before_the_work(self) -> None:
+        subprocess.run(["mount", "-o", "remount,ro", self.disk], check=True)
+        # The work would fail too, with exit code 1.
+        chol = [TESSERA, "chol", "--generate", "distance:5", "--out", str(self.disk), *MODEST]
+        self.assertIn(f"cannot write {self.disk}: Read-only file system", self.finish(chol, 3).err)
 
     def test_a_limit_on_the_size_of_files(self) -> None:
         out = self.folder()
