@@ -102,7 +102,9 @@ class Sweep(JobTest):
 
     def test_a_dry_run_launches_nothing_and_says_what_it_is(self) -> None:
         words = "chol --n 32768 --tiles 2048 --ranks 1,64 --gpus 1,4 --dry-run"
-        self.assertIn("A model, not a measurement", self.finish(self.command(words, launcher="false")).out)
+        shown = self.finish(self.command(words, launcher="false")).out
+        self.assertIn("A model, not a measurement", shown)
+        self.assertEqual(self.finish([*SWEEP, "--load", str(self.table)]).out, shown)
         points = self.points()
         self.assertEqual(
             [(p["grid"], p["devices"]) for p in points], [("1x1", 1), ("1x1", 4), ("8x8", 64), ("8x8", 256)]
@@ -127,6 +129,7 @@ class Sweep(JobTest):
         for words, cause in (
             ("chol", "--n"),
             ("chol --n 1e4", "'1e4' is not a whole number"),
+            ("chol --n 9 --complex", "go after --"),
             ("chol --n 9 --grids 4", "'4' is not a grid"),
             ("chol --n 9 --ranks 2 --grids 1x2", "not allowed with"),
             ("chol --n 9 --scaling both", "neither strong nor weak"),
