@@ -2,9 +2,10 @@
 // matrix would fill 8 TB; as a Toeplitz matrix it is one column. An argument sets the number of samples.
 #include <cmath>
 #include <cstdio>
+#include <cstdlib>
 #include <numbers>
 #include <random>
-#include <string>
+#include <stdexcept>
 #include <tessera/tessera.hpp>
 #include <vector>
 
@@ -52,7 +53,8 @@ double by_kalman_filter(const std::vector<double>& samples) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const Index n = argc > 1 ? std::stoll(argv[1]) : 1'000'000;
+  const Index n = argc > 1 ? std::llround(std::atof(argv[1])) : 1'000'000;
+  if (n < 1) throw std::invalid_argument("usage: example-gaussian_process [SAMPLES]");
   const tessera::Context context(MPI_COMM_WORLD);
   const std::vector<double> samples = simulate(n);
 
