@@ -37,7 +37,7 @@ bool has_largest_tiles(const cublasLtMatmulHeuristicResult_t& candidate) {
 
 bool try_large_product(Worker& worker, double alpha, Input<double> a, Input<double> b, double beta,
                        Block<double> c) {
-  if (std::min(c.rows, c.cols) < 1024 || c.rows * c.cols < 2 * 1024 * 1024 || a.cols < 1024) return false;
+  if (std::min(c.rows, c.cols) < 1024 || c.rows * c.cols < Index{2} << 20 || a.cols < 1024) return false;
   if (!is_aligned(a) || !is_aligned(b) || !is_aligned(c)) return false;
   cublasLtMatmulDescOpaque_t product{};
   cublasLtMatmulDescInit(&product, CUBLAS_COMPUTE_64F, CUDA_R_64F);
