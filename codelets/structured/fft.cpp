@@ -10,9 +10,9 @@
 #include <memory>
 #include <mutex>
 
-#include "codelets/structured/instantiate_real.hpp"
 #include "codelets/vendor.hpp"
 #include "tessera/error.hpp"
+#include "tiles/instantiate.hpp"
 
 #if TESSERA_CUDA
 #include <cufft.h>
@@ -21,16 +21,17 @@
 namespace tessera::detail {
 namespace {
 
-// Neither library lets two threads make or destroy plans at once.
+// FFTW lets only one thread make or destroy plans at a time, and cuFFT gets the same care.
 std::recursive_mutex planner_mutex;
 
+// A long transform's plan is large, so few are kept.
+constexpr std::size_t most_plans = 128;
 using PlanKey = std::array<Index, 4>;
 
-// The plan that `make` returns, made once for each key. A long transform's plan is large, so few are kept.
+// The plan of FFTW that `make` returns, made once for each key.
 template <class Make>
 auto cached_plan(const PlanKey& key, const Make& make) {
-  constexpr std::size_t most_plans = 128;
-  // Never destroyed, because the libraries may shut down first.
+  // Never destroyed, because the library may shut down first.
   static auto& plans = *new std::map<PlanKey, decltype(make())>;
   const std::scoped_lock lock(planner_mutex);
   if (const auto found = plans.find(key); found != plans.end()) return found->second;
@@ -110,19 +111,23 @@ void check_cufft(cufftResult status, const char* what) {
               fmt::format("cuFFT failed in {} with status {}", what, static_cast<int>(status)));
 }
 
-// It owns no workspace, so that workers can share it.
+// It owns no workspace, and takes scratch memory for each transform.
 struct CufftPlan {
   CufftPlan() { check_cufft(cufftCreate(&handle), "starting"); }
   CufftPlan(const CufftPlan&) = delete;
   CufftPlan& operator=(const CufftPlan&) = delete;
-  ~CufftPlan() { cufftDestroy(handle); }
+  ~CufftPlan() {
+    const std::scoped_lock lock(planner_mutex);
+    cufftDestroy(handle);
+  }
 
   cufftHandle handle = 0;
   std::size_t workspace_bytes = 0;
 };
 
-std::shared_ptr<CufftPlan> plan_on_gpu(long long rows, long long cols, long long ld, cufftType type) {
-  auto plan = std::make_shared<CufftPlan>();
+std::unique_ptr<CufftPlan> plan_on_gpu(long long rows, long long cols, long long ld, cufftType type) {
+  const std::scoped_lock lock(planner_mutex);
+  auto plan = std::make_unique<CufftPlan>();
   check_cufft(cufftSetAutoAllocation(plan->handle, 0), "planning");
   check_cufft(
       cufftMakePlanMany64(plan->handle, 1, &rows, &ld, 1, ld, &ld, 1, ld, type, cols, &plan->workspace_bytes),
@@ -132,23 +137,31 @@ std::shared_ptr<CufftPlan> plan_on_gpu(long long rows, long long cols, long long
   return plan;
 }
 
+// cuFFT is safe only where each thread has plans of its own. A worker's last until it ends.
+const CufftPlan& own_plan(gpu::Worker& worker, Index rows, Index cols, Index ld, cufftType type) {
+  thread_local std::map<PlanKey, std::unique_ptr<CufftPlan>> plans;
+  const PlanKey key{rows, cols, ld, type};
+  if (const auto found = plans.find(key); found != plans.end()) return *found->second;
+  if (plans.size() >= most_plans) {
+    worker.synchronize();  // its transforms may still be running
+    plans.clear();
+  }
+  return *plans.emplace(key, plan_on_gpu(rows, cols, ld, type)).first->second;
+}
+
 }  // namespace
 
 template <std::floating_point R>
 void gpu::fft(Worker& worker, Fourier direction, Block<std::complex<R>> columns) {
   if (columns.rows <= 1 || columns.cols == 0) return;
-  int device = 0;
-  check_cuda(cudaGetDevice(&device), "asking for the device");
-  const std::scoped_lock lock(planner_mutex);
-  const auto plan = cached_plan({columns.rows, columns.cols, columns.ld, device}, [&] {
-    return plan_on_gpu(columns.rows, columns.cols, columns.ld, routine<R>(CUFFT_C2C, CUFFT_Z2Z));
-  });
-  check_cufft(cufftSetStream(plan->handle, worker.stream()), "choosing a stream");
-  if (const auto bytes = static_cast<Index>(plan->workspace_bytes); bytes > 0)
-    check_cufft(cufftSetWorkArea(plan->handle, worker.scratch<std::byte>(bytes)), "taking workspace");
+  const CufftPlan& plan =
+      own_plan(worker, columns.rows, columns.cols, columns.ld, routine<R>(CUFFT_C2C, CUFFT_Z2Z));
+  check_cufft(cufftSetStream(plan.handle, worker.stream()), "choosing a stream");
+  if (const auto bytes = static_cast<Index>(plan.workspace_bytes); bytes > 0)
+    check_cufft(cufftSetWorkArea(plan.handle, worker.scratch<std::byte>(bytes)), "taking workspace");
   auto* data = native(columns.data());
   check_cufft(routine<R>(cufftExecC2C, cufftExecZ2Z)(
-                  plan->handle, data, data, direction == Fourier::forward ? CUFFT_FORWARD : CUFFT_INVERSE),
+                  plan.handle, data, data, direction == Fourier::forward ? CUFFT_FORWARD : CUFFT_INVERSE),
               "a transform");
 }
 TESSERA_INSTANTIATE_REAL(gpu::fft);
