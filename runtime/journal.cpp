@@ -6,8 +6,6 @@
 #include <sstream>
 #include <utility>
 
-#include "runtime/memory/usage.hpp"
-
 namespace tessera::detail {
 namespace {
 std::mutex copy_journal_mutex;
@@ -33,12 +31,12 @@ void Journal::record_copy(const std::string& lane, Clock::time_point start) {
 }
 
 void Journal::reset_counts() {
-  MemoryUsage& usage = memory_usage();
+  const MemoryUsage& usage = memory_usage();
   counts_ = {.bytes_to_gpus = usage.to_gpus,
              .bytes_from_gpus = usage.from_gpus,
              .bytes_between_gpus = usage.between_gpus};
-  usage.host.reset_peak();
-  usage.gpus.reset_peak();
+  host_peak_.reset();
+  gpu_peak_.reset();
 }
 
 std::vector<Statistics> Journal::counts_by_rank(const Communicator& comm) const {
@@ -48,8 +46,8 @@ std::vector<Statistics> Journal::counts_by_rank(const Communicator& comm) const 
   own.bytes_to_gpus = usage.to_gpus - counts_.bytes_to_gpus;
   own.bytes_from_gpus = usage.from_gpus - counts_.bytes_from_gpus;
   own.bytes_between_gpus = usage.between_gpus - counts_.bytes_between_gpus;
-  own.peak_host_bytes = usage.host.peak();
-  own.peak_gpu_bytes = usage.gpus.peak();
+  own.peak_host_bytes = host_peak_.value();
+  own.peak_gpu_bytes = gpu_peak_.value();
   comm.merge(std::as_writable_bytes(std::span(all)));
   return all;
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/communicator.hpp"
+#include "runtime/memory/usage.hpp"
 #include "tessera/context.hpp"
 
 namespace tessera::detail {
@@ -48,6 +49,8 @@ class Journal {
   void stop_tracing();
 
   Statistics counts_;  // those of copies are the process's at the last reset
+  Gauge::Peak host_peak_{memory_usage().host};
+  Gauge::Peak gpu_peak_{memory_usage().gpus};
   std::atomic<bool> tracing_ = false;
   Clock::time_point origin_;
   std::mutex mutex_;

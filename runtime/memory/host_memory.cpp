@@ -9,11 +9,6 @@ namespace {
 constexpr std::align_val_t cache_line{64};
 }
 
-MemoryUsage& memory_usage() {
-  static MemoryUsage usage;
-  return usage;
-}
-
 void* allocate_on_host(Index bytes) {
   void* block = ::operator new(static_cast<std::size_t>(bytes), cache_line, std::nothrow);
   if (block != nullptr) memory_usage().host.add(bytes);

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <atomic>
+#include <map>
+#include <mutex>
 
 #include "tessera/types.hpp"
 
@@ -14,12 +16,27 @@ class Gauge {
     for (Index peak = peak_; peak < level && !peak_.compare_exchange_weak(peak, level);) {
     }
   }
-  [[nodiscard]] Index peak() const { return peak_; }
-  void reset_peak() { peak_ = level_.load(); }
+
+  // The highest level since it was made or reset. One's reset leaves the others as they are.
+  class Peak {
+   public:
+    explicit Peak(Gauge& gauge);
+    Peak(const Peak&) = delete;
+    Peak& operator=(const Peak&) = delete;
+    ~Peak();
+
+    [[nodiscard]] Index value() const;
+    void reset();
+
+   private:
+    Gauge* gauge_;
+  };
 
  private:
   std::atomic<Index> level_ = 0;
-  std::atomic<Index> peak_ = 0;
+  std::atomic<Index> peak_ = 0;  // since the last reset of any
+  std::mutex mutex_;
+  std::map<const Peak*, Index> earlier_peaks_;
 };
 
 struct MemoryUsage {

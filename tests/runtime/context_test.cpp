@@ -101,6 +101,27 @@ TEST(Context, ReportsRanksThatDisagree) {
   expect_a_correct_solve(context());
 }
 
+TEST(Context, KeepsItsPeakWhileOthersAreMadeAndReset) {
+  const auto peak = [](const Context& of) {
+    return device() == Device::gpu ? of.statistics().peak_gpu_bytes : of.statistics().peak_host_bytes;
+  };
+  constexpr Index n = 200;
+  context().reset_statistics();
+  {
+    Matrix<double> a(context(), n, n, 50);
+    a.fill([](Index, Index) { return 1; });
+  }
+  expect_a_correct_solve(context());  // by now the matrix has been freed
+  const Index before = peak(context());
+  EXPECT_GE(before, n * n * Index{sizeof(double)});
+
+  const DryRun query(model_of(context()));
+  const Context other(MPI_COMM_WORLD, {.device = device()});
+  other.reset_statistics();
+  EXPECT_EQ(peak(context()), before);
+  EXPECT_LT(peak(other), before);
+}
+
 TEST(Placement, SplitsItemsOrSharesThem) {
   const auto shares = [](int items, int claimants) {
     std::vector<std::array<int, 3>> all;
