@@ -11,6 +11,7 @@ namespace tessera {
 
 using detail::Band;
 using detail::collective;
+using detail::same;
 using detail::TileView;
 using detail::view;
 
@@ -21,6 +22,11 @@ TileView<T> checked_input(Op op, const Matrix<T>& input, const char* name, const
   require_separate(view(input), view(output));
   require_finite(view(input), name);
   return with_op(op, view(input));
+}
+
+template <class Value>
+detail::Agreed same_factors(Value alpha, Value beta) {
+  return {detail::Digest().add(alpha, beta), "alpha or beta"};
 }
 
 template <Scalar T>
@@ -35,7 +41,7 @@ void check_factors(T alpha, T beta, const Matrix<T>& output, const char* name, B
 template <Scalar T>
 void add(std::type_identity_t<T> alpha, Op op, const Matrix<T>& a, std::type_identity_t<T> beta,
          Matrix<T>& b) {
-  collective(b.context(), "add", {op, b.rows(), b.cols()}, [&] {
+  collective(b.context(), "add", {same(a), same(b), op, same_factors(alpha, beta)}, [&] {
     const TileView<T> term = checked_input(op, a, "A", b);
     require_shape(term, b.rows(), b.cols(), "op(A)");
     check_factors(alpha, beta, b, "B");
@@ -47,40 +53,42 @@ TESSERA_INSTANTIATE(add);
 template <Scalar T>
 void multiply(std::type_identity_t<T> alpha, Op op_a, const Matrix<T>& a, Op op_b, const Matrix<T>& b,
               std::type_identity_t<T> beta, Matrix<T>& c) {
-  collective(c.context(), "multiply", {op_a, op_b, a.rows(), a.cols(), c.rows(), c.cols()}, [&] {
-    const TileView<T> left = checked_input(op_a, a, "A", c);
-    const TileView<T> right = checked_input(op_b, b, "B", c);
-    require_shape(right, left.cols, right.cols, "op(B)");
-    require_shape(view(c), left.rows, right.cols, "C");
-    check_factors(alpha, beta, c, "C");
-    const Index tile = a.tile();
-    change_retiled(view(c), tile, [&](const TileView<T>& product) {
-      detail::multiply(alpha, left, retiled(right, tile), beta, product);
-    });
-  });
+  collective(c.context(), "multiply", {same(a), same(b), same(c), op_a, op_b, same_factors(alpha, beta)},
+             [&] {
+               const TileView<T> left = checked_input(op_a, a, "A", c);
+               const TileView<T> right = checked_input(op_b, b, "B", c);
+               require_shape(right, left.cols, right.cols, "op(B)");
+               require_shape(view(c), left.rows, right.cols, "C");
+               check_factors(alpha, beta, c, "C");
+               const Index tile = a.tile();
+               change_retiled(view(c), tile, [&](const TileView<T>& product) {
+                 detail::multiply(alpha, left, retiled(right, tile), beta, product);
+               });
+             });
 }
 TESSERA_INSTANTIATE(multiply);
 
 template <Scalar T>
 void hermitian_update(Real<T> alpha, Op op, const Matrix<T>& a, Real<T> beta, Triangle triangle,
                       Matrix<T>& c) {
-  collective(c.context(), "hermitian_update", {op, triangle, a.rows(), a.cols()}, [&] {
-    detail::require(!is_complex<T> || op != Op::transpose,
-                    "a Hermitian update takes A or its adjoint, not its transpose");
-    const TileView<T> factor = checked_input(op, a, "A", c);
-    require_shape(view(c), factor.rows, factor.rows, "C");
-    check_factors<T>(alpha, beta, c, "C", Band::of(triangle));
-    change_retiled(view(c), a.tile(), [&](const TileView<T>& sum) {
-      detail::hermitian_update(alpha, factor, beta, as_lower(triangle, sum));
-    });
-  });
+  collective(c.context(), "hermitian_update", {same(a), same(c), op, triangle, same_factors(alpha, beta)},
+             [&] {
+               detail::require(!is_complex<T> || op != Op::transpose,
+                               "a Hermitian update takes A or its adjoint, not its transpose");
+               const TileView<T> factor = checked_input(op, a, "A", c);
+               require_shape(view(c), factor.rows, factor.rows, "C");
+               check_factors<T>(alpha, beta, c, "C", Band::of(triangle));
+               change_retiled(view(c), a.tile(), [&](const TileView<T>& sum) {
+                 detail::hermitian_update(alpha, factor, beta, as_lower(triangle, sum));
+               });
+             });
 }
 TESSERA_INSTANTIATE(hermitian_update);
 
 template <Scalar T>
 void solve_triangular(Side side, Triangle triangle, Diagonal diagonal, Op op, const Matrix<T>& a,
                       Matrix<T>& b) {
-  collective(b.context(), "solve_triangular", {side, triangle, diagonal, op, b.rows(), b.cols()}, [&] {
+  collective(b.context(), "solve_triangular", {same(a), same(b), side, triangle, diagonal, op}, [&] {
     const TileView<T> stored = view(a);
     require_separate(stored, view(b));
     require_finite(stored, "A", Band::of(triangle, diagonal));
@@ -101,7 +109,7 @@ TESSERA_INSTANTIATE(solve_triangular);
 template <Scalar T>
 double norm(Norm kind, const Matrix<T>& a) {
   double result = 0;
-  collective(a.context(), "norm", {kind, a.rows(), a.cols()},
+  collective(a.context(), "norm", {same(a), kind},
              [&] { result = detail::norm(kind, view(a), "the matrix"); });
   return result;
 }
@@ -109,7 +117,7 @@ TESSERA_INSTANTIATE(norm);
 
 template <Scalar T>
 void symmetrize(Matrix<T>& a, Triangle source, Symmetry symmetry) {
-  collective(a.context(), "symmetrize", {source, symmetry, a.rows()}, [&] {
+  collective(a.context(), "symmetrize", {same(a), source, symmetry}, [&] {
     require_square(view(a), "the matrix");
     require_finite(view(a), "the matrix", Band::of(source));
     mirror_lower(as_lower(source, view(a), symmetry), symmetry);
@@ -120,7 +128,7 @@ TESSERA_INSTANTIATE(symmetrize);
 template <Scalar T>
 std::optional<Position> find_asymmetry(const Matrix<T>& a, Symmetry symmetry) {
   std::optional<Position> result;
-  collective(a.context(), "find_asymmetry", {symmetry, a.rows()}, [&] {
+  collective(a.context(), "find_asymmetry", {same(a), symmetry}, [&] {
     require_square(view(a), "the matrix");
     result = detail::find_asymmetry(view(a), symmetry);
   });

@@ -10,6 +10,7 @@
 namespace tessera {
 
 using detail::collective;
+using detail::same;
 using detail::TileView;
 using detail::view;
 
@@ -20,11 +21,12 @@ class Bidiagonal<T>::Unitary {
       : name_(name),
         order_(order),
         tile_(reduced.tile()),
+        same_(same(reduced)),
         context_(reduced.context()),
         reflectors_(std::move(reflectors)) {}
 
   void apply(Side side, Op op, Matrix<T>& c) const {
-    collective(context_, fmt::format("apply {}", name_), {c.rows(), c.cols(), side, op}, [&] {
+    collective(context_, fmt::format("apply {}", name_), {same_, same(c), side, op}, [&] {
       const bool left = side == Side::left;
       const std::string operand = fmt::format("the matrix that {} multiplies", name_);
       detail::require(!is_complex<T> || op != Op::transpose,
@@ -43,7 +45,7 @@ class Bidiagonal<T>::Unitary {
 
   [[nodiscard]] Matrix<T> columns(Index count) const {
     Matrix<T> result(context_, order_, count, tile_);
-    collective(context_, fmt::format("form {}", name_), {count}, [&] {
+    collective(context_, fmt::format("form {}", name_), {same_, count}, [&] {
       set_to_identity(view(result));
       reflectors_.apply(Op::none, view(result));
     });
@@ -54,6 +56,7 @@ class Bidiagonal<T>::Unitary {
   const char* name_;
   Index order_;
   Index tile_;
+  detail::Agreed same_;
   Context context_;
   detail::TwoStageReflectors<T> reflectors_;
 };
@@ -74,7 +77,7 @@ template <Scalar T>
 Bidiagonal<T>::Bidiagonal(Matrix<T> a) : rows_(a.rows()), cols_(a.cols()) {
   const bool wide = rows_ < cols_;
   const Matrix<T> flipped(a.context(), wide ? cols_ : 0, wide ? rows_ : 0, a.tile());
-  collective(a.context(), "bidiagonal", {rows_, cols_}, [&] {
+  collective(a.context(), "bidiagonal", {same(a)}, [&] {
     const int exponent = normalize(view(a), detail::Band::all(), "the matrix");
     // Aᴴ = Q B Pᴴ gives A = P Bᵀ Qᴴ.
     if (wide) copy(adjoint(view(a)), view(flipped));

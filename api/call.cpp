@@ -9,14 +9,15 @@
 
 namespace tessera::detail {
 
+void agree(const Context& context, std::string_view name, std::initializer_list<Agreed> values) {
+  require_agreement(Internals::graph(context).comm(), name, values);
+}
+
 void collective(const Context& context, std::string_view name, std::initializer_list<Agreed> values,
                 const std::function<void()>& submit_all) {
-  Graph& graph = Internals::graph(context);
-  std::vector<Index> plain;
-  for (const Agreed agreed : values) plain.push_back(agreed.value);
-  graph.comm().require_agreement(name, plain);
+  agree(context, name, values);
   const SerialBlas serial_blas;
-  graph.run(submit_all);
+  Internals::graph(context).run(submit_all);
 }
 
 void require(bool condition, std::string_view complaint) {

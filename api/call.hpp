@@ -4,8 +4,8 @@
 #include <functional>
 #include <initializer_list>
 #include <string_view>
-#include <type_traits>
 
+#include "runtime/agreement.hpp"
 #include "tessera/error.hpp"
 #include "tessera/matrix.hpp"
 #include "tiles/tile_view.hpp"
@@ -33,14 +33,17 @@ TileView<T> view(const Matrix<T>& matrix) {
   return Internals::view(matrix);
 }
 
-// A size or an option that must be the same on every rank.
-struct Agreed {
-  template <class Value>
-  Agreed(Value given) : value(static_cast<Index>(given)) {}  // NOLINT(*-explicit-*): for braced lists
-  Index value;
-};
+// For the lists below. A matrix's number stands for its sizes, its tiles and its type too.
+inline Agreed same_matrix(Index serial) { return {Digest().add(serial), "which matrix they pass"}; }
+template <Scalar T>
+Agreed same(const Matrix<T>& matrix) {
+  return same_matrix(view(matrix).store->serial());
+}
 
-// Checks that all ranks make this call with these values, then submits its tasks and waits for them.
+// Checks that all ranks make this call with these values. A check that comes before it, and fails on some
+// ranks alone, leaves the others waiting.
+void agree(const Context& context, std::string_view name, std::initializer_list<Agreed> values = {});
+// The same, and then submits the call's tasks and waits for them.
 void collective(const Context& context, std::string_view name, std::initializer_list<Agreed> values,
                 const std::function<void()>& submit_all);
 

@@ -14,6 +14,7 @@ namespace tessera {
 
 using detail::Band;
 using detail::collective;
+using detail::same;
 using detail::TileView;
 using detail::view;
 
@@ -41,7 +42,7 @@ void factor_checking_slabs(const TileView<T>& l, detail::SymmetricNorm& norm, co
 template <Scalar T>
 Cholesky<T>::Cholesky(Matrix<T> a, Triangle triangle, Scaling scaling)
     : packed_(std::move(a)), triangle_(triangle) {
-  collective(packed_.context(), "cholesky", {packed_.rows(), triangle, scaling}, [&] {
+  collective(packed_.context(), "cholesky", {same(packed_), triangle, scaling}, [&] {
     require_square(view(packed_), "the matrix");
     const TileView<T> l = as_lower(triangle, view(packed_));
     const bool equilibrates = scaling == Scaling::equilibrate;
@@ -62,7 +63,7 @@ Cholesky<T>::Cholesky(Matrix<T> a, Triangle triangle, Scaling scaling)
 template <Scalar T>
 Cholesky<T>::Cholesky(Matrix<T> packed, Triangle triangle, double norm)
     : packed_(std::move(packed)), triangle_(triangle), norm_(norm) {
-  collective(packed_.context(), "Cholesky::from_factor", {packed_.rows(), triangle}, [&] {
+  collective(packed_.context(), "Cholesky::from_factor", {same(packed_), triangle}, [&] {
     require_square(view(packed_), "the factor");
     require_finite(view(packed_), "the factor", Band::of(triangle));
     diagonal_ = load_diagonal(view(packed_));
@@ -77,7 +78,7 @@ Cholesky<T> Cholesky<T>::from_factor(Matrix<T> packed, Triangle triangle, double
 
 template <Scalar T>
 void Cholesky<T>::solve(Matrix<T>& b) const {
-  collective(packed_.context(), "Cholesky::solve", {b.rows(), b.cols()}, [&] {
+  collective(packed_.context(), "Cholesky::solve", {same(packed_), same(b)}, [&] {
     const TileView<T> l = as_lower(triangle_, view(packed_));
     solve_in_place(l, view(b), [&](const TileView<T>& x) {
       scale_by_powers(exponents_, x, {});
@@ -90,7 +91,7 @@ void Cholesky<T>::solve(Matrix<T>& b) const {
 template <Scalar T>
 Matrix<T> Cholesky<T>::inverse() const {
   Matrix<T> result(packed_.context(), packed_.rows(), packed_.cols(), packed_.tile());
-  collective(packed_.context(), "Cholesky::inverse", {}, [&] {
+  collective(packed_.context(), "Cholesky::inverse", {same(packed_)}, [&] {
     invert_cholesky(as_lower(triangle_, view(packed_)), view(result));
     scale_by_powers(exponents_, view(result), exponents_);
     require_in_range(view(result), "the inverse");
@@ -109,7 +110,7 @@ LogDet<T> Cholesky<T>::log_det() const {
 template <Scalar T>
 double Cholesky<T>::rcond() const {
   double estimate = 0;
-  collective(packed_.context(), "Cholesky::rcond", {packed_.rows()}, [&] {
+  collective(packed_.context(), "Cholesky::rcond", {same(packed_)}, [&] {
     const TileView<T> l = as_lower(triangle_, view(packed_));
     estimate =
         detail::estimate_rcond<T>(l, norm_, [&](Op /*op*/, const TileView<T>& x) { solve_cholesky(l, x); });

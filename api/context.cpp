@@ -27,6 +27,7 @@ Device Context::device() const {
 Transport Context::transport() const { return Internals::graph(*this).transport(); }
 
 std::vector<RankResources> Context::resources() const {
+  detail::agree(*this, "resources");
   const detail::Graph& graph = Internals::graph(*this);
   detail::require(graph.machine().workers != nullptr, "a dry run has no resources");
   const detail::Workers& workers = *graph.machine().workers;
@@ -44,6 +45,7 @@ std::vector<RankResources> Context::resources() const {
 }
 
 std::vector<Statistics> Context::statistics_by_rank() const {
+  detail::agree(*this, "statistics");
   detail::Graph& graph = Internals::graph(*this);
   return graph.journal().counts_by_rank(graph.comm());
 }
@@ -68,11 +70,13 @@ void Context::release_memory() const {
 }
 
 void Context::start_trace() const {
+  detail::agree(*this, "start_trace");
   detail::Graph& graph = Internals::graph(*this);
   graph.journal().start_trace(graph.comm());
 }
 
 std::vector<TraceEvent> Context::finish_trace() const {
+  detail::agree(*this, "finish_trace");
   detail::Graph& graph = Internals::graph(*this);
   return graph.journal().finish_trace(graph.comm());
 }

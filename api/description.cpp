@@ -92,8 +92,9 @@ Structured<T> Description<T>::describe(const Context& context, Displacement<T> g
   std::optional<Displacement<T>> scaled;
   if (std::ranges::any_of(powers.columns, [](int exponent) { return exponent != 0; }))
     scaled = divided_by_powers(given, powers.columns);
-  return {context, std::make_shared<const Description>(
-                       Description{std::move(given), std::move(scaled), powers.rows, reversed})};
+  return {context, std::make_shared<const Description>(Description{std::move(given), std::move(scaled),
+                                                                   powers.rows, reversed,
+                                                                   Internals::graph(context).next_serial()})};
 }
 
 template <Scalar T>

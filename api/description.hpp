@@ -26,6 +26,7 @@ struct Description {
   std::optional<Displacement<T>> scaled;  // of T, unless that is the same
   std::array<int, 2> exponents{};         // of E, above the row cut and from it on
   bool reversed = false;
+  Index serial = 0;
 
   static Structured<T> describe(const Context& context, Displacement<T> given, bool reversed = false);
   static const Description& of(const Structured<T>& a);

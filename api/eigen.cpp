@@ -53,6 +53,7 @@ std::vector<R> values_in_range(std::vector<R> values, int exponent = 0) {
 // Divide and conquer holds the old vectors, the new ones and the matrix between them, all real.
 template <Scalar T>
 Eigensystem<T> blank_eigensystem(const Matrix<T>& a) {
+  agree(a.context(), "eig", {same(a)});
   require_square(view(a), "the matrix");
   Eigensystem<T> result{{}, Matrix<T>(a.context(), a.rows(), a.rows(), a.tile()), {}};
   const Graph& graph = view(a).graph();
@@ -65,13 +66,14 @@ Eigensystem<T> blank_eigensystem(const Matrix<T>& a) {
 }  // namespace detail
 
 using detail::collective;
+using detail::same;
 using detail::values_in_range;
 using detail::view;
 
 template <Scalar T>
 Eigensystem<T> eig(Matrix<T> a, Triangle triangle) {
   Eigensystem<T> result = detail::blank_eigensystem(a);
-  collective(a.context(), "eig", {a.rows(), triangle}, [&] {
+  collective(a.context(), "eig", {same(a), triangle}, [&] {
     const auto v = view(result.vectors);
     result.values = values_in_range(hermitian_vectors(detail::hermitian_input(a, triangle, "the matrix"), v));
     normalize_phases(v);
@@ -83,7 +85,7 @@ Eigensystem<T> eig(Matrix<T> a, Triangle triangle) {
 template <Scalar T>
 Eigensystem<T> eig(Matrix<T> a, Matrix<T> b, Triangle triangle) {
   Eigensystem<T> result = detail::blank_eigensystem(a);
-  collective(a.context(), "generalized eig", {a.rows(), b.rows(), triangle}, [&] {
+  collective(a.context(), "generalized eig", {same(a), same(b), triangle}, [&] {
     const auto v = view(result.vectors);
     const auto pencil = detail::pencil_input(a, b, triangle);
     result.values = values_in_range(hermitian_vectors(view(a), v), pencil.exponent);
@@ -98,7 +100,7 @@ Eigensystem<T> eig(Matrix<T> a, Matrix<T> b, Triangle triangle) {
 template <Scalar T>
 std::vector<Real<T>> eigenvalues(Matrix<T> a, Triangle triangle) {
   std::vector<Real<T>> values;
-  collective(a.context(), "eigenvalues", {a.rows(), triangle}, [&] {
+  collective(a.context(), "eigenvalues", {same(a), triangle}, [&] {
     values = values_in_range(hermitian_values(detail::hermitian_input(a, triangle, "the matrix")));
   });
   return values;
@@ -107,7 +109,7 @@ std::vector<Real<T>> eigenvalues(Matrix<T> a, Triangle triangle) {
 template <Scalar T>
 std::vector<Real<T>> eigenvalues(Matrix<T> a, Matrix<T> b, Triangle triangle) {
   std::vector<Real<T>> values;
-  collective(a.context(), "generalized eigenvalues", {a.rows(), b.rows(), triangle}, [&] {
+  collective(a.context(), "generalized eigenvalues", {same(a), same(b), triangle}, [&] {
     const int exponent = detail::pencil_input(a, b, triangle).exponent;
     values = values_in_range(hermitian_values(view(a)), exponent);
   });

@@ -57,7 +57,7 @@ template <Scalar T>
 Matrix<T> extract_triangle(const Context& context, const TileView<T>& packed, Triangle triangle,
                            Diagonal diagonal = Diagonal::stored) {
   Matrix<T> result(context, packed.rows, packed.cols, packed.tile());
-  collective(context, "extract a factor", {triangle}, [&] {
+  collective(context, "extract a factor", {same_matrix(packed.store->serial()), triangle}, [&] {
     copy(packed, view(result), Band::of(triangle, diagonal));
     if (diagonal == Diagonal::unit) assign(1, view(result), Band::diagonal());
   });

@@ -1,16 +1,12 @@
 #include "tessera/layout.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <functional>
 #include <set>
-#include <string>
 
 #include "algorithms/redistribute.hpp"
 #include "api/call.hpp"
-#include "api/with_type.hpp"
 #include "runtime/memory/caller_memory.hpp"
 #include "runtime/status.hpp"
 #include "tiles/instantiate.hpp"
@@ -107,21 +103,18 @@ LocalLines leading_lines_on(int rank, const BlockCyclic& given, Index rows, Inde
   return lines_on(rank, holdings_of(given, {}, rows, cols));
 }
 
-void require_one_layout(const Communicator& comm, const Layout& layout, const BlockCyclic& given) {
-  const auto fingerprint = static_cast<Index>(std::hash<std::string>{}(
-      fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {}", layout.distribution.index(),
-                  layout.triangle ? static_cast<int>(*layout.triangle) : -1, static_cast<int>(layout.memory),
-                  given.block_rows, given.block_cols, given.grid.rows, given.grid.cols, given.source_row,
-                  given.source_col, given.offset.row, given.offset.col, static_cast<int>(given.grid_order),
-                  fmt::join(given.ranks, " "))));
-  std::array<Index, 2> extremes{fingerprint, ~fingerprint};
-  comm.reduce(Reduction::max, extremes);
-  require(extremes[0] == ~extremes[1], "the ranks disagree on the layout's distribution, triangle or memory");
+Agreed same_layout(const Layout& layout) {
+  const BlockCyclic given = as_block_cyclic(layout);
+  Digest digest;
+  digest.add(layout.distribution.index(), layout.triangle ? static_cast<int>(*layout.triangle) : -1,
+             layout.memory);
+  digest.add(given.block_rows, given.block_cols, given.grid, given.source_row, given.source_col, given.offset,
+             given.grid_order);
+  return {digest.add_all<int>(given.ranks), "the layout's distribution, triangle or memory"};
 }
 
 Holdings checked_holdings(const Graph& graph, const Layout& layout, const Window& a) {
   const BlockCyclic given = as_block_cyclic(layout);
-  require_one_layout(graph.comm(), layout, given);
   require_valid(given);
   require_ranks_exist(given, graph.machine().ranks());
   require(layout.memory == Memory::host || graph.machine().on_gpu, "device memory needs a context on GPUs");
@@ -173,7 +166,7 @@ Band band_of(const Layout& layout) { return layout.triangle ? Band::of(*layout.t
 
 template <Scalar T>
 void copy_in(const std::type_identity_t<T>* data, const Layout& layout, Matrix<T>& a) {
-  detail::collective(a.context(), detail::with_type<T>("copy_in"), {a.rows(), a.cols(), a.tile()}, [&] {
+  detail::collective(a.context(), "copy_in", {detail::same(a), detail::same_layout(layout)}, [&] {
     const detail::TileView<T> tiles = detail::view(a);
     const detail::Holdings holdings = detail::checked_holdings(tiles.graph(), layout, tiles);
     distribute(detail::checked_array(tiles.graph(), data, layout, holdings), holdings, tiles,
@@ -184,7 +177,7 @@ TESSERA_INSTANTIATE(copy_in);
 
 template <Scalar T>
 void copy_out(const Matrix<T>& a, std::type_identity_t<T>* data, const Layout& layout) {
-  detail::collective(a.context(), detail::with_type<T>("copy_out"), {a.rows(), a.cols(), a.tile()}, [&] {
+  detail::collective(a.context(), "copy_out", {detail::same(a), detail::same_layout(layout)}, [&] {
     const detail::TileView<T> tiles = detail::view(a);
     const detail::Holdings holdings = detail::checked_holdings(tiles.graph(), layout, tiles);
     hand_back(tiles, detail::band_of(layout), holdings,

@@ -19,6 +19,7 @@ using detail::Band;
 using detail::collective;
 using detail::magnitude;
 using detail::PivotColumn;
+using detail::same;
 using detail::scalar_of;
 using detail::TileView;
 using detail::view;
@@ -70,13 +71,13 @@ Ldl<T>::Ldl(Matrix<T> a, const LdlOptions& options) : packed_(std::move(a)), opt
     norm_ = norm.value();
   };
   collective(packed_.context(), "ldl",
-             {packed_.rows(), options.triangle, options.symmetry, options.pivoting, options.scaling},
+             {same(packed_), options.triangle, options.symmetry, options.pivoting, options.scaling},
              factorize);
 }
 
 template <Scalar T>
 void Ldl<T>::solve(Matrix<T>& b) const {
-  collective(packed_.context(), "Ldl::solve", {b.rows(), b.cols()}, [&] {
+  collective(packed_.context(), "Ldl::solve", {same(packed_), same(b)}, [&] {
     const TileView<T> l = lower_view(packed_, options_);
     solve_in_place(l, view(b), [&](const TileView<T>& x) {
       detail::require_no_zero_pivot(zero_pivot());
@@ -97,9 +98,9 @@ Matrix<T> Ldl<T>::inverse() const {
 
 template <Scalar T>
 double Ldl<T>::rcond() const {
-  if (zero_pivot()) return 0;
   double estimate = 0;
-  collective(packed_.context(), "Ldl::rcond", {packed_.rows()}, [&] {
+  collective(packed_.context(), "Ldl::rcond", {same(packed_)}, [&] {
+    if (zero_pivot()) return;
     const TileView<T> l = lower_view(packed_, options_);
     estimate = detail::estimate_rcond<T>(l, norm_, [&](Op op, const TileView<T>& x) {
       // The adjoint of a symmetric matrix is its conjugate.
@@ -116,7 +117,7 @@ template <Scalar T>
 double Ldl<T>::growth() const {
   std::vector<double> sums;
   std::vector<double> largest;
-  collective(packed_.context(), "Ldl::growth", {packed_.rows()}, [&] {
+  collective(packed_.context(), "Ldl::growth", {same(packed_)}, [&] {
     detail::Survey columns = survey_magnitudes(lower_view(packed_, options_), Band::strictly_lower());
     sums = columns.sums();
     largest = columns.largest();

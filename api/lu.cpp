@@ -16,6 +16,7 @@ namespace tessera {
 using detail::Band;
 using detail::collective;
 using detail::Exponents;
+using detail::same;
 using detail::TileView;
 using detail::view;
 
@@ -32,7 +33,7 @@ Exponents protective_exponents(const TileView<T>& a, const std::vector<double>& 
 
 template <Scalar T>
 Lu<T>::Lu(Matrix<T> a, Scaling scaling) : packed_(std::move(a)) {
-  collective(packed_.context(), "lu", {packed_.rows(), packed_.cols(), scaling}, [&] {
+  collective(packed_.context(), "lu", {same(packed_), scaling}, [&] {
     const TileView<T> lu = view(packed_);
     detail::Survey magnitudes = survey_magnitudes(lu, Band::all(), "the matrix");
     if (scaling == Scaling::equilibrate) {
@@ -57,7 +58,8 @@ Lu<T>::Lu(Matrix<T> a, Scaling scaling) : packed_(std::move(a)) {
 template <Scalar T>
 Lu<T>::Lu(Matrix<T> packed, std::vector<Index> pivots, double norm)
     : packed_(std::move(packed)), pivots_(std::move(pivots)), norm_(norm) {
-  collective(packed_.context(), "Lu::from_factors", {packed_.rows(), packed_.cols(), pivots_.size()}, [&] {
+  const detail::Agreed same_pivots{detail::Digest().add_all<Index>(pivots_), "the pivots"};
+  collective(packed_.context(), "Lu::from_factors", {same(packed_), same_pivots}, [&] {
     require_finite(view(packed_), "the factors");
     diagonal_ = load_diagonal(view(packed_));
     const Index rows = packed_.rows();
@@ -74,7 +76,7 @@ Lu<T> Lu<T>::from_factors(Matrix<T> packed, std::vector<Index> pivots, double no
 
 template <Scalar T>
 void Lu<T>::solve(Matrix<T>& b, Op op) const {
-  collective(packed_.context(), "Lu::solve", {b.rows(), b.cols(), op}, [&] {
+  collective(packed_.context(), "Lu::solve", {same(packed_), same(b), op}, [&] {
     solve_in_place(view(packed_), view(b), [&](const TileView<T>& x) {
       detail::require_no_zero_pivot(zero_pivot());
       scale_by_powers(op == Op::none ? row_exponents_ : col_exponents_, x, {});
@@ -86,10 +88,10 @@ void Lu<T>::solve(Matrix<T>& b, Op op) const {
 
 template <Scalar T>
 Matrix<T> Lu<T>::inverse() const {
-  require_square(view(packed_), "the matrix");
-  detail::require_no_zero_pivot(zero_pivot());
   Matrix<T> result(packed_.context(), packed_.rows(), packed_.cols(), packed_.tile());
-  collective(packed_.context(), "Lu::inverse", {}, [&] {
+  collective(packed_.context(), "Lu::inverse", {same(packed_)}, [&] {
+    require_square(view(packed_), "the matrix");
+    detail::require_no_zero_pivot(zero_pivot());
     invert_lu(view(packed_), permutation(), view(result));
     scale_by_powers(col_exponents_, view(result), row_exponents_);
     require_in_range(view(result), "the inverse");
@@ -112,11 +114,11 @@ LogDet<T> Lu<T>::log_det() const {
 
 template <Scalar T>
 double Lu<T>::rcond() const {
-  require_square(view(packed_), "the matrix");
-  if (zero_pivot()) return 0;
   double estimate = 0;
-  collective(packed_.context(), "Lu::rcond", {packed_.rows()}, [&] {
+  collective(packed_.context(), "Lu::rcond", {same(packed_)}, [&] {
     const TileView<T> lu = view(packed_);
+    require_square(lu, "the matrix");
+    if (zero_pivot()) return;
     estimate = detail::estimate_rcond<T>(
         lu, norm_, [&, rows = permutation()](Op op, const TileView<T>& x) { solve_lu(lu, rows, op, x); });
   });

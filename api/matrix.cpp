@@ -16,6 +16,7 @@ namespace tessera {
 
 using detail::collective;
 using detail::Internals;
+using detail::same;
 using detail::TileStore;
 using detail::TileView;
 using detail::view;
@@ -38,7 +39,7 @@ TileView<T> checked_part(const TileView<T>& a, Position corner, Index rows, Inde
 template <Scalar T>
 Matrix<T>::Matrix(Context context, Index rows, Index cols, Index tile) : context_(std::move(context)) {
   detail::Graph& graph = Internals::graph(context_);
-  graph.comm().require_agreement(detail::with_type<T>("Matrix"), std::array{rows, cols, tile});
+  detail::agree(context_, detail::with_type<T>("Matrix"), {rows, cols, tile});
   detail::require(std::min({rows, cols, tile}) >= 0, "a matrix's sizes cannot be negative");
   const TileStore::Shape shape{
       rows, cols,
@@ -46,7 +47,7 @@ Matrix<T>::Matrix(Context context, Index rows, Index cols, Index tile) : context
       sizeof(T)};
   require_memory(graph, shape.bytes_on_a_rank(graph.machine().grid),
                  fmt::format("a {} x {} matrix", rows, cols));
-  store_ = std::make_shared<TileStore>(graph, shape);
+  store_ = std::make_shared<TileStore>(graph, shape, graph.next_serial());
 }
 
 template <Scalar T>
@@ -72,14 +73,14 @@ Matrix<T> Matrix<T>::clone() const {
 template <Scalar T>
 Matrix<T> Matrix<T>::block(Position corner, Index rows, Index cols) const {
   Matrix result(context_, rows, cols, tile());
-  collective(context_, "block", {corner.row, corner.col},
+  collective(context_, "block", {same(*this), corner.row, corner.col},
              [&] { copy(checked_part(view(*this), corner, rows, cols), view(result)); });
   return result;
 }
 
 template <Scalar T>
 void Matrix<T>::fill_tiles(const std::function<void(Position, HostArray<T>)>& fill_tile, Threads threads) {
-  collective(context_, "fill", {rows(), cols(), threads}, [&] {
+  collective(context_, "fill", {same(*this), threads}, [&] {
     view(*this).for_each_tile([&](const detail::Tile<T>& tile, Position corner) {
       detail::produce_tile<T>(tile, threads,
                               [&fill_tile, corner](HostArray<T> values) { fill_tile(corner, values); });
@@ -89,13 +90,15 @@ void Matrix<T>::fill_tiles(const std::function<void(Position, HostArray<T>)>& fi
 
 template <Scalar T>
 void Matrix<T>::set(Position corner, HostArray<const T> values) {
-  collective(context_, "set", {corner.row, corner.col, values.rows, values.cols},
+  collective(context_, "set", {same(*this), corner.row, corner.col, values.rows, values.cols},
              [&] { store(values, checked_part(view(*this), corner, values.rows, values.cols)); });
 }
 
 template <Scalar T>
 void Matrix<T>::add(std::span<const Entry<T>> entries) {
-  collective(context_, "add entries", {entries.size()}, [&] {
+  detail::Digest digest;
+  for (const Entry<T>& entry : entries) digest.add(entry.row, entry.col, entry.value);
+  collective(context_, "add entries", {same(*this), entries.size(), {digest, "the entries"}}, [&] {
     const TileView<T> a = view(*this);
     for (const Entry<T>& entry : entries) checked_part(a, {entry.row, entry.col}, 1, 1);
     add_entries(entries, a);
@@ -104,12 +107,13 @@ void Matrix<T>::add(std::span<const Entry<T>> entries) {
 
 template <Scalar T>
 void Matrix<T>::get(Position corner, HostArray<T> values) const {
-  collective(context_, "get", {corner.row, corner.col, values.rows, values.cols},
+  collective(context_, "get", {same(*this), corner.row, corner.col, values.rows, values.cols},
              [&] { load(checked_part(view(*this), corner, values.rows, values.cols), values); });
 }
 
 template <Scalar T>
 std::vector<T> Matrix<T>::gather() const {
+  detail::agree(context_, "gather", {same(*this)});
   require_memory(Internals::graph(context_),
                  static_cast<double>(rows()) * static_cast<double>(cols()) * sizeof(T),
                  "gathering the matrix");

@@ -10,7 +10,7 @@ template <Scalar T>
   requires std::same_as<Real<T>, double>
 MixedSolve solve_mixed(const Matrix<T>& a, Matrix<T>& b) {
   detail::Refinement refinement;
-  detail::collective(a.context(), "solve_mixed", {a.rows(), a.cols(), b.rows(), b.cols()}, [&] {
+  detail::collective(a.context(), "solve_mixed", {detail::same(a), detail::same(b)}, [&] {
     solve_in_place(detail::view(a), detail::view(b), [&](const detail::TileView<T>& x) {
       refinement = solve_by_refinement(detail::view(a), x);
     });

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -16,6 +15,7 @@ namespace tessera {
 
 using detail::Band;
 using detail::collective;
+using detail::same;
 using detail::TileView;
 using detail::view;
 
@@ -48,14 +48,19 @@ template <Scalar T>
 Polar<T> polar(Matrix<T> a, const PolarOptions& options) {
   const Index m = a.rows();
   const Index n = a.cols();
-  detail::require(m >= n, fmt::format("the matrix is {} x {}, but must not be wider than tall", m, n));
   const double perturbation = options.perturbation.value_or(std::numeric_limits<Real<T>>::epsilon());
+  detail::agree(a.context(), "polar",
+                {same(a),
+                 options.with_h,
+                 options.upper_triangular,
+                 {detail::Digest().add(perturbation), "the perturbation"}});
+  detail::require(m >= n, fmt::format("the matrix is {} x {}, but must not be wider than tall", m, n));
+  detail::require(perturbation >= 0 && perturbation <= 1,
+                  fmt::format("the perturbation is {}, but must be from 0 to 1", perturbation));
+
   const Index order_of_h = options.with_h ? n : 0;
   Polar<T> result{{a.context(), m, n, a.tile()}, {a.context(), order_of_h, order_of_h, a.tile()}};
-  const auto bits = std::bit_cast<Index>(perturbation);
-  collective(a.context(), "polar", {m, n, options.with_h, options.upper_triangular, bits}, [&] {
-    detail::require(perturbation >= 0 && perturbation <= 1,
-                    fmt::format("the perturbation is {}, but must be from 0 to 1", perturbation));
+  collective(a.context(), "polar", {}, [&] {
     if (options.upper_triangular) assign(0, view(a), Band::strictly_lower());
     decompose_polar(view(a), perturbation, options.with_h, result);
   });

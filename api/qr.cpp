@@ -13,6 +13,7 @@ namespace tessera {
 using detail::Band;
 using detail::collective;
 using detail::Exponents;
+using detail::same;
 using detail::TileView;
 using detail::view;
 
@@ -48,7 +49,8 @@ void require_independent(std::optional<Index> dependent, std::string_view line) 
 template <Scalar T>
 Matrix<T> columns_of_q(const Context& context, const detail::Reflectors<T>& q, Index count) {
   Matrix<T> result(context, q.packed.rows, count, q.packed.tile());
-  collective(context, "form Q", {count}, [&] { form_q(q, view(result), detail::Sums::in_runs); });
+  collective(context, "form Q", {detail::same_matrix(q.packed.store->serial()), count},
+             [&] { form_q(q, view(result), detail::Sums::in_runs); });
   return result;
 }
 
@@ -56,7 +58,7 @@ Matrix<T> columns_of_q(const Context& context, const detail::Reflectors<T>& q, I
 
 template <Scalar T>
 Qr<T>::Qr(Matrix<T> a, Scaling scaling) : packed_(std::move(a)), state_(std::make_shared<State>()) {
-  collective(packed_.context(), "qr", {packed_.rows(), packed_.cols(), scaling}, [&] {
+  collective(packed_.context(), "qr", {same(packed_), scaling}, [&] {
     const TileView<T> packed = view(packed_);
     const std::vector<double> sizes = survey_magnitudes(packed, Band::all(), "the matrix").largest();
     // Scaling columns meanwhile keeps their squares in range, and changes neither Q nor any rounding.
@@ -80,7 +82,8 @@ Qr<T>::Qr(Matrix<T> a, Scaling scaling) : packed_(std::move(a)), state_(std::mak
 template <Scalar T>
 Qr<T>::Qr(Matrix<T> packed, std::vector<T> tau)
     : packed_(std::move(packed)), tau_(std::move(tau)), state_(std::make_shared<State>()) {
-  collective(packed_.context(), "Qr::from_factors", {packed_.rows(), packed_.cols(), tau_.size()}, [&] {
+  const detail::Agreed same_tau{detail::Digest().add_all<T>(tau_), "tau"};
+  collective(packed_.context(), "Qr::from_factors", {same(packed_), same_tau}, [&] {
     const Index count = square(view(packed_)).rows;
     detail::require(std::ssize(tau_) == count && !detail::first_non_finite(tau_),
                     fmt::format("the factors need {} finite values of tau", count));
@@ -96,7 +99,7 @@ Qr<T> Qr<T>::from_factors(Matrix<T> packed, std::vector<T> tau) {
 
 template <Scalar T>
 void Qr<T>::apply_q(Side side, Op op, Matrix<T>& c) const {
-  collective(packed_.context(), "Qr::apply_q", {c.rows(), c.cols(), side, op}, [&] {
+  collective(packed_.context(), "Qr::apply_q", {same(packed_), same(c), side, op}, [&] {
     const Op op_on_q = none_or_adjoint<T>(op);
     const Index m = packed_.rows();
     const char* name = "the matrix that Q multiplies";
@@ -112,10 +115,11 @@ void Qr<T>::apply_q(Side side, Op op, Matrix<T>& c) const {
 
 template <Scalar T>
 void Qr<T>::solve(Matrix<T>& b, Op op) const {
+  detail::agree(packed_.context(), "Qr::solve", {same(packed_), same(b), op});
   const bool plain = none_or_adjoint<T>(op) == Op::none;
   estimate_conditioning();
   Matrix<T> x(packed_.context(), plain ? packed_.cols() : packed_.rows(), b.cols(), b.tile());
-  collective(packed_.context(), "Qr::solve", {b.rows(), op}, [&] {
+  collective(packed_.context(), "Qr::solve", {}, [&] {
     require_separate(view(packed_), view(b));
     require_shape(view(b), plain ? packed_.rows() : packed_.cols(), b.cols(), "the right-hand side");
     require_finite(view(b), "the right-hand side");
@@ -134,9 +138,9 @@ void Qr<T>::solve(Matrix<T>& b, Op op) const {
 
 template <Scalar T>
 LogDet<T> Qr<T>::log_det() const {
-  require_square(view(packed_), "the matrix");
   detail::Product product;
-  collective(packed_.context(), "Qr::log_det", {packed_.rows()}, [&] {
+  collective(packed_.context(), "Qr::log_det", {same(packed_)}, [&] {
+    require_square(view(packed_), "the matrix");
     for (const T entry : load_diagonal(view(packed_))) product.multiply_by(entry);
   });
   // A reflector's determinant is −tau / conj(tau), or 1 if it is the identity.
@@ -151,10 +155,10 @@ LogDet<T> Qr<T>::log_det() const {
 
 template <Scalar T>
 void Qr<T>::estimate_conditioning() const {
-  detail::require(packed_.rows() >= packed_.cols(),
-                  "this needs at least as many rows as columns: for a wide matrix, factorize its adjoint");
   if (state_->estimated) return;
-  collective(packed_.context(), "Qr::rcond", {packed_.cols()}, [&] {
+  collective(packed_.context(), "Qr::rcond", {same(packed_)}, [&] {
+    detail::require(packed_.rows() >= packed_.cols(),
+                    "this needs at least as many rows as columns: for a wide matrix, factorize its adjoint");
     state_->triangle = balanced_triangle(view(packed_));
     state_->conditioning = conditioning_of(state_->triangle, packed_.rows());
   });
@@ -193,6 +197,7 @@ TESSERA_INSTANTIATE_CLASS(Qr);
 
 template <Scalar T>
 Matrix<T> least_squares(Matrix<T> a, const Matrix<T>& b) {
+  detail::agree(a.context(), "least_squares", {same(a), same(b)});
   require_separate(view(a), view(b));
   require_shape(view(b), a.rows(), b.cols(), "the right-hand side");
   const bool wide = a.rows() < a.cols();

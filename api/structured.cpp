@@ -2,7 +2,6 @@
 #include "tessera/structured.hpp"
 
 #include <array>
-#include <bit>
 #include <numbers>
 #include <numeric>
 
@@ -22,19 +21,24 @@ using detail::Description;
 using detail::Exponents;
 using detail::Internals;
 using detail::negated;
+using detail::same;
 using detail::TileView;
 using detail::view;
 
 namespace {
 
-// Also checks the options.
-void collective_with(const StructuredOptions& options, const Context& context, std::string_view name, Index n,
-                     Index cols, const std::function<void()>& submit_all) {
-  const auto tolerance_bits = std::bit_cast<std::uint64_t>(options.tolerance) >> 1;
-  collective(context, name, {n, cols, options.method, tolerance_bits, options.check}, [&] {
-    detail::require(options.tolerance >= 0, "the tolerance must be a number, and not negative");
-    submit_all();
-  });
+template <Scalar T>
+detail::Agreed same(const Structured<T>& a) {
+  return detail::same_matrix(Description<T>::of(a).serial);
+}
+
+detail::Agreed same(const StructuredOptions& options) {
+  return {detail::Digest().add(options.method, options.tolerance, options.check),
+          "the method, the tolerance or the check"};
+}
+
+void require_valid(const StructuredOptions& options) {
+  detail::require(options.tolerance >= 0, "the tolerance must be a number, and not negative");
 }
 
 Accuracy exact_by(Method method) { return {method == Method::automatic ? Method::schur : method}; }
@@ -70,7 +74,8 @@ StructuredLogDet<T> log_det(const Structured<T>& a, const StructuredOptions& opt
   const Description<T>& held = Description<T>::of(a);
   const Index n = a.size();
   StructuredLogDet<T> det{{}, exact_by(options.method)};
-  collective_with(options, a.context(), "log_det", n, 0, [&] {
+  collective(a.context(), "log_det", {same(a), same(options)}, [&] {
+    require_valid(options);
     if (n > 0) det = structured_log_det(Internals::graph(a.context()), held.core(), options);
   });
   const Index exponent =
@@ -85,7 +90,8 @@ template <Scalar T>
 StructuredSolve solve(const Structured<T>& a, Matrix<T>& b, const StructuredOptions& options) {
   const Description<T>& held = Description<T>::of(a);
   StructuredSolve report{exact_by(options.method)};
-  collective_with(options, a.context(), "solve", b.rows(), b.cols(), [&] {
+  collective(a.context(), "solve", {same(a), same(b), same(options)}, [&] {
+    require_valid(options);
     const TileView<T> x = checked_operand(a, b, "the right-hand side");
     if (x.rows == 0) return;
     const Exponents rows = negated(held.row_exponents());
@@ -105,7 +111,7 @@ template <Scalar T>
 Matrix<T> multiply(const Structured<T>& a, const Matrix<T>& x) {
   const Description<T>& held = Description<T>::of(a);
   Matrix<T> result(a.context(), a.size(), x.cols(), x.tile());
-  collective(a.context(), "multiply", {x.rows(), x.cols()}, [&] {
+  collective(a.context(), "multiply", {same(a), same(x)}, [&] {
     const TileView<T> operand = checked_operand(a, x, "the second factor");
     if (operand.is_empty()) return;
     if (held.reversed) reverse_rows(operand);
@@ -129,7 +135,7 @@ template <Scalar T>
 std::vector<T> schur_pivots(const Structured<T>& a) {
   const Description<T>& held = Description<T>::of(a);
   std::vector<T> pivots;
-  collective(a.context(), "schur_pivots", {a.size()}, [&] {
+  collective(a.context(), "schur_pivots", {same(a)}, [&] {
     if (a.size() == 0) return;
     pivots = factor_schur(Internals::graph(a.context()), held.core(), detail::StepForm::records,
                           detail::Wanted::determinant)

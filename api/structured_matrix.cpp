@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <functional>
 #include <string_view>
 
 #include "algorithms/structured/expand.hpp"
@@ -26,8 +25,7 @@ namespace {
 // A column-major copy of the caller's values, which are finite and the same on every rank.
 template <Scalar T>
 std::vector<T> checked_copy(const Context& context, HostArray<const T> values, std::string_view what) {
-  const detail::Communicator& comm = detail::Internals::graph(context).comm();
-  comm.require_agreement(detail::with_type<T>(what), std::array{values.rows, values.cols});
+  detail::agree(context, detail::with_type<T>(what), {values.rows, values.cols});
   require(values.rows >= 0 && values.cols >= 0, fmt::format("the sizes of {} cannot be negative", what));
   std::vector<T> copy;
   copy.reserve(static_cast<std::size_t>(values.rows * values.cols));
@@ -35,10 +33,7 @@ std::vector<T> checked_copy(const Context& context, HostArray<const T> values, s
     for (Index i = 0; i < values.rows; ++i) copy.push_back(values(i, j));
   }
 
-  const std::string_view bytes(reinterpret_cast<const char*>(copy.data()), copy.size() * sizeof(T));
-  const auto digest = static_cast<Index>(std::hash<std::string_view>{}(bytes) >> 1);
-  require(comm.reduce(detail::Reduction::max, digest) == comm.reduce(detail::Reduction::min, digest),
-          fmt::format("the ranks passed different values for {}", what));
+  detail::agree(context, what, {{detail::Digest().add_all<T>(copy), "its values"}});
   if (const std::optional<Index> place = detail::first_non_finite(copy)) {
     const Index row = (*place - 1) % values.rows + 1;
     const std::string entry = values.cols == 1 ? fmt::format("{}", row)

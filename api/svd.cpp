@@ -15,6 +15,7 @@ namespace tessera {
 
 using detail::Band;
 using detail::collective;
+using detail::same;
 using detail::TileView;
 using detail::view;
 
@@ -54,7 +55,7 @@ void find_vectors(Matrix<T> a, Svd<T>& result) {
 template <Scalar T>
 Svd<T> svd(Matrix<T> a, SingularVectors left, SingularVectors right) {
   Svd<T> result{{}, room_for_vectors(a, a.rows(), left), room_for_vectors(a, a.cols(), right), {}};
-  collective(result.u.context(), "svd", {a.rows(), a.cols(), left, right}, [&] {
+  collective(result.u.context(), "svd", {same(a), left, right}, [&] {
     const int exponent = normalize(view(a), Band::all(), "the matrix");
     if (left == SingularVectors::none && right == SingularVectors::none) {
       result.values = singular_values_alone(view(upright(std::move(a))));

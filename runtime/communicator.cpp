@@ -1,9 +1,6 @@
 #include "runtime/communicator.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <numeric>
 #include <utility>
@@ -131,24 +128,6 @@ std::vector<std::string> Communicator::collect(const std::string& text) const {
     MPI_Recv(received.data(), length, MPI_CHAR, source, tag, comm_, MPI_STATUS_IGNORE);
   }
   return texts;
-}
-
-void Communicator::require_agreement(std::string_view call, std::span<const Index> values) const {
-  // The maxima of x and of its complement give both extremes in one message, of one size for every call.
-  constexpr std::size_t count = 8;
-  std::array<Index, 2 * count> extremes{static_cast<Index>(std::hash<std::string_view>{}(call))};
-  std::ranges::copy(values.first(std::min(values.size(), count - 1)), extremes.begin() + 1);
-  for (std::size_t i = 0; i < count; ++i) extremes[count + i] = ~extremes[i];
-  reduce(Reduction::max, extremes);
-
-  if (extremes[0] != ~extremes[count])
-    throw Error(ErrorKind::invalid_argument, "the ranks are not making the same call");
-  for (std::size_t i = 1; i < count; ++i) {
-    if (extremes[i] == ~extremes[count + i]) continue;
-    throw Error(ErrorKind::invalid_argument,
-                fmt::format("{}: the ranks disagree on a size or an option, from {} to {}", call,
-                            ~extremes[count + i], extremes[i]));
-  }
 }
 
 }  // namespace tessera::detail

@@ -43,9 +43,6 @@ class Communicator {
   // The same for rank 0 alone; the others get nothing.
   [[nodiscard]] std::vector<std::string> collect(const std::string& text) const;
 
-  // Throws on every rank unless all pass the same values, of which there are at most seven.
-  void require_agreement(std::string_view call, std::span<const Index> values) const;
-
  private:
   template <class T>
   void all_reduce(std::span<T> values, MPI_Datatype type, MPI_Op op) const;

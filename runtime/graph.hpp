@@ -45,6 +45,8 @@ class Graph : public std::enable_shared_from_this<Graph> {
 
   // Grows with every task and message submitted, and is the same on all ranks.
   [[nodiscard]] Index order() const { return order_; }
+  // Numbers the matrices that callers make, alike on all ranks.
+  [[nodiscard]] Index next_serial() { return ++serial_; }
 
   // Wakes the workers, calls `submit_all`, and waits for its tasks. Everything below belongs inside it.
   void run(const std::function<void()>& submit_all);
@@ -96,6 +98,7 @@ class Graph : public std::enable_shared_from_this<Graph> {
   std::unique_ptr<Rehearsal> rehearsal_;
   Replicas replicas_;
   Index order_ = 0;
+  Index serial_ = 0;
   Index last_poll_ = 0;
 };
 

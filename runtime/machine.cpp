@@ -6,6 +6,7 @@
 #include <array>
 #include <limits>
 
+#include "runtime/agreement.hpp"
 #include "runtime/status.hpp"
 #include "tessera/dry_run.hpp"
 #include "tessera/error.hpp"
@@ -49,9 +50,9 @@ bool choose_gpu(const Communicator& comm, Device device, const Workers& workers)
 }  // namespace
 
 Machine Machine::agree(const Communicator& comm, const Options& options) {
-  comm.require_agreement("Context", std::array<Index, 5>{static_cast<Index>(options.device),
-                                                         options.grid.rows, options.grid.cols, options.tile,
-                                                         static_cast<Index>(options.transport)});
+  require_agreement(comm, "Context",
+                    std::to_array<Agreed>({options.device, options.grid.rows, options.grid.cols, options.tile,
+                                           options.transport}));
   const Placement placement = place(comm);
   Machine machine;
   fail_together(comm, [&] {

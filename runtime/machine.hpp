@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "runtime/communicator.hpp"
+#include "runtime/datum.hpp"
 #include "runtime/workers.hpp"
 #include "tessera/context.hpp"
 
@@ -21,6 +22,14 @@ struct Machine {
   static Machine imagine(const MachineModel& model);
 
   [[nodiscard]] int ranks() const { return grid.rows * grid.cols; }
+
+  // Tiles live in one memory for each GPU, or on CPUs, one for each rank.
+  [[nodiscard]] Index memories() const { return ranks() * gpus_per_rank; }
+  [[nodiscard]] Index memory_of(Home home) const { return home.rank + home.gpu % gpus_per_rank * ranks(); }
+  // Deals items over the ranks, and then over each rank's GPUs.
+  [[nodiscard]] Home home_in_turn(Index item) const {
+    return {static_cast<int>(item % ranks()), static_cast<int>(item / ranks() % gpus_per_rank)};
+  }
 
   std::shared_ptr<Workers> workers;
   bool on_gpu = false;

@@ -45,7 +45,7 @@ void require_memory(const Graph& graph, double bytes, std::string_view what) {
   const Index free = graph.machine().memory - graph.comm().reduce(Reduction::max, graph.reservations().bytes);
   if (bytes <= static_cast<double>(free)) return;
   throw Error(ErrorKind::out_of_memory,
-              fmt::format("{} needs {:.0f} bytes ({:.3g} GB) on a rank, which has {:.3g} GB left", what,
+              fmt::format("{} needs {:.0f} bytes ({:.1f} GB) on a rank, which has {:.1f} GB left", what,
                           bytes, bytes / 1e9, static_cast<double>(free) / 1e9));
 }
 
@@ -68,9 +68,10 @@ Index TileStore::Shape::row_and_column_on_a_rank(Grid grid) const {
                         static_cast<Index>(largest_share(cols, grid.cols)) * std::min(tile, rows));
 }
 
-TileStore::TileStore(Graph& graph, const Shape& shape)
+TileStore::TileStore(Graph& graph, const Shape& shape, Index serial)
     : graph_(graph.shared_from_this()),
       shape_(shape),
+      serial_(serial),
       tile_rows_(ceil_div(shape.rows, shape.tile)),
       reserved_bytes_(static_cast<Index>(shape.bytes_on_a_rank(graph.machine().grid))),
       data_(static_cast<std::size_t>(tile_rows_ * ceil_div(shape.cols, shape.tile))) {

@@ -36,13 +36,15 @@ class TileStore {
     [[nodiscard]] double largest_share(Index length, int ranks) const;
   };
 
-  TileStore(Graph& graph, const Shape& shape);
+  // Workspace needs no serial number.
+  TileStore(Graph& graph, const Shape& shape, Index serial = 0);
   TileStore(const TileStore&) = delete;
   TileStore& operator=(const TileStore&) = delete;
   ~TileStore();
 
   [[nodiscard]] Graph& graph() const { return *graph_; }
   [[nodiscard]] const Shape& shape() const { return shape_; }
+  [[nodiscard]] Index serial() const { return serial_; }
   [[nodiscard]] Index rows_in_tile(Index i) const {
     return std::min(shape_.tile, shape_.rows - i * shape_.tile);
   }
@@ -52,6 +54,7 @@ class TileStore {
  private:
   std::shared_ptr<Graph> graph_;
   Shape shape_;
+  Index serial_;
   Index tile_rows_;
   Index reserved_bytes_;
   std::vector<std::shared_ptr<Datum>> data_;
