@@ -7,7 +7,6 @@
 #include "algorithms/copy.hpp"
 #include "algorithms/slabs.hpp"
 #include "algorithms/triangular_solve.hpp"
-#include "codelets/gemm.hpp"
 #include "codelets/getrf.hpp"
 #include "codelets/trsm.hpp"
 #include "tiles/instantiate.hpp"
@@ -37,7 +36,8 @@ void append_pivots(Reply<Index>& of_panel, const TileView<T>& a, std::vector<Ind
 }
 
 template <Scalar T>
-void apply_lu_step(const TileView<T>& a, Index k, std::span<const Index> pivots, ColumnRange slab) {
+void apply_lu_step(const TileView<T>& a, Index k, std::span<const Index> pivots, ColumnRange slab,
+                   const LuUpdate<T>& subtract_product) {
   const TileView<T> rest = a.from(k, k);
   const Index first = a.rows - rest.rows;
   const auto own =
@@ -47,7 +47,7 @@ void apply_lu_step(const TileView<T>& a, Index k, std::span<const Index> pivots,
     const Priority for_row = j == k + 1 ? critical(k) : feeds(k, j);
     swaps.apply(for_row, rest.column(j - k));
     trsm(for_row, Side::left, unit_lower(a(k, k)), a(k, j));
-    for (Index i = k + 1; i < a.tile_rows(); ++i) gemm(feeds(k, j), -1, a(i, k), a(k, j), 1, a(i, j));
+    for (Index i = k + 1; i < a.tile_rows(); ++i) subtract_product(feeds(k, j), a(i, k), a(k, j), a(i, j));
   }
   rest.column(0).release_remote_copies();
   rest.row(0).release_remote_copies();
@@ -56,7 +56,7 @@ void apply_lu_step(const TileView<T>& a, Index k, std::span<const Index> pivots,
 }  // namespace
 
 template <Scalar T>
-std::vector<Index> factor_lu(const TileView<T>& a) {
+std::vector<Index> factor_lu(const TileView<T>& a, const LuUpdate<T>& subtract_product) {
   constexpr Index idle_steps = 2;
   std::vector<Index> pivots;
   const Index steps = std::min(a.tile_rows(), a.tile_cols());
@@ -71,7 +71,7 @@ std::vector<Index> factor_lu(const TileView<T>& a) {
         append_pivots(panel_pivots, a, pivots);
         a.graph().progress().elimination_milestone("LU", k, steps);
       }
-      apply_lu_step(a, k, pivots, slab);
+      apply_lu_step(a, k, pivots, slab, subtract_product);
     }
   });
   swap_rows_of_l(a, pivots, swapped);

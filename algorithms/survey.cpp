@@ -2,41 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <map>
-
+#include "algorithms/survey_pass.hpp"
 #include "codelets/entry_operations.hpp"
-#include "codelets/summarize.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
 namespace {
-
-constexpr auto accept_anything = [](std::span<const ColumnSummary> /*summaries*/, Index /*first_column*/) {};
-
-// One task for each rank's share of each column of tiles. Blank tiles add nothing, unless they are compared.
-template <Scalar T, class MakeMeasure, class Inspect>
-Survey survey(const TileView<T>& a, const TileView<T>* other, Band band, const MakeMeasure& make_measure,
-              const Inspect& inspect) {
-  Survey result(a.graph(), a.cols);
-  for (Index j = 0; j < a.tile_cols(); ++j) {
-    const Index first_column = a.corner(0, j).col;
-    std::map<int, std::pair<ColumnPieces<T>, std::vector<Tile<T>>>> by_rank;
-    a.column(j).for_each_tile(
-        [&](const Tile<T>& tile, Position corner) {
-          if (tile.is_blank() && other == nullptr) return;
-          auto& [pieces, others] = by_rank[tile.home().rank];
-          pieces.tiles.push_back(tile);
-          pieces.corners.push_back({corner.row, first_column});
-          if (other != nullptr) others.push_back((*other)(a.row_tiling().containing(corner.row), j));
-        },
-        band.from(0, first_column));
-    for (const auto& [rank, share] : by_rank) {
-      summarize_tiles(share.first, share.second, band, make_measure, inspect, result.reply());
-    }
-    if (other != nullptr) other->column(j).release_remote_copies();
-  }
-  return result;
-}
 
 // Whichever task finds it, the entry that is reported is the first by columns.
 struct RejectNonFinite {
@@ -99,7 +70,7 @@ Survey survey_squares(const TileView<T>& a, Band band, double unit) {
   const auto measure = [=](auto& /*worker*/, Input<T> block, Input<T> /*other*/, Position /*corner*/) {
     return SquaredRatio<T>{block, unit};
   };
-  return survey<T>(a, nullptr, band, measure, accept_anything);
+  return survey<T>(a, nullptr, band, measure);
 }
 TESSERA_INSTANTIATE(survey_squares);
 
@@ -108,7 +79,7 @@ Survey survey_exponents(const TileView<T>& a, const SharedArray<int>& row_expone
   const auto measure = [=](auto& worker, Input<T> block, Input<T> /*other*/, Position corner) {
     return BiasedExponent<T>{block, row_exponents.slice(corner.row, block.rows).on(worker)};
   };
-  return survey<T>(a, nullptr, band, measure, accept_anything);
+  return survey<T>(a, nullptr, band, measure);
 }
 TESSERA_INSTANTIATE(survey_exponents);
 
@@ -119,7 +90,7 @@ Survey survey_mismatches(const TileView<T>& a, const TileView<T>& b, Band band,
     return Mismatch<T>{block, other, tolerance.slice(corner.row, block.rows).on(worker),
                        tolerance.slice(corner.col, block.cols).on(worker)};
   };
-  return survey<T>(a, &b, band, measure, accept_anything);
+  return survey<T>(a, &b, band, measure);
 }
 TESSERA_INSTANTIATE(survey_mismatches);
 

@@ -26,6 +26,14 @@ void copy_block(Worker& worker, Input<T> source, Block<T> target, Band band = Ba
   for_each_entry(worker, target, band, Copy<T>{source, target});
 }
 
+// By columns, into host memory. Waits for the device.
+template <class Worker, Scalar T>
+void download_block(Worker& worker, Input<T> block, std::span<T> values) {
+  const Block<T> packed = scratch_block<T>(worker, block.rows, block.cols);
+  copy_block(worker, block, packed);
+  worker.download(packed.data(), values);
+}
+
 template <class Worker, Scalar T>
 void assign_block(Worker& worker, Factor<T> value, Block<T> target, Band band = Band::all()) {
   for_each_entry(worker, target, band, Assign<T>{number(value), target});

@@ -26,12 +26,10 @@ Block<T> gram_matrix(Worker& worker, Block<T> a) {
 // Whether ‖G − I‖ ≤ 1/2 in the Frobenius norm, from the lower triangle. A NaN makes it false.
 template <class Worker, Scalar T>
 bool is_near_identity(Worker& worker, Block<const T> gram) {
-  std::vector<ColumnSummary> columns(static_cast<std::size_t>(gram.cols));
-  auto* summaries = const_cast<ColumnSummary*>(worker.upload(std::span<const ColumnSummary>(columns)));
-  summarize_columns(worker, gram, Band::lower(), 0, SquaredDistanceFromIdentity<T>{gram}, summaries);
-  worker.download(summaries, std::span(columns));
   double squares = 0;
-  for (const ColumnSummary& column : columns) squares += 2 * column.sum;
+  for (const ColumnSummary& column :
+       column_summaries(worker, gram, Band::lower(), SquaredDistanceFromIdentity<T>{gram}))
+    squares += 2 * column.sum;
   return squares <= 0.25;
 }
 

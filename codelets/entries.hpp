@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <limits>
+#include <span>
 #include <type_traits>
+#include <vector>
 
 #include "codelets/number.hpp"
 #include "runtime/worker.hpp"
@@ -107,5 +109,24 @@ void summarize_columns(Worker& worker, const Window& shape, Band band, Index fir
                        ColumnSummary* summaries);
 
 }  // namespace gpu
+
+// Calls summarize(summaries) with them in the worker's memory, and waits for what it leaves there.
+template <class Worker, class Summarize>
+void update_summaries(Worker& worker, std::span<ColumnSummary> summaries, const Summarize& summarize) {
+  // A CPU works on them in place.
+  auto* on_device = const_cast<ColumnSummary*>(worker.upload(std::span<const ColumnSummary>(summaries)));
+  summarize(on_device);
+  worker.download(on_device, summaries);
+}
+
+// On the host, for one block.
+template <class Worker, class Measure>
+std::vector<ColumnSummary> column_summaries(Worker& worker, const Window& shape, Band band, Measure measure) {
+  std::vector<ColumnSummary> summaries(static_cast<std::size_t>(shape.cols));
+  update_summaries(worker, summaries, [&](ColumnSummary* on_device) {
+    summarize_columns(worker, shape, band, 0, measure, on_device);
+  });
+  return summaries;
+}
 
 }  // namespace tessera::detail

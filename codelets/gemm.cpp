@@ -1,7 +1,6 @@
 #include "codelets/gemm.hpp"
 
 #include "codelets/large_product.hpp"
-#include "codelets/mixed/tensor_cores.hpp"
 #include "codelets/vendor.hpp"
 #include "runtime/task.hpp"
 
@@ -57,9 +56,6 @@ template <Scalar T>
 void gemm(Priority priority, Factor<T> alpha, const Tile<T>& a, const Tile<T>& b, Factor<T> beta,
           const Tile<T>& c) {
   if (beta == T{1} && (a.is_blank() || b.is_blank())) return;
-  if constexpr (std::same_as<Real<T>, float>) {
-    if (alpha == T{-1} && beta == T{1} && TensorCoreUpdates<T>::try_update(priority, a, b, c)) return;
-  }
   if (c.is_blank()) beta = 0;
   submit(
       {"gemm", priority, cheaper_place(a.datum->bytes >= b.datum->bytes ? a : b, c), product_work(c, a.cols)},

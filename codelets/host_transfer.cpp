@@ -18,13 +18,6 @@ void run_on_caller(const TileOperand<T>& operand, const HostAccess<T>& access) {
       operand.access, [&](void* address) { access(as_host_array(operand.at(address))); });
 }
 
-template <class Worker, Scalar T>
-void download_block(Worker& worker, Input<T> block, std::span<T> slots) {
-  const Block<T> packed = scratch_block<T>(worker, block.rows, block.cols);
-  copy_block(worker, block, packed);
-  worker.download(packed.data(), slots);
-}
-
 }  // namespace
 
 template <Scalar T>

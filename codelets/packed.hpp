@@ -2,15 +2,15 @@
 #pragma once
 
 #include "codelets/add.hpp"
+#include "runtime/graph.hpp"
 
 namespace tessera::detail {
 
 // The piece itself, or a copy of it alone if that is less to send to the reader.
 template <Scalar T>
 Tile<T> packed_for(Home reader, const Tile<T>& piece, Priority priority = critical(0)) {
-  const Index gpus = piece.graph().machine().gpus_per_rank;
-  const bool is_there = piece.home().rank == reader.rank && piece.home().gpu % gpus == reader.gpu % gpus;
-  if (is_there || piece.is_whole()) return piece;
+  const Machine& machine = piece.graph().machine();
+  if (machine.memory_of(piece.home()) == machine.memory_of(reader) || piece.is_whole()) return piece;
   const Tile<T> parcel = scratch_tile<T>(piece.graph(), piece.home(), piece.rows, piece.cols);
   geadd(priority, 1, piece, 0, parcel);
   return parcel;

@@ -28,15 +28,14 @@ void summarize_tiles(const ColumnPieces<T>& pieces, const std::vector<Tile<T>>& 
       {"summarize", critical(1 + pieces.corners.front().col)},  // the first columns are needed first
       [=, corners = pieces.corners](auto& worker, const auto& blocks, const auto& other_blocks,
                                     std::span<ColumnSummary> slots) {
-        // The slots start as empty summaries, and the CPU works on them in place.
-        auto* summaries = const_cast<ColumnSummary*>(worker.upload(std::span<const ColumnSummary>(slots)));
-        for (std::size_t t = 0; t < blocks.size(); ++t) {
-          const auto measure =
-              make_measure(worker, blocks[t], (other_blocks.empty() ? blocks : other_blocks)[t], corners[t]);
-          summarize_columns(worker, blocks[t], band.from(corners[t].row, corners[t].col), corners[t].row,
-                            measure, summaries);
-        }
-        worker.download(summaries, slots);
+        update_summaries(worker, slots, [&](ColumnSummary* summaries) {
+          for (std::size_t t = 0; t < blocks.size(); ++t) {
+            const auto measure = make_measure(worker, blocks[t],
+                                              (other_blocks.empty() ? blocks : other_blocks)[t], corners[t]);
+            summarize_columns(worker, blocks[t], band.from(corners[t].row, corners[t].col), corners[t].row,
+                              measure, summaries);
+          }
+        });
         inspect(slots, corners.front().col);
       },
       read(pieces.tiles), read(others), reply.slots(pieces.corners.front().col, pieces.tiles.front().cols));

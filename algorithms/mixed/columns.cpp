@@ -1,23 +1,18 @@
 #include "algorithms/mixed/columns.hpp"
 
+#include "algorithms/survey_pass.hpp"
 #include "codelets/mixed/operations.hpp"
+#include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
 namespace {
-
-constexpr auto inspect_nothing = [](std::span<const ColumnSummary> /*summaries*/, Index /*first_column*/) {};
 
 template <Scalar T>
 Survey survey_dots(const TileView<T>& x, const TileView<T>& y, bool imaginary) {
   const auto measure = [=](auto& /*worker*/, Input<T> x_block, Input<T> y_block, Position /*corner*/) {
     return DotTerm<T>{x_block, y_block, imaginary};
   };
-  Survey survey(x.graph(), x.cols);
-  for_each_share(x, [&](Index first, Index j) {
-    summarize_tiles(share_of(x, first, j), share_of(y, first, j).tiles, Band::all(), measure, inspect_nothing,
-                    survey.reply());
-  });
-  return survey;
+  return survey<T>(x, &y, Band::all(), measure);
 }
 
 }  // namespace
@@ -27,11 +22,7 @@ Survey survey_scaled_squares(const SharedArray<int>& rows, const TileView<T>& a)
   const auto measure = [=](auto& worker, Input<T> block, Input<T> /*other*/, Position corner) {
     return ScaledSquare<T>{block, rows.slice(corner.row, block.rows).on(worker)};
   };
-  Survey survey(a.graph(), a.cols);
-  for_each_share(a, [&](Index first, Index j) {
-    summarize_tiles<T>(share_of(a, first, j), {}, Band::all(), measure, inspect_nothing, survey.reply());
-  });
-  return survey;
+  return survey<T>(a, nullptr, Band::all(), measure);
 }
 TESSERA_INSTANTIATE_DOUBLE(survey_scaled_squares);
 

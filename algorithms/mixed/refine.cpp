@@ -9,6 +9,7 @@
 
 #include "algorithms/mixed/columns.hpp"
 #include "codelets/mixed/precisions.hpp"
+#include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
 namespace {

@@ -1,6 +1,6 @@
 #include "algorithms/mixed/single_lu.hpp"
 
-#include <optional>
+#include <functional>
 
 #include "algorithms/lu.hpp"
 #include "algorithms/mixed/columns.hpp"
@@ -11,15 +11,20 @@ namespace tessera::detail {
 namespace {
 
 template <Scalar T>
-Permutation factor_on_tensor_cores(const TileView<T>& a) {
+std::vector<Index> factor_on_tensor_cores(const TileView<T>& a) {
   using Factors = typename TensorCoreUpdates<T>::Factors;
   // A step uses each tile of L again and again, and the tiles of U one after another. The entries of an
   // orthogonal matrix, which are the worst that is common, grow about n times.
   const Factors of_l{.largest = 2, .kept = static_cast<std::size_t>(a.tile_rows())};
   const Factors of_u{.largest = 4 * static_cast<double>(a.rows), .kept = 1};
-  std::optional<TensorCoreUpdates<T>> scope;
-  if (a.graph().machine().on_gpu) scope.emplace(of_l, of_u);
-  return permutation_from_pivots(factor_lu(a), a.rows);
+  TensorCoreUpdates<T> updates(of_l, of_u);
+  return factor_lu<T>(a, std::bind_front(&TensorCoreUpdates<T>::subtract_product, &updates));
+}
+
+template <Scalar T>
+Permutation factor_fastest(const TileView<T>& a) {
+  return permutation_from_pivots(a.graph().machine().on_gpu ? factor_on_tensor_cores(a) : factor_lu(a),
+                                 a.rows);
 }
 
 // Solves for tile row k of X, and takes its multiples from rows [first, end) of B.
@@ -36,7 +41,7 @@ void substitute_tile_row(Index step, const TileView<Single<T>>& a, const Tile<T>
 
 template <Scalar T>
 SingleLu<T>::SingleLu(const TileView<Single<T>>& a)
-    : factors_(a), permutation_(factor_on_tensor_cores(a), a.row_tiling()) {
+    : factors_(a), permutation_(factor_fastest(a), a.row_tiling()) {
   for (Index k = 0; k < a.tile_rows(); ++k)
     lower_inverses_.push_back(inverse_in_double<T>(critical(0), unit_lower(a(k, k))));
   for (Index k = 0; k < a.tile_rows(); ++k)

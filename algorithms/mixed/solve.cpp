@@ -11,6 +11,7 @@
 #include "algorithms/scaling.hpp"
 #include "algorithms/spectral/perturb.hpp"
 #include "codelets/mixed/precisions.hpp"
+#include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
 namespace {

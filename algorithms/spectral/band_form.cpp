@@ -5,7 +5,6 @@
 
 #include "algorithms/copy.hpp"
 #include "algorithms/qr/panel.hpp"
-#include "algorithms/spectral/memories.hpp"
 #include "codelets/add.hpp"
 #include "codelets/spectral/two_sided.hpp"
 #include "tiles/instantiate.hpp"
@@ -48,11 +47,10 @@ Tile<T> hermitian_row_times(Priority priority, const TileView<T>& a, Index i, co
     TileColumn<T> left;
     TileColumn<T> right;
   };
-  const Memories memories(a.graph());
   std::map<Index, Terms> by_memory;
   for (Index j = 0; j < a.tile_cols(); ++j) {
     const Tile<T> tile = j <= i ? a(i, j) : adjoint(a(j, i));
-    Terms& terms = by_memory[memories.of(tile.home())];
+    Terms& terms = by_memory[a.graph().machine().memory_of(tile.home())];
     terms.left.push_back(tile);
     terms.right.push_back(v[static_cast<std::size_t>(j)]);
   }

@@ -1,6 +1,5 @@
 #include "algorithms/spectral/bulge_chasing.hpp"
 
-#include "algorithms/spectral/memories.hpp"
 #include "codelets/add.hpp"
 #include "codelets/host_transfer.hpp"
 #include "codelets/spectral/diamonds.hpp"
@@ -52,7 +51,7 @@ Chased<T> chase_bulges(Condensed form, const TileView<T>& a, Index width, Keep k
   for (const Sweeps& sweeps : all.split(ceil_div(a.tile(), group) * group)) {
     std::vector<Tile<T>> records;
     const auto record_in = [&](ChaseReflectors<T>& side) {
-      const Home home = Memories(graph).home(turn++);
+      const Home home = graph.machine().home_in_turn(turn++);
       records.push_back(scratch_tile<T>(graph, home, sweeps.rows(sweeps.first), sweeps.count));
       side.push_back({sweeps, records.back()});
     };

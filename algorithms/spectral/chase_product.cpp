@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "algorithms/spectral/memories.hpp"
 #include "codelets/packed.hpp"
 #include "codelets/spectral/diamonds.hpp"
 #include "tiles/instantiate.hpp"
@@ -26,7 +25,7 @@ std::vector<Tile<T>> blank_slabs(const TileView<T>& c) {
   const Index width = slab_width(c.graph().machine(), c.cols);
   std::vector<Tile<T>> slabs;
   for (Index first = 0; first < c.cols; first += width) {
-    const Home home = Memories(c.graph()).home(std::ssize(slabs));
+    const Home home = c.graph().machine().home_in_turn(std::ssize(slabs));
     const Tile<T> padded = scratch_tile<T>(c.graph(), home, ld, std::min(width, c.cols - first));
     slabs.push_back(part(padded, 0, 0, c.rows, padded.cols));
   }
@@ -60,7 +59,7 @@ std::vector<Item> in_acting_order(Op op, std::vector<Item> factors) {
 template <Scalar T>
 void apply_record(Op op, const ChaseRecord<T>& record, const std::vector<Tile<T>>& slabs) {
   Graph& graph = record.reflectors.graph();
-  const auto memories = static_cast<std::size_t>(Memories(graph).count());
+  const auto memories = static_cast<std::size_t>(graph.machine().memories());
   Index turn = 0;
   for (const Sweeps& group : in_acting_order(op, record.sweeps.split(sweeps_in_a_diamond(graph)))) {
     const Tile<T> columns =

@@ -12,7 +12,7 @@
 #include "algorithms/spectral/deflation.hpp"
 #include "codelets/host_transfer.hpp"
 #include "codelets/spectral/merge.hpp"
-#include "codelets/structured/instantiate_real.hpp"
+#include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
 namespace {

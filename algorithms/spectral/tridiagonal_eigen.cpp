@@ -11,7 +11,6 @@
 #include "codelets/spectral/bisect.hpp"
 #include "codelets/spectral/columns.hpp"
 #include "codelets/spectral/heev.hpp"
-#include "codelets/structured/instantiate_real.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

@@ -45,7 +45,7 @@ Generators<R> deal_generators(const LineTile<R>& g_and_f, const LineTile<R>& b) 
   const int ranks = graph.machine().ranks();
   for (Index first = 0; first < n; first += size) {
     const auto number = static_cast<int>(c.slabs.size());
-    const Home home = home_in_turn(graph, number);
+    const Home home = graph.machine().home_in_turn(number);
     const Index count = std::min(size, n - first);
     c.slabs.push_back({first, dealt(g_and_f, {n, nodes.of_row(0), rotation, first + width}, count, home),
                        dealt(b, {n, nodes.of_column(0), 0, first}, count, home),

@@ -26,7 +26,7 @@ GeneratorTiles<T>::GeneratorTiles(Graph& graph, Index n, Index rank, Index tile,
     : n_(n), rank_(rank), cut_(cut) {
   const std::vector<Index> rows = boundaries(n, tile, cut.row);
   for (std::size_t i = 0; i + 1 < rows.size(); ++i) {
-    const Home home = home_in_turn(graph, std::ssize(tiles_));
+    const Home home = graph.machine().home_in_turn(std::ssize(tiles_));
     const auto buffer = [&] { return scratch_tile<T>(graph, home, rows[i + 1] - rows[i], 2 * rank); };
     tiles_.push_back({rows[i], buffer(), buffer()});
   }

@@ -9,13 +9,6 @@
 
 namespace tessera::detail {
 
-// Deals items over the ranks, and then over each rank's GPUs.
-inline Home home_in_turn(const Graph& graph, Index item) {
-  const Index ranks = graph.machine().ranks();
-  const Index gpus = graph.machine().gpus_per_rank;
-  return {static_cast<int>(item % ranks), static_cast<int>(item / ranks % gpus)};
-}
-
 template <Scalar T>
 Tile<T> join_columns(const TileView<T>& a, Home home = {}) {
   const Tile<T> whole = scratch_tile<T>(a.graph(), home, a.rows, a.cols);
@@ -42,7 +35,7 @@ TileView<T> mapped(const LinearMap<T>& map, const TileView<T>& x) {
                                         std::max<Index>(ceil_div(x.cols, graph.machine().devices), 1));
   for (Index j = 0; j < x.cols; j += width) {
     const Index cols = std::min(width, x.cols - j);
-    const Home home = home_in_turn(graph, j / width);
+    const Home home = graph.machine().home_in_turn(j / width);
     const Tile<T> result = scratch_tile<T>(graph, home, x.rows, cols);
     map(join_columns(part(x, 0, j, x.rows, cols), home), result);
     deal_columns(result, part(y, 0, j, x.rows, cols));

@@ -3,6 +3,7 @@
 
 #include "codelets/cuda/launch.cuh"
 #include "codelets/entries.hpp"
+#include "tiles/instantiate.hpp"
 
 namespace tessera::detail::gpu {
 
@@ -64,13 +65,5 @@ void summarize_columns(Worker& worker, const Window& shape, Band band, Index fir
   launch(worker, summarize<Measure>, blocks_for(shape.cols, summary_columns), summary_columns * summary_lanes,
          shape, band, first_row, measure, summaries);
 }
-
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are template names
-#define TESSERA_INSTANTIATE_FOR(loop, Function)                                               \
-  template decltype(loop<Function<float>>) loop<Function<float>>;                             \
-  template decltype(loop<Function<double>>) loop<Function<double>>;                           \
-  template decltype(loop<Function<std::complex<float>>>) loop<Function<std::complex<float>>>; \
-  template decltype(loop<Function<std::complex<double>>>) loop<Function<std::complex<double>>>
-// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace tessera::detail::gpu

@@ -1,6 +1,6 @@
 #include "codelets/cuda/entries.cuh"
 #include "codelets/structured/fourier_operations.hpp"
-#include "codelets/structured/instantiate_real.hpp"
+#include "tiles/instantiate.hpp"
 
 namespace tessera::detail::gpu {
 

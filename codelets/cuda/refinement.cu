@@ -9,10 +9,6 @@ using Rescale = ConvertScaled<T, T>;
 template <Scalar T>
 using ToSingle = ConvertScaled<T, Single<T>>;
 
-#define TESSERA_INSTANTIATE_DOUBLE_FOR(loop, Function)              \
-  template decltype(loop<Function<double>>) loop<Function<double>>; \
-  template decltype(loop<Function<std::complex<double>>>) loop<Function<std::complex<double>>>
-
 TESSERA_INSTANTIATE_DOUBLE_FOR(for_each_entry, Rescale);
 TESSERA_INSTANTIATE_DOUBLE_FOR(for_each_entry, ToSingle);
 TESSERA_INSTANTIATE_DOUBLE_FOR(for_each_entry, Widen);

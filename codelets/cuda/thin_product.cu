@@ -1,6 +1,7 @@
 #include "codelets/cuda/launch.cuh"
 #include "codelets/mixed/precisions.hpp"
 #include "codelets/mixed/thin_product.hpp"
+#include "tiles/instantiate.hpp"
 
 namespace tessera::detail::gpu {
 namespace {

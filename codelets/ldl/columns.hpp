@@ -29,10 +29,8 @@ void pick_rows(Worker& worker, const Index* rows, Input<T> source, Block<T> targ
 // Each column's largest magnitude, which is infinite where there is a NaN. Waits for the device.
 template <class Worker, Scalar T>
 std::vector<double> column_sizes(Worker& worker, Block<T> a) {
-  std::vector<ColumnSummary> summaries(static_cast<std::size_t>(a.cols));
-  auto* on_device = const_cast<ColumnSummary*>(worker.template upload<ColumnSummary>(summaries));
-  summarize_columns(worker, a, Band::all(), 0, Magnitude<T>{Input<T>(a)}, on_device);
-  worker.download(on_device, std::span(summaries));
+  const std::vector<ColumnSummary> summaries =
+      column_summaries(worker, a, Band::all(), Magnitude<T>{Input<T>(a)});
   std::vector<double> sizes;
   sizes.reserve(summaries.size());
   for (const ColumnSummary& summary : summaries)

@@ -54,10 +54,8 @@ void factor_by_halves(Worker& worker, Symmetry symmetry, Block<T> a, T* workspac
 
 template <class Worker, Scalar T>
 void require_nonzero_diagonal(Worker& worker, Block<T> a, Index first_row) {
-  const Block<T> packed = scratch_block<T>(worker, 1, a.rows);
-  copy_block(worker, diagonal_of(a), packed);
   std::vector<T> diagonal(static_cast<std::size_t>(a.rows));
-  worker.download(packed.data(), std::span(diagonal));
+  download_block(worker, diagonal_of(a), std::span(diagonal));
   const auto zero = std::ranges::find(diagonal, T{0});
   if (zero == diagonal.end()) return;
   const Index index = first_row + (zero - diagonal.begin()) + 1;

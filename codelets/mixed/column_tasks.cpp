@@ -6,6 +6,7 @@
 #include "codelets/mixed/precisions.hpp"
 #include "codelets/mixed/thin_product.hpp"
 #include "codelets/panel.hpp"
+#include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
 namespace {

@@ -4,6 +4,7 @@
 #include "codelets/mixed/operations.hpp"
 #include "codelets/trsm.hpp"
 #include "runtime/task.hpp"
+#include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
 namespace {

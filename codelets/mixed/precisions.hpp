@@ -20,18 +20,3 @@ TESSERA_KERNEL Number<T> converted(Value x) {
 }
 
 }  // namespace tessera::detail
-
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a template name
-#define TESSERA_INSTANTIATE_DOUBLE(function)            \
-  template decltype(function<double>) function<double>; \
-  template decltype(function<std::complex<double>>) function<std::complex<double>>
-
-// For a function template whose first type is either precision, and whose second is double.
-#define TESSERA_INSTANTIATE_MIXED(function)                               \
-  template decltype(function<float, double>) function<float, double>;     \
-  template decltype(function<double, double>) function<double, double>;   \
-  template decltype(function<std::complex<float>, std::complex<double>>)  \
-      function<std::complex<float>, std::complex<double>>;                \
-  template decltype(function<std::complex<double>, std::complex<double>>) \
-      function<std::complex<double>, std::complex<double>>
-// NOLINTEND(bugprone-macro-parentheses)

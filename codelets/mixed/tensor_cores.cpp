@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
-#include <utility>
 
 #include "codelets/gemm.hpp"
 #include "codelets/vendor.hpp"
@@ -11,9 +10,6 @@
 
 namespace tessera::detail {
 namespace {
-
-template <Scalar T>
-thread_local TensorCoreUpdates<T>* innermost_scope = nullptr;
 
 template <class Body, class... Operands>
 void submit_to_gpu(const TaskInfo& info, const Body& body, const Operands&... operands) {
@@ -77,28 +73,17 @@ Tile<Float16> TensorCoreUpdates<T>::Splits::halves_of(Priority priority, const T
 }
 
 template <Scalar T>
-TensorCoreUpdates<T>::TensorCoreUpdates(Factors left, Factors right)
-    : left_(Side::left, left), right_(Side::right, right), outer_(std::exchange(innermost_scope<T>, this)) {}
-
-template <Scalar T>
-TensorCoreUpdates<T>::~TensorCoreUpdates() {
-  innermost_scope<T> = outer_;
-}
-
-template <Scalar T>
-bool TensorCoreUpdates<T>::try_update(Priority priority, const Tile<T>& a, const Tile<T>& b,
-                                      const Tile<T>& c) {
-  TensorCoreUpdates* const scope = innermost_scope<T>;
-  if (scope == nullptr || c.transposed || c.conjugated) return false;
-  const Tile<Float16> left = scope->left_.halves_of(priority, a);
-  const Tile<Float16> right = scope->right_.halves_of(priority, b);
+void TensorCoreUpdates<T>::subtract_product(Priority priority, const Tile<T>& a, const Tile<T>& b,
+                                            const Tile<T>& c) {
+  if (a.is_blank() || b.is_blank()) return;
+  const Tile<Float16> left = left_.halves_of(priority, a);
+  const Tile<Float16> right = right_.halves_of(priority, b);
   submit_to_gpu(
       {"float16 gemm", priority, {}, product_work(c, a.cols)},
-      [alpha = -1 / (scope->left_.scale * scope->right_.scale)](auto& worker, auto... blocks) {
+      [alpha = -1 / (left_.scale * right_.scale)](auto& worker, auto... blocks) {
         add_product_of_halves(worker, alpha, blocks...);
       },
       read(left), read(right), update(c));
-  return true;
 }
 
 template class TensorCoreUpdates<float>;

@@ -9,9 +9,8 @@
 
 namespace tessera::detail {
 
-// While it lives, the updates C = C − A B in single precision that its thread submits with `gemm` run on the
-// tensor cores: see halves.hpp. It is for an elimination on GPUs, in which a tile that has been a factor
-// stays as it is, so that it is split only once.
+// Products in single precision on the tensor cores: see halves.hpp. It is for an elimination on GPUs, in
+// which a tile that has been a factor stays as it is, so that it is split only once.
 template <Scalar T>
 class TensorCoreUpdates {
  public:
@@ -20,13 +19,10 @@ class TensorCoreUpdates {
     std::size_t kept;  // so many of the latest are used again
   };
 
-  TensorCoreUpdates(Factors left, Factors right);
-  TensorCoreUpdates(const TensorCoreUpdates&) = delete;
-  TensorCoreUpdates& operator=(const TensorCoreUpdates&) = delete;
-  ~TensorCoreUpdates();
+  TensorCoreUpdates(Factors left, Factors right) : left_(Side::left, left), right_(Side::right, right) {}
 
-  // Submits C = C − A B if this thread has such a scope, and says whether it did.
-  static bool try_update(Priority priority, const Tile<T>& a, const Tile<T>& b, const Tile<T>& c);
+  // Submits C = C − A B, for a C that is seen as it is stored.
+  void subtract_product(Priority priority, const Tile<T>& a, const Tile<T>& b, const Tile<T>& c);
 
  private:
   struct Split {
@@ -45,7 +41,6 @@ class TensorCoreUpdates {
 
   Splits left_;
   Splits right_;
-  TensorCoreUpdates* outer_;
 };
 
 }  // namespace tessera::detail

@@ -3,10 +3,10 @@
 #include <new>
 
 #include "codelets/add.hpp"
-#include "codelets/structured/instantiate_real.hpp"
 #include "codelets/vendor.hpp"
 #include "runtime/task.hpp"
 #include "tessera/error.hpp"
+#include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
 namespace {

@@ -29,11 +29,10 @@ void tabulate(const char* name, const Table<Value>& table, const MakeFunction& m
   const Machine& machine = table.graph->machine();
   const Index runs = machine.devices * (machine.on_gpu ? 1 : runs_per_core);
   const Index run = std::max(shortest_run, ceil_div(table.count, runs));
-  const int ranks = machine.ranks();
   for (Index first = 0; first < table.count; first += run) {
     const Index count = std::min(run, table.count - first);
-    const auto turn = static_cast<int>((table.first + first) / run);
-    const Tile<Value> values = scratch_tile<Value>(*table.graph, {turn % ranks, turn / ranks}, count, 1);
+    const Home home = machine.home_in_turn((table.first + first) / run);
+    const Tile<Value> values = scratch_tile<Value>(*table.graph, home, count, 1);
     submit(
         {name, critical(0)},
         [=](auto& worker, Block<Value> block, std::span<Value> slots) {

@@ -13,8 +13,8 @@
 #include <limits>
 
 #include "codelets/number.hpp"
-#include "codelets/structured/instantiate_real.hpp"
 #include "tiles/block.hpp"
+#include "tiles/instantiate.hpp"
 
 namespace tessera::detail::cauchy {
 

@@ -103,9 +103,7 @@ void report_pivots(Priority priority, const Steps<T>& records, const Reply<T>& p
   submit(
       {"schur pivots", priority},
       [first](auto& worker, auto row, std::span<T> slots) {
-        const Block<T> packed = scratch_block<T>(worker, 1, row.cols);
-        copy_block(worker, row, packed);
-        worker.download(packed.data(), slots);
+        download_block(worker, row, slots);
         require_usable_pivots<T>(slots, first);
       },
       read(part(records.tile, 0, 0, 1, records.count)), pivots.slots(first, records.count));
