@@ -33,7 +33,7 @@ std::vector<T> checked_copy(const Context& context, HostArray<const T> values, s
     for (Index i = 0; i < values.rows; ++i) copy.push_back(values(i, j));
   }
 
-  detail::agree(context, what, {{detail::Digest().add_all<T>(copy), "its values"}});
+  detail::agree(context, "a structured matrix", {{detail::Digest().add_all<T>(copy), what}});
   if (const std::optional<Index> place = detail::first_non_finite(copy)) {
     const Index row = (*place - 1) % values.rows + 1;
     const std::string entry = values.cols == 1 ? fmt::format("{}", row)

@@ -85,8 +85,8 @@ struct TraceEvent {
 /// The ranks of a communicator, and the cores and GPUs that they compute on.
 ///
 /// Every call on a context or on its matrices is collective unless it says otherwise: all ranks make it,
-/// in the same order, and it returns when its result is ready. Copies of a Context are the same context,
-/// which lasts as long as any copy or matrix does. One thread at a time may use it.
+/// in the same order and on the same matrices, and it returns when its result is ready. Copies of a Context
+/// are the same context, which lasts as long as any copy or matrix does. One thread at a time may use it.
 class Context {
  public:
   /// Starts MPI if the program has not, and then also finalizes it at exit.

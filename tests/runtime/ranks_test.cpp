@@ -122,7 +122,8 @@ TEST_F(RanksThatDiffer, InValuesThatAllMustPass) {
   EXPECT_TRUE(is_refused([&] { add(1, Op::none, a, value - 1, b); }, "alpha or beta"));
   EXPECT_TRUE(is_refused([&] { (void)Lu<double>::from_factors(a.clone(), {own, 2}, 1); }, "the pivots"));
   EXPECT_TRUE(is_refused([&] { (void)Qr<double>::from_factors(a.clone(), {value, 0}); }, "tau"));
-  EXPECT_TRUE(is_refused([&] { (void)toeplitz<double>(context(), std::vector{value}); }, "its values"));
+  EXPECT_TRUE(
+      is_refused([&] { (void)toeplitz<double>(context(), std::vector{value}); }, "disagree on the column"));
 }
 
 TEST_F(RanksThatDiffer, InWhetherTheyAskTheContext) {

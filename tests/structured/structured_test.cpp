@@ -179,7 +179,8 @@ TEST(Structured, BadInputIsRefused) {
   refused([&] { return block_toeplitz(on, array(2, 2), array(2, 3)); }, argument, {}, "block row");
   refused([&] { return from_generators(on, array(3, 2), array(3, 1)); }, argument, {}, "generator B");
   if (on.ranks() > 1)
-    refused([&] { return toeplitz<double>(on, Doubles{1.0 + on.rank()}); }, argument, {}, "different");
+    refused([&] { return toeplitz<double>(on, Doubles{1.0 + on.rank()}); }, argument, {},
+            "disagree on the column");
 
   const Structured<double> a = toeplitz<double>(on, x);
   Matrix<double> b(on, 5, 1);
