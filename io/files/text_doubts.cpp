@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "io/files/number.hpp"
 
@@ -50,13 +51,16 @@ void TableDoubts::note_punctuation(std::string_view cell) {
   const auto groups = [&](char mark) {
     return grouped && without_sign(cell).find(mark) == without_sign(cell).find_first_not_of("0123456789");
   };
+  for (const char mark : {',', '.'}) {
+    if (groups(mark)) grouped_by_ = mark;
+  }
   if (groups(',') || (has('.') && !groups('.'))) {
     if (point_.line == 0) point_ = {lines_.number(), excerpt(cell)};
     point_is_decimal_ = point_is_decimal_ || !resembles_thousands(cell, '.');
   }
   if (groups('.') || (has(',') && !groups(','))) {
     if (comma_.line == 0) comma_ = {lines_.number(), excerpt(cell)};
-    comma_is_decimal_ = comma_is_decimal_ || layout_.separator == ';' || !resembles_thousands(cell, ',');
+    comma_is_decimal_ = comma_is_decimal_ || !resembles_thousands(cell, ',');
   }
 }
 
@@ -75,6 +79,10 @@ void TableDoubts::note_counting(CellSpan cells) {
     (is_integer_text(cell) ? integers_below_ : fractions_below_) = true;
 }
 
+std::optional<char> TableDoubts::thousands_mark() const {
+  return (grouped_by_ == ',' ? comma_is_decimal_ : point_is_decimal_) ? std::nullopt : grouped_by_;
+}
+
 std::string_view TableDoubts::advice() const {
   return may_be_one_column_ ? "; for one column with decimal commas, start the file with the line sep=;" : "";
 }
@@ -87,13 +95,19 @@ std::vector<std::string> TableDoubts::settle() const {
 }
 
 std::string TableDoubts::settle_punctuation() const {
+  if (const auto mark = thousands_mark()) {
+    const auto& [grouped, settled] = mark == ',' ? std::tie(point_, comma_) : std::tie(comma_, point_);
+    if (settled.line == 0) return "";
+    return fmt::format("read {} in line {} as thousands, because of {} in line {}", settled.text,
+                       settled.line, grouped.text, grouped.line);
+  }
   if (comma_.line != 0 && point_.line != 0) {
     throw lines_.error(
         fmt::format("{} implies a decimal comma, and {} in line {} a point; write all numbers one way",
                     comma_.text, point_.text, point_.line),
         comma_.line);
   }
-  if (comma_.line != 0 && !comma_is_decimal_) {
+  if (comma_.line != 0 && !comma_is_decimal_ && layout_.separator != ';') {
     throw lines_.error(
         fmt::format("the comma in {} may mark decimals or thousands; use a point or nothing", comma_.text),
         comma_.line);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,9 @@ class TableDoubts {
   /// Throws if another reading is as likely as ours, and returns warnings if one is merely possible.
   [[nodiscard]] std::vector<std::string> settle() const;
 
+  /// The comma or point, if some number shows that it groups thousands and none that it marks decimals.
+  [[nodiscard]] std::optional<char> thousands_mark() const;
+
   /// What to add to an error about the rows noted so far. Often nothing.
   [[nodiscard]] std::string_view advice() const;
 
@@ -48,6 +52,7 @@ class TableDoubts {
   Excerpt comma_;
   bool point_is_decimal_ = false;
   bool comma_is_decimal_ = false;
+  std::optional<char> grouped_by_;  // as in 1,234.5, where it can do nothing else
 
   bool may_be_one_column_ =
       layout_.separator == ',' && !layout_.separator_is_stated && !layout_.columns_are_named;

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "io/files/number.hpp"
 #include "io/files/reader.hpp"
@@ -166,7 +167,13 @@ class TextReader : public Reader {
   }
 
   [[nodiscard]] Number number_at(std::size_t column) const {
-    if (const auto number = parse_cell(cells_[column], layout_.separator)) return *number;
+    std::string_view cell = cells_[column];
+    std::string digits;
+    if (thousands_mark_ && resembles_thousands(cell, *thousands_mark_)) {
+      std::ranges::remove_copy(cell, std::back_inserter(digits), *thousands_mark_);
+      cell = digits;
+    }
+    if (const auto number = parse_cell(cell, layout_.separator)) return *number;
     const Cells words = words_of(row_text_);
     if (width_ == 1 && words.size() > 1 && leading_numbers(words) == words.size())
       throw other_length(words.size(), "");
@@ -176,6 +183,8 @@ class TextReader : public Reader {
   void survey() {
     TableDoubts doubts(lines_, layout_);
     width_ = cells_.size();
+    may_start_with_sizes_ =
+        width_ <= 2 && row_text_.find_first_not_of("0123456789 \t,;") == std::string_view::npos;
     Header found{0, static_cast<Index>(width_ - margin_), Order::by_rows};
     Index last_line = 0;
     do {
@@ -188,6 +197,7 @@ class TextReader : public Reader {
       ++found.rows;
     } while (next_cells());
     for (const std::string& warning : doubts.settle()) warn(warning);
+    thousands_mark_ = doubts.thousands_mark();
     if (width_ == 1 && first_line_ < empty_line_ && empty_line_ < last_line) {
       warn(fmt::format("skipped the empty line {}, though a value may be missing there", empty_line_));
     }
@@ -201,7 +211,7 @@ class TextReader : public Reader {
   }
 
   [[nodiscard]] Error other_length(std::size_t length, std::string_view advice) const {
-    const bool below_sizes = width_ <= 2 && length > width_ && lines_.number() == first_line_ + 1;
+    const bool below_sizes = may_start_with_sizes_ && length > width_ && lines_.number() == first_line_ + 1;
     if (below_sizes && advice.empty()) advice = "; if that line gives the sizes, start it with #";
     return error(fmt::format("this row has {} column{}, and the one in line {} has {}{}", length,
                              length == 1 ? "" : "s", first_line_, width_, advice));
@@ -224,11 +234,13 @@ class TextReader : public Reader {
   std::string_view row_text_;
   Cells cells_;
   TableDoubts::Layout layout_;
+  std::optional<char> thousands_mark_;
   Index first_line_ = 0;
   Index empty_line_ = 0;    // the first one below the first row
   std::size_t margin_ = 0;  // cells before a row's numbers: empty ones, or a label
   std::size_t width_ = 0;
   bool labelled_ = false;
+  bool may_start_with_sizes_ = false;
   Index row_ = 0;
 };
 

@@ -131,8 +131,11 @@ TEST(Text, ReadsThousandsWhereTheyCanBeNothingElse) {
   expect_plain("\"1,234.5\"\n2.5\n", {{1234.5}, {2.5}});
   expect_warning("1.234;5\n", {{1.234, 5}}, "may mark thousands");
   expect_refused("1,234.5;1.234,5\n", "write all numbers one way");
-  expect_refused("1,234,567;1,234\n", "write all numbers one way");
-  expect_refused("1.234.567;1.234\n", "write all numbers one way");
+  expect_warning("\"-1,500\",0.125\n\"1,234.5\",7\n", {{-1500, 0.125}, {1234.5, 7}}, "as thousands");
+  expect_warning("-1.500;0,125\n1.234,5;7\n", {{-1500, 0.125}, {1234.5, 7}}, "as thousands");
+  expect_warning("1,234,567;1,234\n", {{1234567, 1234}}, "as thousands");
+  expect_refused("1,234,567;1,234;1,5\n", "write all numbers one way");
+  expect_refused("1.234.567;1.234;0.125\n", "write all numbers one way");
   expect_refused("1;2\n1,23.5;4\n", "'1,23.5'");
   expect_refused("1 2\n1,234.5 4\n", "'1,234.5'");
 }
