@@ -1,5 +1,4 @@
 # One source, linked with ScaLAPACK alone, and with Tessera in front of it.
-pkg_search_module(Scalapack IMPORTED_TARGET scalapack-openmpi scalapack-mpich scalapack)
 if(NOT Scalapack_FOUND)
   return()
 endif()
