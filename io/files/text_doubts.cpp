@@ -80,7 +80,8 @@ void TableDoubts::note_counting(CellSpan cells) {
 }
 
 std::optional<char> TableDoubts::thousands_mark() const {
-  return (grouped_by_ == ',' ? comma_is_decimal_ : point_is_decimal_) ? std::nullopt : grouped_by_;
+  const bool also_decimal = grouped_by_ == ',' ? comma_is_decimal_ : point_is_decimal_;
+  return also_decimal ? std::nullopt : grouped_by_;
 }
 
 std::string_view TableDoubts::advice() const {
