@@ -153,10 +153,7 @@ TEST_F(HardInput, SingularUpToRounding) {
 TEST_F(HardInput, SingularUpToRoundingInTheField) {
   const std::vector<ManifestRow> matrices = manifest("matrices");
   if (matrices.empty()) GTEST_SKIP() << "TESSERA_TEST_DATA is not set";
-  const auto row =
-      std::ranges::find(matrices, "gent113.mtx", [](const auto& each) { return each.at("file"); });
-  ASSERT_NE(row, matrices.end());
-  const Input a{row->at("path"), saved(random<double>(113, 1)), {28, 80, 0}};
+  const Input a{row_for("gent113.mtx", matrices).at("path"), saved(random<double>(113, 1)), {28, 80, 0}};
   expect(det_by(general_methods), a, {json_is("singular", "true")});
   expect(solve_by(general_methods), a, {no_result("singular")});
 }
