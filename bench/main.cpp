@@ -90,13 +90,22 @@ int run_benchmarks(const Settings& settings) {
                            Result::heading(settings.compare, dry_run.has_value())));
   io::Json results = io::Json::array();
   bool passed = true;
-  type.dispatch([&]<Scalar T>() {
-    measure_all<T>(settings, stopwatch, [&](const Result& result) {
-      print(false, result.line());
-      results.push(result.json());
-      passed = passed && result.passed();
+  bool has_results = false;
+  try {
+    type.dispatch([&]<Scalar T>() {
+      measure_all<T>(settings, stopwatch, [&](const Result& result) {
+        print(false, result.line());
+        results.push(result.json());
+        has_results = true;
+        passed = passed && result.passed();
+      });
     });
-  });
+  } catch (const Error&) {
+    // Standard output will hold the error alone, and the finished results may have taken hours.
+    if (has_results && settings.run.json && launched.rank() == 0)
+      std::cerr << "Results before the error: " << results.dump() << '\n';
+    throw;
+  }
 
   if (trace_file) {
     trace_file->write(io::trace_json(trace));

@@ -85,18 +85,18 @@ io::Json Result::json() const {
 
 std::string Result::heading(bool compare, bool dry_run) {
   const std::string text =
-      fmt::format("{:<10} {:>8} {:>6} {:>10} {:>9} ", "operation", "n", "tile", "seconds", "Gflop/s");
+      fmt::format("{:<12} {:>8} {:>6} {:>10} {:>9} ", "operation", "n", "tile", "seconds", "Gflop/s");
   if (!dry_run)
     return text + fmt::format("{:>9}{}", "residual", compare ? "  peer seconds  ratio  peer" : "");
-  return fmt::format("{:<49}{:<21}the most on any rank\n", "", "critical path") + text +
+  return fmt::format("{:<51}{:<21}the most on any rank\n", "", "critical path") + text +
          fmt::format("{:>10} {:>9} {:>9} {:>9} {:>9} {:>9}", "seconds", "tasks", "tasks", "Tflop", "GB held",
                      "GB sent");
 }
 
 std::string Result::line() const {
   const double seconds = timing.median();
-  std::string text = fmt::format("{:<10} {:>8} {:>6} {:>10.5f} {:>9.1f} ", operation, n, tile, seconds,
-                                 flops / seconds / 1e9);
+  std::string text = fmt::format("{:<12} {:>8} {:>6} {:>10.5f} {:>9.1f} ", operation, n,
+                                 tile > 0 ? std::to_string(tile) : "-", seconds, flops / seconds / 1e9);
   text += timing.forecast ? forecast_columns(*timing.forecast) : fmt::format("{:>9.1e}", timing.residual);
   if (peer) {
     const double peer_seconds = peer->timing.median();

@@ -15,15 +15,19 @@ void add_dry_run_options(CLI::App& app, bool& dry_run, MachineModel& model) {
                    "Model the run on the grid, GPUs and threads given, without making it")
           ->excludes("--compare", "--trace");
   const auto add = [&](const char* option, double& value, const char* unit, const char* help) {
-    app.add_option(option, value, help)
-        ->type_name(unit)
-        ->check(CLI::PositiveNumber.description(""))
-        ->needs(flag);
+    io::add_positive(app, option, value, help)->type_name(unit)->needs(flag);
   };
   add("--device-rate", model.flops_per_second, "FLOP/S",
       "Of large products on one GPU or core, in the model");
   add("--network-rate", model.network_bytes_per_second, "BYTE/S", "Into and out of each rank, in the model");
   add("--network-latency", model.network_latency, "SECONDS", "Of a message, in the model");
+}
+
+std::string list_of_operations(const std::vector<std::string>& names) {
+  constexpr std::size_t in_a_line = 10;
+  std::string text = "Operations:";
+  for (std::size_t k = 0; k < names.size(); ++k) text += (k % in_a_line == 0 ? "\n  " : " ") + names[k];
+  return text + "\n\n";
 }
 
 MachineModel with_run_options(MachineModel model, const Options& options) {
@@ -50,7 +54,8 @@ Settings parse_settings(io::Words words) {
   app.add_option("operation", settings.operations, "One, or several with commas")
       ->required()
       ->delimiter(',')
-      ->check(CLI::IsMember(names));
+      ->check(CLI::IsMember(names))
+      ->option_text("NAME[,NAME...]");
   app.add_option("--n", sizes, "Orders of the matrix")
       ->required()
       ->delimiter(',')
@@ -64,7 +69,7 @@ Settings parse_settings(io::Words words) {
   io::add_count(app, "--repeat", settings.repeat, "Timed runs, after one to warm up; the default is 3");
   io::add_run_options(app, settings.run);
   add_dry_run_options(app, dry_run, model);
-  app.footer(io::TestMatrix::catalogue());
+  app.footer(list_of_operations(names) + io::TestMatrix::catalogue());
   io::parse_words(app, words);
   if (dry_run) settings.dry_run = with_run_options(model, settings.run.context);
 

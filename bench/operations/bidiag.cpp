@@ -1,7 +1,8 @@
 // Bidiagonal reduction. Both sides leave reflectors, and neither forms Q or P.
 #include <cmath>
-#include <optional>
 
+#include "bench/operations/factor_checks.hpp"
+#include "bench/operations/factorization.hpp"
 #include "bench/peers/dense_peer.hpp"
 #include "io/bidiagonal_matrix.hpp"
 
@@ -58,22 +59,15 @@ struct BidiagBench {
   // Compares Q B Pᴴ X with A X.
   static double residual(Problem<T>& problem, const Bidiagonal<T>& factors) {
     Matrix<T> x = problem.probes();
-    Matrix<T> product(problem.context(), x.rows(), x.cols());
     factors.apply_p(Side::left, Op::adjoint, x);
-    multiply(1, Op::none, io::bidiagonal_matrix(problem.context(), factors), Op::none, x, 0, product);
+    Matrix<T> product = times(Op::none, io::bidiagonal_matrix(problem.context(), factors), x);
     factors.apply_q(Side::left, Op::none, product);
-    return io::product_residual(std::move(product), Op::none, problem.matrix(), Op::none, problem.probes());
+    return product_error(problem, std::move(product));
   }
 
   static Timing tessera(Problem<T>& problem, const Stopwatch& stopwatch) {
-    Matrix<T> a(problem.context(), 0, 0);
-    std::optional<Bidiagonal<T>> factors;
-    const auto restore = [&] {
-      factors.reset();
-      a = problem.matrix().clone();
-    };
-    return stopwatch.time(
-        {restore, [&] { factors.emplace(std::move(a)); }, [&] { return residual(problem, *factors); }});
+    return time_decomposition(problem, stopwatch, bidiagonal<T>,
+                              [&](const Bidiagonal<T>& factors) { return residual(problem, factors); });
   }
 
   static PeerTiming peer(Problem<T>& problem, const Stopwatch& stopwatch) {

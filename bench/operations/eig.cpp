@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "bench/operations/factor_checks.hpp"
+#include "bench/operations/factorization.hpp"
 #include "bench/peers/dense_peer.hpp"
 #include "tessera/eigen.hpp"
 
@@ -56,21 +57,17 @@ struct EigenBench {
   }
 
   static Timing tessera(Problem<T>& problem, const Stopwatch& stopwatch) {
-    Matrix<T> a(problem.context(), 0, 0);
-    Eigensystem<T> result{{}, a.clone(), {}};
-    const auto restore = [&] {
-      result.vectors = Matrix<T>(problem.context(), 0, 0);
-      a = problem.matrix().clone();
-    };
-    const auto work = [&] {
-      if constexpr (with_vectors) {
-        result = eig(std::move(a));
-      } else {
-        result.values = eigenvalues(std::move(a));
-      }
-    };
-    return stopwatch.time(
-        {restore, work, [&] { return residual(problem, result.values, as_operator(result.vectors)); }});
+    if constexpr (with_vectors) {
+      return time_decomposition(
+          problem, stopwatch, [](Matrix<T> a) { return eig(std::move(a)); },
+          [&](const Eigensystem<T>& found) {
+            return residual(problem, found.values, as_operator(found.vectors));
+          });
+    } else {
+      return time_decomposition(
+          problem, stopwatch, [](Matrix<T> a) { return eigenvalues(std::move(a)); },
+          [&](const Values& values) { return invariants_residual(problem, values); });
+    }
   }
 
   // Times solve(a) on copies of the matrix. It leaves the vectors in `a`, or in `z` if there is one.

@@ -2,14 +2,11 @@
 #pragma once
 
 #include <functional>
-#include <optional>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "bench/peers/products.hpp"
 #include "bench/problem.hpp"
-#include "bench/stopwatch.hpp"
 
 namespace tessera::bench {
 
@@ -49,20 +46,6 @@ double orthogonality_error(const Problem<T>& problem, const Operator<T>& q) {
   Matrix<T> difference = q(Op::adjoint, q(Op::none, x));
   add(-1, Op::none, x, 1, difference);
   return norm(Norm::frobenius, difference) / norm(Norm::frobenius, x);
-}
-
-/// Times `decompose(Matrix<T>)` on copies of the problem's matrix, and checks each result with `residual`.
-template <Scalar T, class Decompose, class Residual>
-Timing time_decomposition(Problem<T>& problem, const Stopwatch& stopwatch, Decompose decompose,
-                          Residual residual) {
-  Matrix<T> a(problem.context(), 0, 0);
-  std::optional<std::invoke_result_t<Decompose, Matrix<T>>> result;
-  const auto restore = [&] {
-    result.reset();
-    a = problem.matrix().clone();
-  };
-  return stopwatch.time(
-      {restore, [&] { result.emplace(decompose(std::move(a))); }, [&] { return residual(*result); }});
 }
 
 }  // namespace tessera::bench

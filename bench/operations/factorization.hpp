@@ -9,6 +9,20 @@
 
 namespace tessera::bench {
 
+/// Times `decompose(Matrix<T>)` on copies of the problem's matrix, and checks each result with `residual`.
+template <Scalar T, class Decompose, class Residual>
+Timing time_decomposition(Problem<T>& problem, const Stopwatch& stopwatch, Decompose decompose,
+                          Residual residual) {
+  Matrix<T> a(problem.context(), 0, 0);
+  std::optional<std::invoke_result_t<Decompose, Matrix<T>>> result;
+  const auto restore = [&] {
+    result.reset();
+    a = problem.matrix().clone();
+  };
+  return stopwatch.time(
+      {restore, [&] { result.emplace(decompose(std::move(a))); }, [&] { return residual(*result); }});
+}
+
 /// Times `factorize(Matrix<T>)` on copies of the problem's matrix. Unless `with_solve`, the solve with its
 /// result only checks the factors, after the clock has stopped.
 template <Scalar T, class Factorize>

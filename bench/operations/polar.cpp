@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "bench/operations/factor_checks.hpp"
+#include "bench/operations/factorization.hpp"
 #include "bench/peers/svd.hpp"
 
 namespace tessera::bench {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bench/operations/factor_checks.hpp"
+#include "bench/operations/factorization.hpp"
 #include "bench/peers/svd.hpp"
 
 namespace tessera::bench {
