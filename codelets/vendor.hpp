@@ -3,10 +3,13 @@
 
 #include <complex>
 #include <stdexcept>
+#include <string>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 
 #include "runtime/worker.hpp"
+#include "tessera/error.hpp"
 #include "tiles/block.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -29,8 +32,12 @@ constexpr auto routine(Routines... versions) {
   return std::get<index>(std::tuple(versions...));
 }
 
-// Tile sizes and panel heights fit the libraries' integers.
-inline int narrow(Index size) { return static_cast<int>(size); }
+// Tiles fit the libraries' integers, but the panel of a very tall matrix may not.
+inline int narrow(Index size) {
+  if (std::in_range<int>(size)) return static_cast<int>(size);
+  throw Error(ErrorKind::invalid_argument,
+              "a panel has " + std::to_string(size) + " rows, which is more than BLAS can count");
+}
 
 // The op that gives a block from what is stored.
 template <class T>
