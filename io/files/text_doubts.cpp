@@ -119,6 +119,12 @@ std::string TableDoubts::settle_punctuation() const {
 }
 
 std::string TableDoubts::settle_single_column() const {
+  // MATLAB ends its rows with semicolons.
+  if (cols_ == 1 && layout_.separator == ';' && !layout_.separator_is_stated && comma_.line != 0) {
+    return fmt::format(
+        "read {} in line {} as one number with a decimal comma; for two, remove the semicolons", comma_.text,
+        comma_.line);
+  }
   if (!may_be_one_column_ || cols_ != 2) return "";
   if (padded_.line != 0) {
     throw lines_.error(

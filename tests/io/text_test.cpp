@@ -79,6 +79,7 @@ TEST(Text, TellsAColumnOfDecimalCommasFromTwoColumns) {
   expect_refused("1,5\n2,05\n", "line 2: '2,05' may be one number or two");
   expect_refused("1,5\n-0,5\n", "line 2: '-0,5' may be one number or two");
   expect_refused("1,50E+00\n2,00E-03\n", "line 2: '2,00E-03' may be one number or two");
+  expect_warning("1,2;\n3,4;\n", {{1.2}, {3.4}}, "remove the semicolons");
   expect_refused("1\n2,5\n", "sep=;");
   expect_refused("1,5\n2\n", "sep=;");
 }
