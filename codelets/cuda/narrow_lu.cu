@@ -143,7 +143,18 @@ __device__ int choose_pivot(Board* boards, unsigned step, const Bid& own, const 
   return chosen;
 }
 
-// The row turns by one entry a step, so that the loop needs no unrolling to keep it in registers.
+// The row turns by one entry a step, so that the loop over steps needs no unrolling to keep it in registers.
+template <Scalar T>
+__device__ void eliminate_and_turn(Row<T>& row, const Row<T>& pivot, bool is_below) {
+  constexpr int width = NarrowLu<T>::widest;
+  const Number<T> multiplier = is_below ? ratio(row.entries[0], pivot.entries[0]) : Number<T>{};
+  const Number<T> finished = is_below ? multiplier : row.entries[0];
+#pragma unroll
+  for (int k = 1; k < width; ++k)
+    row.entries[k - 1] = minus_product(row.entries[k], multiplier, pivot.entries[k]);
+  row.entries[width - 1] = finished;
+}
+
 template <Scalar T>
 __global__ void __launch_bounds__(rows_per_block)
     factor_narrow(Number<T>* a, Index ld, int rows, int cols, int first, Board* boards, Move* moves,
@@ -164,14 +175,7 @@ __global__ void __launch_bounds__(rows_per_block)
                                     bids ? bid_for(row.entries[0], place) : Bid{}, row, width - j, pivot);
     if (origin == 0) pivots[first + j] = first + chosen + 1;
     if (place == chosen || place == j) place = chosen + j - place;
-
-    const bool is_below = place > j && !(pivot.entries[0] == Number<T>{});
-    const Number<T> multiplier = is_below ? ratio(row.entries[0], pivot.entries[0]) : Number<T>{};
-    const Number<T> finished = is_below ? multiplier : row.entries[0];
-#pragma unroll
-    for (int k = 1; k < width; ++k)
-      row.entries[k - 1] = minus_product(row.entries[k], multiplier, pivot.entries[k]);
-    row.entries[width - 1] = finished;
+    eliminate_and_turn(row, pivot, place > j && !(pivot.entries[0] == Number<T>{}));
   }
 
   if (origin >= rows) return;
