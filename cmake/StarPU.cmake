@@ -8,6 +8,7 @@ endif()
 
 set(starpu_is_private ON)
 set(install_starpu ${PROJECT_SOURCE_DIR}/scripts/install-starpu)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${install_starpu} scripts/starpu.patch)
 if(TESSERA_CUDA)
   list(APPEND install_starpu ${CMAKE_CUDA_COMPILER})
 endif()

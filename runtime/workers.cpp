@@ -16,6 +16,7 @@
 #include "runtime/memory/gpu_memory.hpp"
 #include "runtime/memory/interface.hpp"
 #include "runtime/scheduler.hpp"
+#include "runtime/starpu_settings.hpp"
 
 #if TESSERA_CUDA
 #include "runtime/cuda.hpp"
@@ -30,26 +31,6 @@ std::mutex workers_mutex;
 std::condition_variable workers_stopped;
 bool starpu_is_up = false;
 int calls_in_progress = 0;
-
-// StarPU takes some settings from the environment alone. The host program's values return afterwards.
-class TemporaryEnvironment {
- public:
-  TemporaryEnvironment() = default;
-  TemporaryEnvironment(const TemporaryEnvironment&) = delete;
-  TemporaryEnvironment& operator=(const TemporaryEnvironment&) = delete;
-  ~TemporaryEnvironment() {
-    for (const auto& [name, value] : saved_) value ? setenv(name, value->c_str(), 1) : unsetenv(name);
-  }
-
-  void set(const char* name, Index value) {
-    const char* previous = std::getenv(name);
-    saved_.emplace_back(name, previous == nullptr ? std::nullopt : std::optional<std::string>(previous));
-    setenv(name, std::to_string(value).c_str(), 1);
-  }
-
- private:
-  std::vector<std::pair<const char*, std::optional<std::string>>> saved_;
-};
 
 // An unpatched StarPU resets the GPUs when it first measures their bus, so another process does that.
 [[maybe_unused]] void protect_gpu_allocations() {
@@ -77,6 +58,19 @@ starpu_conf configuration(const Placement& placement, int cpu_count) {
   return conf;
 }
 
+StarpuSettings settings_for(const Placement& placement) {
+  StarpuSettings settings{
+      {"STARPU_SILENT", "1"}, {"STARPU_BUS_NOMINAL", "1"}, {"STARPU_WORKERS_NOBIND", "1"}};
+  if (placement.gpus.empty()) return settings;
+  // StarPU would keep writing tiles back to the host, even with memory to spare.
+  settings["STARPU_MINIMUM_CLEAN_BUFFERS"] = "0";
+  settings["STARPU_NWORKER_PER_CUDA"] = std::to_string(scheduler::workers_per_gpu);
+  settings["STARPU_CUDA_THREAD_PER_WORKER"] = "1";
+  // With room for a second task, a busy worker keeps calling the scheduler, which yields its core.
+  settings["STARPU_CUDA_PIPELINE"] = "2";
+  return settings;
+}
+
 }  // namespace
 
 std::shared_ptr<Workers> Workers::share(const Placement& placement, const Options& options) {
@@ -99,22 +93,9 @@ Workers::Workers(Placement placement, const Options& options)
     gpu_failure_ = error;
     placement_.gpus.clear();
   }
-  TemporaryEnvironment environment;
-  environment.set("STARPU_SILENT", 1);
-  environment.set("STARPU_BUS_NOMINAL", 1);
-  environment.set("STARPU_WORKERS_NOBIND", 1);
-  if (!placement_.gpus.empty()) {
-    // StarPU would keep writing tiles back to the host, even with memory to spare.
-    environment.set("STARPU_MINIMUM_CLEAN_BUFFERS", 0);
-    environment.set("STARPU_NWORKER_PER_CUDA", scheduler::workers_per_gpu);
-    environment.set("STARPU_CUDA_THREAD_PER_WORKER", 1);
-    // With room for a second task, a busy worker keeps calling the scheduler, which yields its core.
-    environment.set("STARPU_CUDA_PIPELINE", 2);
-  }
-
   starpu_conf conf = configuration(placement_, cpu_count_);
   conf.sched_policy = scheduler::policy([this] { bind_calling_worker(); });
-  if (const int status = starpu_init(&conf); status != 0) {
+  if (const int status = start_starpu(conf, settings_for(placement_)); status != 0) {
     if constexpr (has_cuda) gpu_memory::stop();
     throw Error(ErrorKind::device, fmt::format("StarPU did not start: {}", std::strerror(-status)));
   }

@@ -10,7 +10,7 @@ function(tessera_add_process_test test)
 endfunction()
 
 foreach(test IsStartedAndEndedForAHostWithoutIt IsLeftToAHostThatStartedIt MayEndBeforeAContext
-    ServesTwoThreadsWithAContextEach KeepsTheHostsSettingsAndPrintsNothing)
+    ServesTwoThreadsWithAContextEach KeepsTheHostsSettingsAndPrintsNothing IsNotTouchedWhileTheWorkersStart)
   tessera_add_process_test(${test} CPU_RANKS 1 2 GPU_RANKS 1 2)
 endforeach()
 

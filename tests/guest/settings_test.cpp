@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cfenv>
 #include <clocale>
 #include <csignal>
@@ -12,6 +13,7 @@
 #include <filesystem>
 #include <set>
 #include <string>
+#include <thread>
 
 #include "tests/guest/new_machine.hpp"
 #include "tests/guest/work.hpp"
@@ -72,6 +74,20 @@ TEST_F(NewMachine, KeepsTheHostsSettingsAndPrintsNothing) {
   // The CUDA driver keeps its own cache there, and a StarPU without our patch its measurements.
   std::filesystem::remove_all(home + "/.nv");
   if constexpr (TESSERA_PRIVATE_STARPU != 0) EXPECT_TRUE(std::filesystem::is_empty(home));
+}
+
+TEST(Environment, IsNotTouchedWhileTheWorkersStart) {
+  if constexpr (TESSERA_PRIVATE_STARPU == 0) GTEST_SKIP() << "this StarPU has no other source of settings";
+  MPI_Init(nullptr, nullptr);
+  std::atomic<bool> was_set = false;
+  {
+    const std::jthread reader([&](const std::stop_token& end) {
+      while (!end.stop_requested() && !was_set) was_set = std::getenv("STARPU_WORKERS_NOBIND") != nullptr;
+    });
+    for (int start = 0; start < 10; ++start) context_on(MPI_COMM_WORLD);
+  }
+  EXPECT_FALSE(was_set);
+  MPI_Finalize();
 }
 
 }  // namespace
