@@ -42,6 +42,7 @@ program self_consistent_field
   gap = levels(sites / 2 + 1) - levels(sites / 2)
   if (rank == 0) print "(a, i0, 2(a, f10.8))", "after ", step, " steps the gap is ", gap, ", truly ", &
       exact_gap()
+  deallocate (rows, cols, density, next)
   call tessera_destroy(context)
   call MPI_Finalize(ierror)
   if (abs(gap - exact_gap()) > 1e-7_dp) error stop 1

@@ -2,6 +2,9 @@
 find_program(TESSERA_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 add_library(test-network-disk MODULE network_disk.cpp)
+# It is preloaded into the system's programs too, which have no sanitizer.
+target_compile_options(test-network-disk PRIVATE -fno-sanitize=all)
+target_link_options(test-network-disk PRIVATE -fno-sanitize=all)
 
 set(environment PYTHONDONTWRITEBYTECODE=1 TESSERA_BIN=$<TARGET_FILE_DIR:tessera_command>
   TESSERA_MPIEXEC=${MPIEXEC_EXECUTABLE} TESSERA_NETWORK_DISK=$<TARGET_FILE:test-network-disk>)

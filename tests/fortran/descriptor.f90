@@ -58,5 +58,6 @@ program descriptor
   call tessera_destroy(a)
   call tessera_destroy(context)
   call blacs_gridexit(blacs)
+  deallocate (local, flat)
   call MPI_Finalize(ierror)
 end program descriptor
