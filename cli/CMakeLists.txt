@@ -10,6 +10,3 @@ add_executable(tessera_command main.cpp)
 tessera_check_warnings(tessera_command)
 target_link_libraries(tessera_command PRIVATE tessera_cli)
 set_target_properties(tessera_command PROPERTIES OUTPUT_NAME tessera)
-
-# It looks for tessera-bench beside itself.
-configure_file(${PROJECT_SOURCE_DIR}/tools/tessera-sweep ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tessera-sweep COPYONLY)

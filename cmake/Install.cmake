@@ -40,7 +40,7 @@ if(TESSERA_PROGRAMS)
     tessera_set_search_path(${command} $ORIGIN/${bin_to_lib})
     install(TARGETS ${command})
   endforeach()
-  install(PROGRAMS tools/tessera-sweep TYPE BIN)
+  install(PROGRAMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tessera-sweep TYPE BIN)
 endif()
 
 install(FILES README.md DESTINATION ${doc_folder})

@@ -1,6 +1,4 @@
 # The programs as real processes: killed, interrupted, short of disk, and spread over hosts.
-find_program(TESSERA_PYTHON python3 HINTS /usr/bin REQUIRED)
-
 add_library(test-network-disk MODULE network_disk.cpp)
 # It is preloaded into the system's programs too, which have no sanitizer.
 target_compile_options(test-network-disk PRIVATE -fno-sanitize=all)

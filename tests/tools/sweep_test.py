@@ -11,7 +11,7 @@ from typing import Any
 
 from jobs import BENCH, MPIEXEC, JobTest, is_running, wait_until
 
-SWEEP = [sys.executable, str(Path(__file__).parents[2] / "tools" / "tessera-sweep"), "--bench", BENCH]
+SWEEP = [sys.executable, str(Path(BENCH).with_name("tessera-sweep"))]
 needs_matplotlib = unittest.skipUnless(importlib.util.find_spec("matplotlib"), "there is no matplotlib")
 
 
