@@ -136,7 +136,8 @@ typedef struct tessera_options {
   int64_t reserved[16];
 } tessera_options;
 
-/// Starts MPI if the program has not, and then also finalizes it at exit.
+/// Starts MPI if the program has not, and then also finalizes it at exit. Until MPI runs, a rank with a null
+/// result or a misplaced enumerator fails alone.
 tessera_status tessera_context_create(MPI_Comm comm, const tessera_options* options,
                                       tessera_context** context);
 
