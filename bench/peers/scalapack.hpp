@@ -49,8 +49,9 @@ class Scalapack {
           rows_(rows),
           cols_(cols),
           stride_(std::max<Index>(1, peer.share(rows, peer.place_.row, peer.grid_.rows))),
-          values_(static_cast<std::size_t>(
-              stride_ * std::max<Index>(1, peer.share(cols, peer.place_.col, peer.grid_.cols)))),
+          // OpenBLAS 0.3.21's complex gemv reads one entry past the end of a row, hence a spare column.
+          values_(
+              static_cast<std::size_t>(stride_ * (peer.share(cols, peer.place_.col, peer.grid_.cols) + 1))),
           descriptor_{1,
                       peer.handle_,
                       static_cast<int>(rows),

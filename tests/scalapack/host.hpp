@@ -78,6 +78,8 @@ class Embedded {
     local = held_.array<T>({.leading_dimension = ld_}, [&](Index i, Index j) {
       return contains(i, j) ? values(i - at.row, j - at.col) : 5;
     });
+    // OpenBLAS 0.3.21's complex gemv reads one entry past the end of a row, hence a spare column.
+    local.resize(local.size() + static_cast<std::size_t>(ld_));
     descriptor = {1,
                   grid.handle,
                   static_cast<int>(at.row + rows_ + 3),

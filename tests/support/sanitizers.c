@@ -1,10 +1,16 @@
 // scripts/sanitize links this into every program.
+#include <stdlib.h>
+
+// NOLINTBEGIN(readability-identifier-naming): other libraries call these by name
 
 // Open MPI unloads its plug-ins. What they held would then look leaked, by code that has no name.
 int dlclose(void* library) {
   (void)library;
   return 0;
 }
+
+// ScaLAPACK's buffers get a margin: OpenBLAS 0.3.21's complex gemv reads past them, off a sanitized heap.
+char* PB_Cmalloc(int bytes) { return bytes > 0 ? malloc((size_t)bytes + 64) : NULL; }
 
 // What other libraries lose, mostly while they start. Their stacks end at the first function without a frame
 // pointer, which for some of Open MPI's blocks is in hwloc or in the C library.
@@ -27,3 +33,5 @@ const char* __asan_default_options(void) {
 }
 
 const char* __ubsan_default_options(void) { return "halt_on_error=1:print_stacktrace=1"; }
+
+// NOLINTEND(readability-identifier-naming)
