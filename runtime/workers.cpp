@@ -63,11 +63,11 @@ StarpuSettings settings_for(const Placement& placement) {
       {"STARPU_SILENT", "1"}, {"STARPU_BUS_NOMINAL", "1"}, {"STARPU_WORKERS_NOBIND", "1"}};
   if (placement.gpus.empty()) return settings;
   // StarPU would keep writing tiles back to the host, even with memory to spare.
-  settings["STARPU_MINIMUM_CLEAN_BUFFERS"] = "0";
-  settings["STARPU_NWORKER_PER_CUDA"] = std::to_string(scheduler::workers_per_gpu);
-  settings["STARPU_CUDA_THREAD_PER_WORKER"] = "1";
+  settings.emplace("STARPU_MINIMUM_CLEAN_BUFFERS", "0");
+  settings.emplace("STARPU_NWORKER_PER_CUDA", std::to_string(scheduler::workers_per_gpu));
+  settings.emplace("STARPU_CUDA_THREAD_PER_WORKER", "1");
   // With room for a second task, a busy worker keeps calling the scheduler, which yields its core.
-  settings["STARPU_CUDA_PIPELINE"] = "2";
+  settings.emplace("STARPU_CUDA_PIPELINE", "2");
   return settings;
 }
 
