@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <starpu_config.h>
 
 #include <algorithm>
 #include <optional>
@@ -18,7 +19,7 @@ Matrix<double> min_of_indices(const Context& context) {
 TEST(LifeCycle, StartsMpiAndRestartsTheWorkers) {
   for (const int threads : {1, 3, 2}) {
     const Context context(MPI_COMM_WORLD, {.threads = threads});
-    EXPECT_EQ(context.resources().at(0).threads, threads);
+    EXPECT_EQ(context.resources().at(0).threads, std::min(threads, STARPU_MAXCPUS));
     EXPECT_EQ(lu(min_of_indices(context)).log_det().log_abs, 0);
   }
 }
