@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
+#include <span>
 
 #include "algorithms/condition.hpp"
 #include "algorithms/copy.hpp"
@@ -15,7 +17,7 @@ namespace tessera::detail {
 namespace {
 
 template <Scalar T>
-void multiply_rows(const std::vector<double>& factors, const TileView<T>& column) {
+void multiply_rows(std::span<const double> factors, const TileView<T>& column) {
   std::vector<T> x(factors.size());
   load(column, column_major(x.data(), column.rows, 1));
   for (std::size_t i = 0; i < x.size(); ++i) x[i] *= static_cast<Real<T>>(factors[i]);
@@ -30,7 +32,7 @@ double rounding_distance(Index dimensions) {
 
 // An estimate of 1 / ‖(R / lengths)⁻¹‖₁: how far the columns, scaled to length 1, are from dependent ones.
 template <Scalar T>
-double distance_from_dependence(const TileView<T>& r, const std::vector<double>& lengths) {
+double distance_from_dependence(const TileView<T>& r, std::span<const double> lengths) {
   return estimate_rcond<T>(r, 1, [&](Op op, const TileView<T>& x) {
     if (op != Op::none) multiply_rows(lengths, x);
     solve_triangular(with_op(op, upper(r)), x);
@@ -66,12 +68,25 @@ Conditioning conditioning_of(const BalancedTriangle<T>& triangle, Index rows) {
     sines.push_back(std::abs(diagonal[j]) / lengths[j]);
   }
 
-  const double sharpest = std::ranges::min(sines);
-  const double distance = sharpest > 0 ? std::min(distance_from_dependence(r, lengths), sharpest) : 0;
+  const auto distance_of_first = [&](Index count) {
+    const auto size = static_cast<std::size_t>(count);
+    const double sharpest = std::ranges::min(std::span(sines).first(size));
+    if (sharpest == 0) return 0.0;
+    return std::min(distance_from_dependence(part(r, 0, 0, count, count), std::span(lengths).first(size)),
+                    sharpest);
+  };
+  const double distance = distance_of_first(r.cols);
   const double rcond = distance > 0 ? distance / largest_of(one_norms) : 0;
   if (distance >= rounding_distance<T>(rows - r.cols)) return {rcond, {}};
-  const double least = std::max(sharpest, rounding_distance<T>(rows));
-  return {rcond, std::ranges::find_if(sines, [&](double sine) { return sine <= least; }) - sines.begin() + 1};
+
+  // The sines alone can pass over the first dependent column, if those before it are ill conditioned.
+  Index independent = 0;
+  Index dependent = r.cols;
+  while (dependent - independent > 1) {
+    const Index count = std::midpoint(independent, dependent);
+    (distance_of_first(count) >= rounding_distance<T>(rows - count) ? independent : dependent) = count;
+  }
+  return {rcond, dependent};
 }
 TESSERA_INSTANTIATE(conditioning_of);
 

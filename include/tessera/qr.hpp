@@ -35,8 +35,8 @@ class Qr {
   /// An estimate of 1 / (‖R‖₁ ‖R⁻¹‖₁), once R's columns are scaled to length 1. Needs m ≥ n.
   [[nodiscard]] double rcond() const;
 
-  /// If A is rank deficient to working precision, a column that is nearest to the span of those before it,
-  /// counted from 1. The scale of the columns plays no part. Needs m ≥ n.
+  /// If A is rank deficient to working precision, the first column that those before it span, counted from 1.
+  /// The scale of the columns plays no part. Needs m ≥ n.
   [[nodiscard]] std::optional<Index> dependent_column() const;
 
   /// The first min(m, n) columns of Q, and all m of them.
@@ -67,7 +67,7 @@ template <Scalar T>
 }
 
 /// The X that minimizes ‖A X − B‖ if A is tall, and the X of least norm with A X = B if it is wide. Throws
-/// `singular` if A is rank deficient to working precision, with the index of a dependent column or row.
+/// `singular` if A is rank deficient to working precision, and names the first dependent column or row.
 template <Scalar T>
 [[nodiscard]] Matrix<T> least_squares(Matrix<T> a, const Matrix<T>& b);
 

@@ -478,7 +478,7 @@ tessera_status tessera_factors_rcond(const tessera_factors* factors, double* rco
 /// LDL: the backward error is about this many roundings.
 tessera_status tessera_factors_growth(const tessera_factors* factors, double* growth);
 
-/// QR: a column that depends on those before it to working precision, counted from 1, or else 0.
+/// QR: the first column that depends on those before it to working precision, counted from 1, or else 0.
 tessera_status tessera_factors_dependent_column(const tessera_factors* factors, int64_t* column);
 
 typedef int tessera_factor;

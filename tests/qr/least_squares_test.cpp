@@ -86,7 +86,17 @@ TEST(LeastSquares, FindsDummyVariablesThatAddUpToTheIntercept) {
 
 TEST(LeastSquares, FindsDependenceThatTheDiagonalHides) {
   const Dense a(70, 60, [](Index i, Index j) { return i < j ? -1 : static_cast<int>(i == j); });
-  EXPECT_TRUE(qr(a.on<double>(context())).dependent_column().has_value());
+  // The inverse of k columns, scaled to length 1, has the norm 1.35 · 2^(k − 1).
+  EXPECT_EQ(qr(a.on<double>(context())).dependent_column(), 49);
+}
+
+TEST(LeastSquares, NamesTheFirstDependentColumnThoughALaterOneIsPlainer) {
+  Dense a = random<double>(40, 12);
+  for (Index i = 0; i < a.rows(); ++i) {
+    a(i, 5) = a(i, 2) + 1e-6 * a(i, 6);
+    a(i, 9) = 0;
+  }
+  for (const Index size : {3, 5, 40}) EXPECT_EQ(qr(a.on<double>(context(), size)).dependent_column(), 7);
 }
 
 TEST(LeastSquares, SolvesIllConditionedProblemsOfFullRank) {
