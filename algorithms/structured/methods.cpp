@@ -41,6 +41,21 @@ Elimination<T> eliminate_by(Method method, Graph& graph, const Displacement<T>& 
   return {determinant.as_log_det<T>(), inverse};
 }
 
+// Riding along is more accurate than the inverse's generators are, but costs O(n²) a column.
+constexpr Index most_riding = 7;
+
+template <Scalar T>
+TileView<T> solved_by_riding(const Displacement<T>& t, const TileView<T>& b) {
+  const TileView<T> x = blank_matrix<T>(b.graph(), b.rows, b.cols, b.tile());
+  for (Index j = 0; j < b.cols; j += most_riding) {
+    const Index cols = std::min(most_riding, b.cols - j);
+    const Tile<T> riders = join_columns(part(b, 0, j, b.rows, cols));
+    eliminate_pivoted<T>(b.graph(), t, Wanted::determinant, riders);
+    deal_columns(riders, part(x, 0, j, b.rows, cols));
+  }
+  return x;
+}
+
 // From the fastest to the safest.
 template <Scalar T>
 std::vector<Method> methods_to_try(const Machine& machine, const Displacement<T>& t, Method chosen) {
@@ -111,9 +126,17 @@ class CheckedElimination {
     result.accuracy = {method, std::numeric_limits<double>::quiet_NaN()};
     if (!checks_) return result;
 
-    result.residual = residual_of(product_, probe_of(result.solutions), probe_of(riders_)).relative;
+    const Residual<T> left = residual_of(product_, probe_of(result.solutions), probe_of(riders_));
+    result.residual = left.relative;
     const bool pivoted = method == Method::pivoted;
-    const double visible = visible_error(result.residual, t_.n);
+    double visible = visible_error(left.relative, t_.n);
+    if (visible > tolerance_ && !has_no_digits(visible)) {
+      // The probe may be nearly at right angles to a null vector. Its residual is not, and will not shrink.
+      const TileView<T> correction =
+          pivoted ? solved_by_riding(t_, left.columns) : mapped(result.elimination.inverse, left.columns);
+      const double remaining = residual_of(product_, correction, left.columns).relative;
+      if (has_no_digits(remaining)) visible = remaining;
+    }
     const double estimate = std::max(visible, hidden_error(pivoted, t_.n, epsilon_of<T>));
     // A solution does not depend on the product of the pivots.
     result.doubt = wanted == Wanted::determinant ? estimate : visible;
@@ -142,21 +165,6 @@ double refine(const LinearMap<T>& t, const LinearMap<T>& inverse, const TileView
     if (next.relative < residual.relative) std::tie(x, residual) = std::pair(corrected, next);
   }
   return residual.relative;
-}
-
-// Riding along is more accurate than the inverse's generators are, but costs O(n²) a column.
-constexpr Index most_riding = 7;
-
-template <Scalar T>
-TileView<T> solved_by_riding(const Displacement<T>& t, const TileView<T>& b) {
-  const TileView<T> x = blank_matrix<T>(b.graph(), b.rows, b.cols, b.tile());
-  for (Index j = 0; j < b.cols; j += most_riding) {
-    const Index cols = std::min(most_riding, b.cols - j);
-    const Tile<T> riders = join_columns(part(b, 0, j, b.rows, cols));
-    eliminate_pivoted<T>(b.graph(), t, Wanted::determinant, riders);
-    deal_columns(riders, part(x, 0, j, b.rows, cols));
-  }
-  return x;
 }
 
 template <Scalar T>

@@ -155,6 +155,26 @@ TEST(Estimate, NoticesASingleNullVectorOfALargeMatrix) {
   }
 }
 
+// Among so many, some null vectors are nearly at right angles to the probe.
+TEST(Estimate, CallsEverySylvesterMatrixWithACommonRootSingular) {
+  const Context default_tiles(MPI_COMM_WORLD, {.device = device()});
+  std::mt19937_64 bits(1);
+  for (int trial = 0; trial < 600; ++trial) {
+    const double root = trial % 3 - 1;
+    const auto with_the_root = [&] {
+      std::vector<double> coefficients(12);
+      for (std::size_t k = 0; k + 1 < coefficients.size(); ++k) {
+        const double of_cofactor = 2 * static_cast<double>(bits() % 100) - 99;
+        coefficients[k] += of_cofactor;
+        coefficients[k + 1] -= root * of_cofactor;
+      }
+      return coefficients;
+    };
+    const std::vector<double> f = with_the_root();
+    EXPECT_TRUE(log_det(sylvester<double>(default_tiles, f, with_the_root())).singular) << "trial " << trial;
+  }
+}
+
 TEST(Estimate, CoversTheDriftOfALongEliminationWithoutPivoting) {
   const Context default_tiles(MPI_COMM_WORLD, {.device = device()});
   std::vector<float> column(30000);
