@@ -42,10 +42,11 @@ Balance balance_block_toeplitz(const Displacement<T>& t) {
   return {{exponent, exponent}, columns};
 }
 
+// Both polynomials come near 1, however moderate, or the larger one's errors would fall on the other's rows.
 template <Scalar T>
 Balance balance_sylvester(const Displacement<T>& t) {
-  const int of_f = unless_moderate(exponent_of(t.b(0)));
-  const int of_g = unless_moderate(exponent_of(t.b(1)));
+  const int of_f = exponent_of(t.b(0)).value_or(0);
+  const int of_g = exponent_of(t.b(1)).value_or(0);
   return {{of_f, of_g}, {0, 0, of_f, of_g}};
 }
 

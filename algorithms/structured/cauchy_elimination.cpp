@@ -27,8 +27,39 @@ template <class R>
 struct Outcome {
   std::vector<Pivot<R>> pivots;
   Index first_unsafe;  // the start of the first panel with a zero pivot or a large multiplier, or else n
-  Basis basis;
+  Gram live;
+  double skew;
 };
+
+// Rows, and the slab at whose home they are measured.
+template <class R>
+using RowsAt = std::pair<LineTile<R>, const Slab<R>*>;
+
+struct Measures {
+  Gram gram;
+  double alarm = 0;
+};
+
+template <class R>
+Measures measure(const Generators<R>& c, const std::vector<RowsAt<R>>& parts) {
+  const Index entries = c.rank * c.rank;
+  Reply<std::complex<double>> reply(c.graph(), std::ssize(parts) * (entries + 1));
+  for (Index count = 0; const auto& [rows, slab] : parts)
+    survey_rows(rows, *slab, reply.slots(count++ * (entries + 1), entries + 1));
+
+  Measures found{Gram(c.rank)};
+  std::vector<std::complex<double>>& sums = found.gram.entries;
+  // Typically no alarm has rung, and the basis is still good.
+  const auto calm = [&](Index i) {
+    return i % (entries + 1) % (c.rank + 1) == 0 && i % (entries + 1) < entries ? 1.0 : 0.0;
+  };
+  for (std::size_t i = 0; const std::complex<double> value : reply.take_or(calm)) {
+    const std::size_t entry = i++ % (sums.size() + 1);
+    if (entry < sums.size()) sums[entry] += value;
+    if (entry == sums.size()) found.alarm = std::max(found.alarm, value.real());
+  }
+  return found;
+}
 
 template <class R>
 bool is_zero(const Pivot<R>& pivot) {
@@ -42,7 +73,7 @@ class Rounds {
 
   // The pivots, up to the first that is zero.
   std::vector<Pivot<R>> run() {
-    renew_basis(attempt(0).basis);
+    renew_basis(attempt(0));
     while (done() < n_) {
       if (done() != contested_) {
         run_on_trust();
@@ -71,11 +102,10 @@ class Rounds {
     const Outcome<R> outcome = attempt(end);
     if (outcome.first_unsafe < end) {
       contested_ = outcome.first_unsafe;
-    } else if (outcome.basis.skew > harmful_skew && panels > 1) {
+    } else if (outcome.skew > harmful_skew && panels > 1) {
       length_ = 1;
     } else {
-      length_ =
-          std::clamp<Index>(outcome.basis.skew > growing_skew ? length_ / 2 : length_ * 2, 1, longest_round);
+      length_ = std::clamp<Index>(outcome.skew > growing_skew ? length_ / 2 : length_ * 2, 1, longest_round);
       return accept(outcome);
     }
     c_.slabs = std::move(saved_slabs);
@@ -118,43 +148,33 @@ class Rounds {
 
   // Reads and clears the alarms, and measures the rows that are live from `end` on.
   Outcome<R> survey(Index end) {
-    const Index entries = c_.rank * c_.rank;
     const std::span<const Slab<R>> slabs = c_.slabs_from(done());
-    Reply<std::complex<double>> reply(c_.graph(), (std::ssize(slabs) + 1) * (entries + 1));
-    Index count = 0;
-    const auto next_slots = [&] { return reply.slots(count++ * (entries + 1), entries + 1); };
-    survey_rows(c_.waiting, c_.slab_at(std::max<Index>(end - 1, 0)), next_slots());
-    for (const Slab<R>& slab : slabs) survey_rows(c_.rows_from(end, slab), slab, next_slots());
-
-    std::vector<std::complex<double>> gram(static_cast<std::size_t>(entries));
-    double alarm = 0;
-    // Typically no alarm has rung, and the basis is still good.
-    const auto calm = [&](Index i) {
-      return i % (entries + 1) % (c_.rank + 1) == 0 && i % (entries + 1) < entries ? 1.0 : 0.0;
-    };
-    for (std::size_t i = 0; const std::complex<double> value : reply.take_or(calm)) {
-      const std::size_t entry = i++ % (gram.size() + 1);
-      if (entry < gram.size()) gram[entry] += value;
-      if (entry == gram.size()) alarm = std::max(alarm, value.real());
-    }
+    std::vector<RowsAt<R>> live{{c_.waiting, &c_.slab_at(std::max<Index>(end - 1, 0))}};
+    for (const Slab<R>& slab : slabs) live.emplace_back(c_.rows_from(end, slab), &slab);
+    const auto [gram, alarm] = measure(c_, live);
     if (alarm > 0) {
       for (const Slab<R>& slab : slabs) c_.graph().replicas().discard(*slab.alarm.datum);
     }
-    return {{},
-            n_ - static_cast<Index>(alarm),
-            Basis(std::move(gram), c_.rank, std::numeric_limits<R>::epsilon())};
+    return {{}, n_ - static_cast<Index>(alarm), gram, skew_of(gram, std::numeric_limits<R>::epsilon())};
   }
 
   void accept(const Outcome<R>& outcome) {
     pivots_.insert(pivots_.end(), outcome.pivots.begin(), outcome.pivots.end());
-    renew_basis(outcome.basis);
+    renew_basis(outcome);
     const Index left = n_ - done();
     c_.graph().progress().milestone("pivoted", n_ * n_ - left * (kept_ == Kept::nothing ? left : n_),
                                     n_ * n_);
   }
 
-  void renew_basis(const Basis& basis) {
-    if (basis.skew > tolerable_skew && n_ - done() > c_.rank) orthogonalize(c_, basis, first_in_use());
+  void renew_basis(const Outcome<R>& outcome) {
+    if (outcome.skew <= tolerable_skew || n_ - done() <= c_.rank) return;
+    std::vector<RowsAt<R>> retired;
+    for (const Slab<R>& slab : c_.slabs) {
+      if (kept_ != Kept::nothing && slab.first < done())
+        retired.emplace_back(lines_between(slab.rows, slab.first, 0, done()), &slab);
+    }
+    orthogonalize(c_, outcome.live, retired.empty() ? outcome.live : measure(c_, retired).gram,
+                  first_in_use());
   }
 
   Generators<R>& c_;

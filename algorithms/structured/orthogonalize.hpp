@@ -9,16 +9,22 @@
 
 namespace tessera::detail::cauchy {
 
-// The U for which G U⁻¹ has orthonormal columns, from Gᴴ G.
-struct Basis {
-  Basis(std::vector<std::complex<double>> gram, Index rank, double epsilon);
+// Gᴴ G, over some of G's rows.
+struct Gram {
+  explicit Gram(Index columns) : rank(static_cast<std::size_t>(columns)), entries(rank * rank) {}
 
-  std::vector<std::complex<double>> upper;
-  double skew = 1;  // about half of G's condition number once its columns have one length; at least 1
+  std::complex<double>& operator()(std::size_t i, std::size_t j) { return entries[i + j * rank]; }
+  std::complex<double> operator()(std::size_t i, std::size_t j) const { return entries[i + j * rank]; }
+
+  std::size_t rank;
+  std::vector<std::complex<double>> entries;
 };
 
-// G = G U⁻¹ and B = B Uᵀ, in the slabs from this place on.
+// About half of G's condition number once its columns have one length; at least 1.
+double skew_of(const Gram& gram, double epsilon);
+
+// G = G U⁻¹ and B = B Uᵀ, in the slabs from this place on, so that the live rows get orthonormal columns.
 template <class R>
-void orthogonalize(const Generators<R>& c, const Basis& basis, Index first);
+void orthogonalize(const Generators<R>& c, const Gram& live, const Gram& retired, Index first);
 
 }  // namespace tessera::detail::cauchy

@@ -118,24 +118,25 @@ struct PartialGram {
   }
 };
 
-// G = G U⁻¹ or B = B Uᵀ, for an upper triangle with a real diagonal. Going line by line keeps small lines
-// accurate.
+// G = G U⁻¹ or B = B Uᵀ, for an upper triangle with a real diagonal, and the columns in this order. Going
+// line by line keeps small lines accurate.
 template <class R>
 struct ChangeBasis {
   bool of_rows;
   int rank;
+  const int* order;
   Entries<const Cell<R>> upper;
   Lines<R> lines;
   TESSERA_KERNEL void operator()(Index i, Index /*column*/) const {
     for (int j = 0; j < rank; ++j) {
       Complex<R> sum{};
       if (of_rows) {
-        for (int l = 0; l < j; ++l) sum = plus_product(sum, lines(i, l), upper(l, j));
-        sum = (lines(i, j) - sum) * Complex<R>{1 / upper(j, j).re, 0};
+        for (int l = 0; l < j; ++l) sum = plus_product(sum, lines(i, order[l]), upper(l, j));
+        sum = (lines(i, order[j]) - sum) * Complex<R>{1 / upper(j, j).re, 0};
       } else {
-        for (int l = j; l < rank; ++l) sum = plus_product(sum, lines(i, l), upper(j, l));
+        for (int l = j; l < rank; ++l) sum = plus_product(sum, lines(i, order[l]), upper(j, l));
       }
-      lines(i, j) = sum;
+      lines(i, order[j]) = sum;
     }
   }
 };

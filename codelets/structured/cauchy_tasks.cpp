@@ -171,12 +171,14 @@ void survey_rows(const LineTile<R>& rows, const Slab<R>& slab,
 TESSERA_INSTANTIATE_REAL(survey_rows);
 
 template <class R>
-void change_basis(const SharedArray<Cell<R>>& upper, Index rank, bool of_rows, const LineTile<R>& lines) {
+void change_basis(const SharedArray<Cell<R>>& upper, const SharedArray<int>& order, bool of_rows,
+                  const LineTile<R>& lines) {
+  const Index rank = order.size();
   submit(
       {"change basis"},
       [=](auto& worker, auto block) {
-        const ChangeBasis<R> change{of_rows, static_cast<int>(rank), block_at(upper.on(worker), rank, rank),
-                                    block};
+        const ChangeBasis<R> change{of_rows, static_cast<int>(rank), order.on(worker),
+                                    block_at(upper.on(worker), rank, rank), block};
         for_each_entry(worker, Window{{}, block.rows, 1}, Band::all(), change);
       },
       update(lines));

@@ -72,7 +72,8 @@ void survey_rows(const LineTile<R>& rows, const Slab<R>& slab,
                  const Reply<std::complex<double>>::Slots& slots);
 
 template <class R>
-void change_basis(const SharedArray<Cell<R>>& upper, Index rank, bool of_rows, const LineTile<R>& lines);
+void change_basis(const SharedArray<Cell<R>>& upper, const SharedArray<int>& order, bool of_rows,
+                  const LineTile<R>& lines);
 
 // Copies of the rows that a tournament among the candidates picks as pivots for the columns, without their
 // right-hand sides. It runs at the slab's home.

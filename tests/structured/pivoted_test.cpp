@@ -8,6 +8,7 @@
 
 #include "api/call.hpp"
 #include "tessera/structured.hpp"
+#include "tests/reference/matrices.hpp"
 #include "tests/structured/displacements.hpp"
 #include "tests/support/contexts.hpp"
 
@@ -134,6 +135,34 @@ TEST(Pivoted, SolvesForManyColumnsBeyondTheReachOfTheInversesGenerators) {
   Matrix<double> x = b.on<double>(context());
   EXPECT_LT(solve(a, x, {.method = Method::pivoted}).residual, 1e-3);
   EXPECT_LT(solve_residual<double>(a.dense(), x, b), lapack_bound);
+}
+
+// At an odd order, −1 is a node. A root there ends one column of G in the live rows, but not in the retired.
+TEST(Pivoted, SurvivesAGeneratorThatFadesAway) {
+  const std::vector<double> x_plus_one{1, 1};
+  for (Index degree = 6; degree < 140; degree += 2) {
+    const std::vector<double> f = values_of<double>(random<double>(degree + 1, 1, degree));
+    const Structured<double> a = sylvester<double>(context(), f, x_plus_one);
+    const StructuredLogDet<double> det = log_det(a, {.method = Method::pivoted});
+    double at_minus_one = 0;
+    for (const double coefficient : f) at_minus_one = coefficient - at_minus_one;
+    EXPECT_NEAR(det.log_abs, std::log(std::abs(at_minus_one)), 1e-9) << degree;
+    EXPECT_LT(det.error_estimate, 1e-9) << degree;
+  }
+}
+
+TEST(Pivoted, IsBlindToTheSizesOfTwoPolynomials) {
+  const Dense f = random<double>(21, 1, 1);
+  const Dense g = random<double>(18, 1, 2);
+  const auto estimate = [&](int of_f, int of_g) {
+    const auto times = [](const Dense& p, int exponent) {
+      return values_of<double>(std::exp2(exponent) * p);
+    };
+    return log_det(sylvester<double>(context(), times(f, of_f), times(g, of_g)), {.method = Method::pivoted})
+        .error_estimate;
+  };
+  for (const auto& [of_f, of_g] : {std::pair{7, -7}, {-7, -12}, {300, 2}})
+    EXPECT_LT(estimate(of_f, of_g), 4 * estimate(0, 0)) << of_f << ", " << of_g;
 }
 
 TEST(Pivoted, NeedsNoTournamentForARandomMatrix) {
