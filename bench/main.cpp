@@ -81,7 +81,7 @@ int run_benchmarks(const Settings& settings) {
   std::optional<io::OutputFile> trace_file;
   std::vector<TraceEvent> trace;
   if (!settings.run.trace.empty()) trace_file.emplace(context, settings.run.trace);
-  const Stopwatch stopwatch{context, settings.repeat, true, trace_file ? &trace : nullptr,
+  const Stopwatch stopwatch{context, settings.repeat, !settings.cold, trace_file ? &trace : nullptr,
                             dry_run ? &*dry_run : nullptr};
 
   const std::string method = dry_run ? fmt::format("{} devices: a model, not a measurement", devices)

@@ -67,6 +67,7 @@ Settings parse_settings(io::Words words) {
   app.add_option("--matrix", settings.matrix, "A built-in matrix, for the operation's own")
       ->type_name("NAME");
   io::add_count(app, "--repeat", settings.repeat, "Timed runs, after one to warm up; the default is 3");
+  app.add_flag("--cold", settings.cold, "Do not warm up: the first run pays for handles and memory");
   io::add_run_options(app, settings.run);
   add_dry_run_options(app, dry_run, model);
   app.footer(list_of_operations(names) + io::TestMatrix::catalogue());

@@ -11,7 +11,7 @@ if(TESSERA_CUDA)
 endif()
 
 # Every operation, with its residual checked, on grids that no suite above forms.
-set(operations chol,lu,qr,ldl,ldl-no-pivot,bidiag,solve,det,gemm,eig,eig-values,svd,svd-values,polar,schur,fft,pivoted,auto,auto-solve)
+set(operations chol,lu,qr,ldl,ldl-no-pivot,bidiag,solve,solve-mixed,det,gemm,eig,eig-values,svd,svd-values,polar,schur,fft,pivoted,auto,auto-solve)
 foreach(grid 1x3 2x2 3x2 4x4)
   string(REPLACE x * product ${grid})
   math(EXPR ranks ${product})
