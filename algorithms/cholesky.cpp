@@ -5,6 +5,7 @@
 #include "algorithms/triangular_solve.hpp"
 #include "codelets/gemm.hpp"
 #include "codelets/herk.hpp"
+#include "codelets/lower_tiles.hpp"
 #include "codelets/potrf.hpp"
 #include "codelets/potrf_whole.hpp"
 #include "codelets/trsm.hpp"
@@ -24,6 +25,15 @@ Index steps_by_tiles(const TileView<T>& a) {
   const bool has_room = volume(a.rows, a.rows, sizeof(T)) < room && 8 * volume(rest, rest, sizeof(T)) < room;
   if (machine.devices > 1 || !has_room || a.tile() < 1024 || rest <= a.tile()) return a.tile_rows();
   return ceil_div(a.rows - rest, a.tile());
+}
+
+// The vendor's call only reads A, so that the checks of the input run beside it.
+template <Scalar T>
+void factor_as_one_tile(Priority priority, const TileView<T>& a, Index first_row) {
+  const Index side = aligned_length(a.rows);
+  const TileView<T> l = blank_matrix<T>(a.graph(), side, side, side);
+  potrf_whole(priority, a, l(0, 0), first_row);
+  copy(part(l, 0, 0, a.rows, a.cols), a, Band::lower());
 }
 
 }  // namespace
@@ -47,7 +57,7 @@ void factor_cholesky(const TileView<T>& a, const std::function<void(ColumnRange)
       a.column(k).release_remote_copies();
     }
   });
-  if (steps < n) potrf_whole(critical(steps), a.from(steps, steps), a.corner(steps, steps).row);
+  if (steps < n) factor_as_one_tile(critical(steps), a.from(steps, steps), a.corner(steps, steps).row);
 }
 TESSERA_INSTANTIATE(factor_cholesky);
 

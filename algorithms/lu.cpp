@@ -56,7 +56,8 @@ void apply_lu_step(const TileView<T>& a, Index k, std::span<const Index> pivots,
 }  // namespace
 
 template <Scalar T>
-std::vector<Index> factor_lu(const TileView<T>& a, const LuUpdate<T>& subtract_product) {
+std::vector<Index> factor_lu(const TileView<T>& a, const LuUpdate<T>& subtract_product,
+                             const std::function<void(Index k)>& after_panel) {
   constexpr Index idle_steps = 2;
   std::vector<Index> pivots;
   const Index steps = std::min(a.tile_rows(), a.tile_cols());
@@ -72,6 +73,7 @@ std::vector<Index> factor_lu(const TileView<T>& a, const LuUpdate<T>& subtract_p
         a.graph().progress().elimination_milestone("LU", k, steps);
       }
       apply_lu_step(a, k, pivots, slab, subtract_product);
+      if (after_panel && k >= slab.first) after_panel(k);
     }
   });
   swap_rows_of_l(a, pivots, swapped);

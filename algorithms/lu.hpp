@@ -18,9 +18,10 @@ void update_by_gemm(Priority priority, const Tile<T>& l, const Tile<T>& u, const
   gemm(priority, -1, l, u, 1, c);
 }
 
-// P A = L U, in place. Returns LAPACK's pivots.
+// P A = L U, in place. Returns LAPACK's pivots. after_panel(k) may submit work on the finished a(k, k).
 template <Scalar T>
-std::vector<Index> factor_lu(const TileView<T>& a, const LuUpdate<T>& subtract_product = update_by_gemm<T>);
+std::vector<Index> factor_lu(const TileView<T>& a, const LuUpdate<T>& subtract_product = update_by_gemm<T>,
+                             const std::function<void(Index k)>& after_panel = {});
 
 // B = op(Pᵀ L U)⁻¹ B
 template <Scalar T>

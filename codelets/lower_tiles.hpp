@@ -8,6 +8,12 @@
 
 namespace tessera::detail {
 
+// The fastest products need aligned columns.
+inline Index aligned_length(Index rows) {
+  constexpr Index alignment = 16;
+  return ceil_div(rows, alignment) * alignment;
+}
+
 class LowerTiles {
  public:
   // Appends the view's tiles, as the task should get them.
@@ -21,18 +27,22 @@ class LowerTiles {
         Band::lower());
   }
 
-  // Uninitialized. The fastest products need aligned columns.
+  // Uninitialized.
   template <Scalar T, class Worker>
   [[nodiscard]] Block<T> scratch(Worker& worker) const {
-    constexpr Index alignment = 16;
-    return part(scratch_block<T>(worker, ceil_div(rows_, alignment) * alignment, cols_), 0, 0, rows_, cols_);
+    return part(scratch_block<T>(worker, aligned_length(rows_), cols_), 0, 0, rows_, cols_);
+  }
+
+  template <class Worker, class Element, Scalar T>
+  void join_into(Worker& worker, const std::vector<Block<Element>>& tiles, Block<T> whole) const {
+    for (std::size_t t = 0; t < tiles.size(); ++t)
+      copy_block(worker, tiles[t], piece(whole, t, tiles[t]), band(t));
   }
 
   template <class Worker, Scalar T>
   [[nodiscard]] Block<T> join(Worker& worker, const std::vector<Block<T>>& tiles) const {
     const Block<T> whole = scratch<T>(worker);
-    for (std::size_t t = 0; t < tiles.size(); ++t)
-      copy_block(worker, tiles[t], piece(whole, t, tiles[t]), band(t));
+    join_into(worker, tiles, whole);
     return whole;
   }
 

@@ -6,8 +6,8 @@
 
 namespace tessera::detail {
 
-// As for `potrf`.
+// Leaves L in the leading corner of `l`, and only reads A. It fails as `potrf` does.
 template <Scalar T>
-void potrf_whole(Priority priority, const TileView<T>& a, Index first_row);
+void potrf_whole(Priority priority, const TileView<T>& a, const Tile<T>& l, Index first_row);
 
 }  // namespace tessera::detail

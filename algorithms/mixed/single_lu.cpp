@@ -11,20 +11,15 @@ namespace tessera::detail {
 namespace {
 
 template <Scalar T>
-std::vector<Index> factor_on_tensor_cores(const TileView<T>& a) {
+std::vector<Index> factor_fastest(const TileView<T>& a, const std::function<void(Index)>& after_panel) {
+  if (!a.graph().machine().on_gpu) return factor_lu<T>(a, update_by_gemm<T>, after_panel);
   using Factors = typename TensorCoreUpdates<T>::Factors;
   // A step uses each tile of L again and again, and the tiles of U one after another. The entries of an
   // orthogonal matrix, which are the worst that is common, grow about n times.
   const Factors of_l{.largest = 2, .kept = static_cast<std::size_t>(a.tile_rows())};
   const Factors of_u{.largest = 4 * static_cast<double>(a.rows), .kept = 1};
   TensorCoreUpdates<T> updates(of_l, of_u);
-  return factor_lu<T>(a, std::bind_front(&TensorCoreUpdates<T>::subtract_product, &updates));
-}
-
-template <Scalar T>
-Permutation factor_fastest(const TileView<T>& a) {
-  return permutation_from_pivots(a.graph().machine().on_gpu ? factor_on_tensor_cores(a) : factor_lu(a),
-                                 a.rows);
+  return factor_lu<T>(a, std::bind_front(&TensorCoreUpdates<T>::subtract_product, &updates), after_panel);
 }
 
 // Solves for tile row k of X, and takes its multiples from rows [first, end) of B.
@@ -41,11 +36,17 @@ void substitute_tile_row(Index step, const TileView<Single<T>>& a, const Tile<T>
 
 template <Scalar T>
 SingleLu<T>::SingleLu(const TileView<Single<T>>& a)
-    : factors_(a), permutation_(factor_fastest(a), a.row_tiling()) {
-  for (Index k = 0; k < a.tile_rows(); ++k)
-    lower_inverses_.push_back(inverse_in_double<T>(critical(0), unit_lower(a(k, k))));
-  for (Index k = 0; k < a.tile_rows(); ++k)
-    upper_inverses_.push_back(inverse_in_double<T>(critical(0), upper(a(k, k))));
+    : factors_(a), permutation_(factor_and_invert(), a.row_tiling()) {}
+
+template <Scalar T>
+Permutation SingleLu<T>::factor_and_invert() {
+  // The inverses fill the time in which the last panels leave a device idle.
+  const Priority last{factors_.tile_rows()};
+  const auto invert = [&](Index k) {
+    lower_inverses_.push_back(inverse_in_double<T>(last, unit_lower(factors_(k, k))));
+    upper_inverses_.push_back(inverse_in_double<T>(last, upper(factors_(k, k))));
+  };
+  return permutation_from_pivots(factor_fastest(factors_, invert), factors_.rows);
 }
 
 template <Scalar T>

@@ -1,5 +1,6 @@
 #include "algorithms/spectral/extreme_values.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -13,15 +14,17 @@
 namespace tessera::detail {
 namespace {
 
-// ‖M‖₂, where apply(op, x) returns op(M) x and M has R's size.
+// ‖M‖₂, where apply(op, x) returns op(M) x and M has R's size. The host waits for each length, so it takes
+// one only after `run` products, over which x must stay in range, and around the last.
 template <Scalar T, class Apply>
-ExtremeValue estimate_two_norm(const TileView<T>& r, int products, const Apply& apply) {
+ExtremeValue estimate_two_norm(const TileView<T>& r, int products, int run, const Apply& apply) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   TileView<T> x = random_matrix<T>(r.graph(), r.rows, 1, r.tile());
   double length = norm(Norm::frobenius, x);
-  for (int step = 0; step < products; ++step) {
+  for (int step = 0; step < products;) {
     scale(static_cast<Real<T>>(1 / length), x);
-    x = apply(step % 2 == 0 ? Op::none : Op::adjoint, x);
+    for (const int end = std::clamp(products - 1, step + 1, step + run); step < end; ++step)
+      x = apply(step % 2 == 0 ? Op::none : Op::adjoint, x);
     length = norm(Norm::frobenius, x);
     if (!std::isnormal(length)) return {infinity, infinity};
   }
@@ -35,7 +38,7 @@ ExtremeValue estimate_two_norm(const TileView<T>& r, int products, const Apply& 
 
 template <Scalar T>
 ExtremeValue largest_singular_value(const TileView<T>& r) {
-  return estimate_two_norm(r, 16, [&](Op op, const TileView<T>& x) {
+  return estimate_two_norm(r, 16, 4, [&](Op op, const TileView<T>& x) {
     const TileView<T> product = blank_matrix<T>(r.graph(), r.rows, 1, r.tile());
     multiply(1, with_op(op, r), x, 0, product);
     return product;
@@ -45,7 +48,7 @@ TESSERA_INSTANTIATE(largest_singular_value);
 
 template <Scalar T>
 ExtremeValue smallest_singular_value(const TileView<T>& r) {
-  const ExtremeValue of_inverse = estimate_two_norm(r, 8, [&](Op op, const TileView<T>& x) {
+  const ExtremeValue of_inverse = estimate_two_norm(r, 8, 1, [&](Op op, const TileView<T>& x) {
     solve_triangular(with_op(op, upper(r)), x);
     return x;
   });

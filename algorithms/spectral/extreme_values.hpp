@@ -10,7 +10,7 @@ struct ExtremeValue {
   double bound;     // outside it, unless the random vector was nearly orthogonal to the singular vector
 };
 
-// R is square, upper triangular with zeros below, and not zero.
+// R is square and upper triangular with zeros below, from a matrix whose largest entry is near 1.
 template <Scalar T>
 ExtremeValue largest_singular_value(const TileView<T>& r);
 

@@ -16,6 +16,13 @@
 namespace tessera::detail {
 namespace {
 
+// From eigenvalues −σ. Rounding can take a zero to either side.
+template <std::floating_point R>
+std::vector<R> negated_values(std::vector<R> values) {
+  for (R& value : values) value = std::max(R{0}, -value);
+  return values;
+}
+
 // With d and e in turn beside a zero diagonal, a tridiagonal matrix has the eigenvalues ±σ.
 template <std::floating_point R>
 std::vector<R> bidiagonal_values(Graph& graph, const std::vector<R>& d, const std::vector<R>& e) {
@@ -28,6 +35,17 @@ std::vector<R> bidiagonal_values(Graph& graph, const std::vector<R>& d, const st
   return values;
 }
 
+// [0 Aᴴ; A 0] has the eigenvalues ±σ, and zeros.
+template <Scalar T>
+std::vector<Real<T>> values_by_embedding(const TileView<T>& a) {
+  const Index order = a.rows + a.cols;
+  const TileView<T> embedded = blank_matrix<T>(a.graph(), order, order, order);
+  copy(a, part(embedded, a.cols, 0, a.rows, a.cols));
+  std::vector<Real<T>> values = hermitian_values(embedded);
+  values.resize(static_cast<std::size_t>(a.cols));
+  return negated_values(std::move(values));
+}
+
 // The eigenvalues of −H ascend as the singular values descend.
 template <Scalar T>
 std::vector<Real<T>> right_vectors(const TileView<T>& r, const TileView<T>& orthonormal,
@@ -35,9 +53,7 @@ std::vector<Real<T>> right_vectors(const TileView<T>& r, const TileView<T>& orth
   const TileView<T> h = blank_matrix<T>(r.graph(), r.rows, r.cols, r.tile());
   hermitian_factor(r, orthonormal, h);
   scale(-1, h, Band::lower());
-  std::vector<Real<T>> values = hermitian_vectors(h, v);
-  for (Real<T>& value : values) value = std::max(Real<T>{0}, -value);
-  return values;
+  return negated_values(hermitian_vectors(h, v));
 }
 
 }  // namespace
@@ -45,6 +61,9 @@ std::vector<Real<T>> right_vectors(const TileView<T>& r, const TileView<T>& orth
 template <Scalar T>
 std::vector<Real<T>> singular_values_alone(const TileView<T>& a) {
   if (a.is_empty()) return {};
+  // A GPU waits on latency at this size, and one vendor call has less of it than our two stages.
+  if (a.graph().machine().on_gpu && a.rows + a.cols <= std::min<Index>(a.tile(), 2048))
+    return values_by_embedding(a);
   // On a tall matrix, QR takes half the work of the reduction.
   const Bidiagonalization<T> b = bidiagonalize(a.rows >= 2 * a.cols ? triangular_form(a).r : a, Keep::values);
   return bidiagonal_values(a.graph(), b.d, b.e);
