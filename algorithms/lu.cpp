@@ -7,7 +7,6 @@
 #include "algorithms/copy.hpp"
 #include "algorithms/slabs.hpp"
 #include "algorithms/triangular_solve.hpp"
-#include "codelets/getrf.hpp"
 #include "codelets/trsm.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -37,7 +36,7 @@ void append_pivots(Reply<Index>& of_panel, const TileView<T>& a, std::vector<Ind
 
 template <Scalar T>
 void apply_lu_step(const TileView<T>& a, Index k, std::span<const Index> pivots, ColumnRange slab,
-                   const LuUpdate<T>& subtract_product) {
+                   const LuTasks<T>& tasks) {
   const TileView<T> rest = a.from(k, k);
   const Index first = a.rows - rest.rows;
   const auto own =
@@ -47,7 +46,8 @@ void apply_lu_step(const TileView<T>& a, Index k, std::span<const Index> pivots,
     const Priority for_row = j == k + 1 ? critical(k) : feeds(k, j);
     swaps.apply(for_row, rest.column(j - k));
     trsm(for_row, Side::left, unit_lower(a(k, k)), a(k, j));
-    for (Index i = k + 1; i < a.tile_rows(); ++i) subtract_product(feeds(k, j), a(i, k), a(k, j), a(i, j));
+    for (Index i = k + 1; i < a.tile_rows(); ++i)
+      tasks.subtract_product(feeds(k, j), a(i, k), a(k, j), a(i, j));
   }
   rest.column(0).release_remote_copies();
   rest.row(0).release_remote_copies();
@@ -56,8 +56,7 @@ void apply_lu_step(const TileView<T>& a, Index k, std::span<const Index> pivots,
 }  // namespace
 
 template <Scalar T>
-std::vector<Index> factor_lu(const TileView<T>& a, const LuUpdate<T>& subtract_product,
-                             const std::function<void(Index k)>& after_panel) {
+std::vector<Index> factor_lu(const TileView<T>& a, const LuTasks<T>& tasks) {
   constexpr Index idle_steps = 2;
   std::vector<Index> pivots;
   const Index steps = std::min(a.tile_rows(), a.tile_cols());
@@ -65,15 +64,14 @@ std::vector<Index> factor_lu(const TileView<T>& a, const LuUpdate<T>& subtract_p
   for_each_slab(a, Band::all(), [&](ColumnRange slab) {
     for (Index k = 0; k < std::min(steps, slab.end); ++k) {
       if (k >= slab.first) {
-        Reply<Index> panel_pivots = getrf(critical(k), a.from(k, k).column(0).tile_list());
+        Reply<Index> panel_pivots = tasks.factor_panel(critical(k), a.from(k, k).column(0).tile_list());
         // The last panels leave a device idle. By then no update needs L's rows in their old order.
         if (k + idle_steps == steps && slab.end == a.tile_cols())
           swap_rows_of_l(a, pivots, std::exchange(swapped, std::ssize(pivots)));
         append_pivots(panel_pivots, a, pivots);
         a.graph().progress().elimination_milestone("LU", k, steps);
       }
-      apply_lu_step(a, k, pivots, slab, subtract_product);
-      if (after_panel && k >= slab.first) after_panel(k);
+      apply_lu_step(a, k, pivots, slab, tasks);
     }
   });
   swap_rows_of_l(a, pivots, swapped);

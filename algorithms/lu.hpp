@@ -5,23 +5,26 @@
 
 #include "algorithms/permute.hpp"
 #include "codelets/gemm.hpp"
+#include "codelets/getrf.hpp"
 #include "tiles/tile_view.hpp"
 
 namespace tessera::detail {
 
-// Submits C = C − L U, for tiles of the factors.
+// How an LU submits the bulk of its work.
 template <Scalar T>
-using LuUpdate = std::function<void(Priority priority, const Tile<T>& l, const Tile<T>& u, const Tile<T>& c)>;
+struct LuTasks {
+  std::function<Reply<Index>(Priority, const std::vector<Tile<T>>&)> factor_panel =
+      [](Priority priority, const std::vector<Tile<T>>& panel) { return getrf(priority, panel); };
+  // C = C − L U
+  std::function<void(Priority, const Tile<T>&, const Tile<T>&, const Tile<T>&)> subtract_product =
+      [](Priority priority, const Tile<T>& l, const Tile<T>& u, const Tile<T>& c) {
+        gemm(priority, -1, l, u, 1, c);
+      };
+};
 
+// P A = L U, in place. Returns LAPACK's pivots.
 template <Scalar T>
-void update_by_gemm(Priority priority, const Tile<T>& l, const Tile<T>& u, const Tile<T>& c) {
-  gemm(priority, -1, l, u, 1, c);
-}
-
-// P A = L U, in place. Returns LAPACK's pivots. after_panel(k) may submit work on the finished a(k, k).
-template <Scalar T>
-std::vector<Index> factor_lu(const TileView<T>& a, const LuUpdate<T>& subtract_product = update_by_gemm<T>,
-                             const std::function<void(Index k)>& after_panel = {});
+std::vector<Index> factor_lu(const TileView<T>& a, const LuTasks<T>& tasks = {});
 
 // B = op(Pᵀ L U)⁻¹ B
 template <Scalar T>

@@ -23,8 +23,9 @@ namespace {
 
 // These columns from the diagonal down, whose swaps reach the whole panel.
 template <Scalar T>
-void factor_columns(gpu::Worker& worker, const gpu::NarrowLu<T>& leaves, Block<T> a, Index first,
-                    Index cols) {
+void factor_columns(gpu::Worker& worker, const gpu::NarrowLu<T>& leaves, const WideUpdate<T>& wide_update,
+                    Block<T> a, Index first, Index cols) {
+  constexpr Index wide = 256;
   constexpr Index leaf = gpu::NarrowLu<T>::widest;
   const Index steps = std::min(cols, a.rows - first);
   if (steps == cols && cols <= leaf) return leaves.factor(first, cols);
@@ -33,11 +34,16 @@ void factor_columns(gpu::Worker& worker, const gpu::NarrowLu<T>& leaves, Block<T
   const Block<T> beside = part(a, first, middle, left, cols - left);
   const Block<T> rest = part(a, middle, middle, a.rows - middle, beside.cols);
 
-  factor_columns(worker, leaves, a, first, left);
+  factor_columns(worker, leaves, wide_update, a, first, left);
   trsm(worker, Side::left, unit_lower<Input<T>>(part(a, first, first, left, left)), beside);
   if (rest.is_empty()) return;
-  gemm(worker, -1, part(a, middle, first, rest.rows, left), beside, 1, rest);
-  factor_columns(worker, leaves, a, middle, rest.cols);
+  const Block<T> below = part(a, middle, first, rest.rows, left);
+  if (wide_update && left >= wide) {
+    wide_update(worker, below, beside, rest);
+  } else {
+    gemm(worker, -1, below, beside, 1, rest);
+  }
+  factor_columns(worker, leaves, wide_update, a, middle, rest.cols);
 }
 
 template <Scalar T>
@@ -58,10 +64,10 @@ void factor_by_cusolver(gpu::Worker& worker, Block<T> a, Index* device_pivots) {
 }  // namespace
 
 template <Scalar T>
-void gpu::getrf(Worker& worker, Block<T> a, std::span<Index> pivots) {
+void gpu::getrf(Worker& worker, Block<T> a, std::span<Index> pivots, const WideUpdate<T>& wide_update) {
   auto* device_pivots = worker.scratch<Index>(std::ssize(pivots));
   if (NarrowLu<T>::takes(a.rows)) {
-    factor_columns(worker, NarrowLu<T>(worker, a, device_pivots), a, 0, a.cols);
+    factor_columns(worker, NarrowLu<T>(worker, a, device_pivots), wide_update, a, 0, a.cols);
   } else {
     factor_by_cusolver(worker, a, device_pivots);
   }
@@ -71,12 +77,18 @@ TESSERA_INSTANTIATE(gpu::getrf);
 #endif
 
 template <Scalar T>
-Reply<Index> getrf(Priority priority, const std::vector<Tile<T>>& panel) {
+Reply<Index> getrf(Priority priority, const std::vector<Tile<T>>& panel, const WideUpdate<T>& wide_update) {
   const Reply<Index> pivots(panel.front().graph(), std::min(stacked_rows(panel), panel.front().cols));
   submit(
       {"getrf", priority, {}, panel_work(panel, 1, 1)},
-      [](auto& worker, const auto& blocks, std::span<Index> slots) {
-        with_stacked(worker, blocks, [&](Block<T> a) { getrf(worker, a, slots); });
+      [=]<class Worker>(Worker& worker, const auto& blocks, std::span<Index> slots) {
+        with_stacked(worker, blocks, [&](Block<T> a) {
+          if constexpr (std::same_as<Worker, gpu::Worker>) {
+            getrf(worker, a, slots, wide_update);
+          } else {
+            getrf(worker, a, slots);
+          }
+        });
       },
       update(panel), pivots.slots());
   return pivots;

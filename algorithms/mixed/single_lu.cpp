@@ -1,6 +1,7 @@
 #include "algorithms/mixed/single_lu.hpp"
 
 #include <functional>
+#include <memory>
 
 #include "algorithms/lu.hpp"
 #include "algorithms/mixed/columns.hpp"
@@ -11,15 +12,15 @@ namespace tessera::detail {
 namespace {
 
 template <Scalar T>
-std::vector<Index> factor_fastest(const TileView<T>& a, const std::function<void(Index)>& after_panel) {
-  if (!a.graph().machine().on_gpu) return factor_lu<T>(a, update_by_gemm<T>, after_panel);
-  using Factors = typename TensorCoreUpdates<T>::Factors;
+LuTasks<T> on_tensor_cores(const TileView<T>& a) {
+  using Updates = TensorCoreUpdates<T>;
   // A step uses each tile of L again and again, and the tiles of U one after another. The entries of an
   // orthogonal matrix, which are the worst that is common, grow about n times.
-  const Factors of_l{.largest = 2, .kept = static_cast<std::size_t>(a.tile_rows())};
-  const Factors of_u{.largest = 4 * static_cast<double>(a.rows), .kept = 1};
-  TensorCoreUpdates<T> updates(of_l, of_u);
-  return factor_lu<T>(a, std::bind_front(&TensorCoreUpdates<T>::subtract_product, &updates), after_panel);
+  const typename Updates::Factors of_l{.largest = 2, .kept = static_cast<std::size_t>(a.tile_rows())};
+  const typename Updates::Factors of_u{.largest = 4 * static_cast<double>(a.rows), .kept = 1};
+  const auto updates = std::make_shared<Updates>(of_l, of_u);
+  return {std::bind_front(&Updates::factor_panel, updates),
+          std::bind_front(&Updates::subtract_product, updates)};
 }
 
 // Solves for tile row k of X, and takes its multiples from rows [first, end) of B.
@@ -40,13 +41,17 @@ SingleLu<T>::SingleLu(const TileView<Single<T>>& a)
 
 template <Scalar T>
 Permutation SingleLu<T>::factor_and_invert() {
+  using Tasks = LuTasks<Single<T>>;
+  Tasks tasks = factors_.graph().machine().on_gpu ? on_tensor_cores(factors_) : Tasks{};
   // The inverses fill the time in which the last panels leave a device idle.
   const Priority last{factors_.tile_rows()};
-  const auto invert = [&](Index k) {
-    lower_inverses_.push_back(inverse_in_double<T>(last, unit_lower(factors_(k, k))));
-    upper_inverses_.push_back(inverse_in_double<T>(last, upper(factors_(k, k))));
+  tasks.factor_panel = [&, factor_panel = tasks.factor_panel](Priority priority, const auto& panel) {
+    const Reply<Index> pivots = factor_panel(priority, panel);
+    lower_inverses_.push_back(inverse_in_double<T>(last, unit_lower(panel.front())));
+    upper_inverses_.push_back(inverse_in_double<T>(last, upper(panel.front())));
+    return pivots;
   };
-  return permutation_from_pivots(factor_fastest(factors_, invert), factors_.rows);
+  return permutation_from_pivots(factor_lu(factors_, tasks), factors_.rows);
 }
 
 template <Scalar T>

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "codelets/gemm.hpp"
+#include "codelets/getrf.hpp"
 #include "codelets/vendor.hpp"
 #include "runtime/task.hpp"
 
@@ -39,6 +40,16 @@ void add_product_of_halves([[maybe_unused]] gpu::Worker& worker, [[maybe_unused]
              "a float16 product");
 #endif
 }
+
+#if TESSERA_CUDA
+template <Scalar T>
+Block<Float16> scratch_halves(gpu::Worker& worker, Side side, float scale, Block<const T> factor) {
+  const Window shape = shape_of_halves<T>(side, factor);
+  const Block<Float16> halves = scratch_block<Float16>(worker, shape.rows, shape.cols);
+  split_into_halves(worker, side, scale, factor, halves);
+  return halves;
+}
+#endif
 
 bool is_same_window(const Window& a, const Window& b) {
   return a.origin == b.origin && a.rows == b.rows && a.cols == b.cols && a.transposed == b.transposed &&
@@ -84,6 +95,19 @@ void TensorCoreUpdates<T>::subtract_product(Priority priority, const Tile<T>& a,
         add_product_of_halves(worker, alpha, blocks...);
       },
       read(left), read(right), update(c));
+}
+
+template <Scalar T>
+Reply<Index> TensorCoreUpdates<T>::factor_panel(Priority priority, const std::vector<Tile<T>>& panel) const {
+  WideUpdate<T> wide_update;
+#if TESSERA_CUDA
+  wide_update = [of_l = left_.scale, of_u = right_.scale](gpu::Worker& worker, Input<T> l, Input<T> u,
+                                                          Block<T> c) {
+    add_product_of_halves(worker, -1 / (of_l * of_u), scratch_halves<T>(worker, Side::left, of_l, l),
+                          scratch_halves<T>(worker, Side::right, of_u, u), c);
+  };
+#endif
+  return getrf(priority, panel, wide_update);
 }
 
 template class TensorCoreUpdates<float>;

@@ -2,9 +2,11 @@
 
 #include <cstddef>
 #include <deque>
+#include <vector>
 
 #include "codelets/mixed/halves.hpp"
 #include "runtime/priority.hpp"
+#include "runtime/reply.hpp"
 #include "tiles/tile.hpp"
 
 namespace tessera::detail {
@@ -23,6 +25,9 @@ class TensorCoreUpdates {
 
   // Submits C = C − A B, for a C that is seen as it is stored.
   void subtract_product(Priority priority, const Tile<T>& a, const Tile<T>& b, const Tile<T>& c);
+
+  // Submits `getrf`.
+  [[nodiscard]] Reply<Index> factor_panel(Priority priority, const std::vector<Tile<T>>& panel) const;
 
  private:
   struct Split {
