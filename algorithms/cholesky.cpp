@@ -2,6 +2,7 @@
 
 #include "algorithms/copy.hpp"
 #include "algorithms/multiply.hpp"
+#include "algorithms/one_call.hpp"
 #include "algorithms/triangular_solve.hpp"
 #include "codelets/gemm.hpp"
 #include "codelets/herk.hpp"
@@ -15,16 +16,11 @@ namespace tessera::detail {
 
 namespace {
 
-// On one GPU, a small matrix and the end of a large one are a chain of short steps, which cuSOLVER takes
-// faster as a whole. Returns the steps before that.
+// cuSOLVER takes a small matrix, and the end of a large one, as a whole. Returns the steps before that.
 template <Scalar T>
 Index steps_by_tiles(const TileView<T>& a) {
-  const Machine& machine = a.graph().machine();
   const Index rest = a.rows <= 10000 ? a.rows : 4096;
-  const auto room = static_cast<double>(machine.gpu_memory);
-  const bool has_room = volume(a.rows, a.rows, sizeof(T)) < room && 8 * volume(rest, rest, sizeof(T)) < room;
-  if (machine.devices > 1 || !has_room || a.tile() < 1024 || rest <= a.tile()) return a.tile_rows();
-  return ceil_div(a.rows - rest, a.tile());
+  return may_join(a, rest) && rest > a.tile() ? ceil_div(a.rows - rest, a.tile()) : a.tile_rows();
 }
 
 // The vendor's call only reads A, so that the checks of the input run beside it.

@@ -14,7 +14,7 @@ Index fastest_tile(const Machine& machine, double n) {
   const double side = std::sqrt(static_cast<double>(machine.devices));
   if (machine.on_gpu) {
     // A small matrix is one vendor call. Products reach a GPU's full rate from 2048 on.
-    if (machine.devices == 1 && n <= 4096) return 4096;
+    if (machine.devices == 1) return n <= 4096 ? 4096 : 2048;
     return n >= 12000 * side ? 2048 : 1024;
   }
   // Enough tiles to keep every worker busy while a panel runs. Beyond 384, products gain no more.

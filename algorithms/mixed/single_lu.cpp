@@ -1,7 +1,6 @@
 #include "algorithms/mixed/single_lu.hpp"
 
 #include <functional>
-#include <memory>
 
 #include "algorithms/lu.hpp"
 #include "algorithms/mixed/columns.hpp"
@@ -12,15 +11,22 @@ namespace tessera::detail {
 namespace {
 
 template <Scalar T>
-LuTasks<T> on_tensor_cores(const TileView<T>& a) {
+std::vector<Index> factor_on_tensor_cores(const TileView<T>& a) {
   using Updates = TensorCoreUpdates<T>;
+  using Factors = typename Updates::Factors;
   // A step uses each tile of L again and again, and the tiles of U one after another. The entries of an
   // orthogonal matrix, which are the worst that is common, grow about n times.
-  const typename Updates::Factors of_l{.largest = 2, .kept = static_cast<std::size_t>(a.tile_rows())};
-  const typename Updates::Factors of_u{.largest = 4 * static_cast<double>(a.rows), .kept = 1};
-  const auto updates = std::make_shared<Updates>(of_l, of_u);
-  return {std::bind_front(&Updates::factor_panel, updates),
-          std::bind_front(&Updates::subtract_product, updates)};
+  const Factors of_l{.largest = 2, .kept = static_cast<std::size_t>(a.tile_rows())};
+  const Factors of_u{.largest = 4 * static_cast<double>(a.rows), .kept = 1};
+  Updates updates(of_l, of_u);
+  return factor_lu<T>(a, {std::bind_front(&Updates::factor_panel, &updates),
+                          std::bind_front(&Updates::subtract_product, &updates)});
+}
+
+template <Scalar T>
+Permutation factor_fastest(const TileView<T>& a) {
+  return permutation_from_pivots(a.graph().machine().on_gpu ? factor_on_tensor_cores(a) : factor_lu(a),
+                                 a.rows);
 }
 
 // Solves for tile row k of X, and takes its multiples from rows [first, end) of B.
@@ -37,21 +43,11 @@ void substitute_tile_row(Index step, const TileView<Single<T>>& a, const Tile<T>
 
 template <Scalar T>
 SingleLu<T>::SingleLu(const TileView<Single<T>>& a)
-    : factors_(a), permutation_(factor_and_invert(), a.row_tiling()) {}
-
-template <Scalar T>
-Permutation SingleLu<T>::factor_and_invert() {
-  using Tasks = LuTasks<Single<T>>;
-  Tasks tasks = factors_.graph().machine().on_gpu ? on_tensor_cores(factors_) : Tasks{};
-  // The inverses fill the time in which the last panels leave a device idle.
-  const Priority last{factors_.tile_rows()};
-  tasks.factor_panel = [&, factor_panel = tasks.factor_panel](Priority priority, const auto& panel) {
-    const Reply<Index> pivots = factor_panel(priority, panel);
-    lower_inverses_.push_back(inverse_in_double<T>(last, unit_lower(panel.front())));
-    upper_inverses_.push_back(inverse_in_double<T>(last, upper(panel.front())));
-    return pivots;
-  };
-  return permutation_from_pivots(factor_lu(factors_, tasks), factors_.rows);
+    : factors_(a), permutation_(factor_fastest(a), a.row_tiling()) {
+  for (Index k = 0; k < a.tile_rows(); ++k)
+    lower_inverses_.push_back(inverse_in_double<T>(critical(0), unit_lower(a(k, k))));
+  for (Index k = 0; k < a.tile_rows(); ++k)
+    upper_inverses_.push_back(inverse_in_double<T>(critical(0), upper(a(k, k))));
 }
 
 template <Scalar T>

@@ -22,13 +22,11 @@ class SingleLu {
   void solve(const TileView<T>& b, const TileView<T>& work) const;
 
  private:
-  Permutation factor_and_invert();
-
   TileView<Single<T>> factors_;
+  RowExchange permutation_;
   // Their rounding to single precision would outweigh the error of the factors.
   std::vector<Tile<T>> lower_inverses_;
   std::vector<Tile<T>> upper_inverses_;
-  RowExchange permutation_;
 };
 
 }  // namespace tessera::detail

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "algorithms/copy.hpp"
+#include "algorithms/one_call.hpp"
 #include "algorithms/spectral/normalize.hpp"
 #include "algorithms/spectral/reduction.hpp"
 #include "algorithms/spectral/tridiagonal_eigen.hpp"
@@ -49,6 +50,12 @@ std::vector<Real<T>> hermitian_vectors(const TileView<T>& a, const TileView<T>& 
     if (a.tile_rows() == 1) {
       copy(a, v, Band::lower());
       return solve_one_tile(EigenJob::vectors, v);
+    }
+    if (a.rows <= 5400 && may_join(a, a.rows)) {
+      const TileView<T> whole = retiled(a, a.rows);
+      std::vector<Real<T>> values = solve_one_tile(EigenJob::vectors, whole);
+      copy(whole, v);
+      return values;
     }
     const Tridiagonalization<T> reduced = tridiagonalize(a, Keep::reflectors);
     std::vector<Real<T>> values = tridiagonal_vectors(reduced.d, reduced.e, v);
