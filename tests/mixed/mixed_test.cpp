@@ -86,10 +86,13 @@ TYPED_TEST(MixedOf, AgreesWithLapackInFewIterations) {
 // Factors of 11 bits, which one float16 product would give, need several times as many.
 TYPED_TEST(MixedOf, HasFactorsOfNearlySinglePrecision) {
   using T = TypeParam;
-  const Dense a = io::TestMatrix("spread", 403).dense<T>(context());
-  const Solved result = solved_stably<T>(a, random<T>(403, 1), context(), 131);
-  EXPECT_FALSE(result.fell_back);
-  EXPECT_LE(result.iterations, 6);
+  // Wide panels have products on the tensor cores too.
+  for (const auto& [n, tile_size] : {std::pair{403, 131}, {701, 600}}) {
+    const Dense a = io::TestMatrix("spread", n).dense<T>(context());
+    const Solved result = solved_stably<T>(a, random<T>(n, 1), context(), tile_size);
+    EXPECT_FALSE(result.fell_back) << n;
+    EXPECT_LE(result.iterations, 6) << n;
+  }
 }
 
 TEST(Mixed, TakesMoreTilesThanOneKernelDoes) {

@@ -54,15 +54,15 @@ void expect_leading_entries_positive(const Dense& v) {
 }
 
 template <Scalar T>
-void check_eig(const Context& on, const Dense& a, Triangle triangle = Triangle::lower) {
+void check_eig(const Context& on, const Dense& a, Triangle triangle = Triangle::lower, Index tile_size = 0) {
   const Dense stored = triangle_of(a, triangle, not_a_number);
   const std::vector<double> expected = lapack_eigenvalues(a);
-  const Eigensystem<T> result = eig(stored.on<T>(on), triangle);
+  const Eigensystem<T> result = eig(stored.on<T>(on, tile_size), triangle);
   const Dense v = result.vectors;
   expect_eigenvalues(result.values, expected);
   expect_eigenvectors(a, result.values, v);
   expect_leading_entries_positive(v);
-  expect_eigenvalues(eigenvalues(stored.on<T>(on), triangle), expected);
+  expect_eigenvalues(eigenvalues(stored.on<T>(on, tile_size), triangle), expected);
 }
 
 template <Scalar T>
@@ -80,6 +80,11 @@ TYPED_TEST(Eig, AnySizeTriangleAndGrid) {
   for (const Index n : {0, 1, 5, 17})
     check_eig<TypeParam>(context(), random_symmetric<TypeParam>(n), Triangle::upper);
   on_every_grid([](const Context& on) { check_eig<TypeParam>(on, random_symmetric<TypeParam>(order)); });
+}
+
+TYPED_TEST(Eig, AFewLargeTiles) {
+  if (device() != Device::gpu) GTEST_SKIP() << "only a GPU joins them";
+  check_eig<TypeParam>(context(), random_symmetric<TypeParam>(1100), Triangle::lower, 1024);
 }
 
 TYPED_TEST(Eig, AnyScale) {

@@ -43,7 +43,9 @@ void expect_svd(const Context& context, const Dense& a, const std::vector<double
   EXPECT_LT(orthogonality<T>(u), lapack_bound);
   EXPECT_LT(orthogonality<T>(v), lapack_bound);
   expect_singular_values<T>(factors.values, expected);
-  expect_singular_values<T>(singular_values(a.on<T>(context)), expected);
+  // A GPU has another method where both sides together fit in a tile.
+  for (const Index tile_size : {tile, a.rows() + a.cols()})
+    expect_singular_values<T>(singular_values(a.on<T>(context, tile_size)), expected);
 }
 
 TYPED_TEST(SvdOf, DecomposesAnyShape) {
