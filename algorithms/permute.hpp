@@ -1,6 +1,8 @@
 // Row permutations. To permute columns, transpose the view.
 #pragma once
 
+#include <algorithm>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -18,6 +20,15 @@ using Permutation = std::vector<Index>;
 Permutation permutation_from_pivots(std::span<const Index> pivots, Index rows, Index first_row = 0);
 
 Permutation inverted(const Permutation& permutation);
+
+// Equal keys keep their order.
+template <class Key>
+Permutation ascending_order(const std::vector<Key>& keys) {
+  Permutation order(keys.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](Index i) { return keys[static_cast<std::size_t>(i)]; });
+  return order;
+}
 
 struct RowTrip {
   Index from;

@@ -1,9 +1,13 @@
 #include "algorithms/spectral/hermitian_eigen.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 
 #include "algorithms/copy.hpp"
 #include "algorithms/one_call.hpp"
+#include "algorithms/permute.hpp"
 #include "algorithms/spectral/normalize.hpp"
 #include "algorithms/spectral/reduction.hpp"
 #include "algorithms/spectral/tridiagonal_eigen.hpp"
@@ -25,11 +29,18 @@ std::vector<Real<T>> solve_normalized(const TileView<T>& a, const Solve& solve) 
   return values;
 }
 
+// Works on a copy of A in one tile, so that our own method can take over if it fails.
 template <Scalar T>
-std::vector<Real<T>> solve_one_tile(EigenJob job, const TileView<T>& a) {
-  Reply<Real<T>> values(a.graph(), a.rows);
-  heev(job, a(0, 0), values);
-  return values.take();
+std::optional<std::vector<Real<T>>> solve_by_vendor(EigenJob job, const TileView<T>& a,
+                                                    const TileView<T>& whole) {
+  copy(a, whole, Band::lower());
+  Reply<Real<T>> reply(a.graph(), a.rows);
+  heev(job, whole(0, 0), reply);
+  std::vector<Real<T>> values = reply.take();
+  if (std::ranges::any_of(values, [](Real<T> value) { return std::isnan(value); })) return std::nullopt;
+  if (job == EigenJob::vectors) permute_rows(ascending_order(values), transpose(whole));
+  std::ranges::sort(values);
+  return values;
 }
 
 }  // namespace
@@ -37,7 +48,10 @@ std::vector<Real<T>> solve_one_tile(EigenJob job, const TileView<T>& a) {
 template <Scalar T>
 std::vector<Real<T>> hermitian_values(const TileView<T>& a) {
   return solve_normalized(a, [&] {
-    if (a.tile_rows() == 1) return solve_one_tile(EigenJob::values, a);
+    if (a.tile_rows() == 1) {
+      const TileView<T> whole = blank_matrix<T>(a.graph(), a.rows, a.rows, a.rows);
+      if (auto values = solve_by_vendor(EigenJob::values, a, whole)) return *std::move(values);
+    }
     const Tridiagonalization<T> reduced = tridiagonalize(a, Keep::values);
     return tridiagonal_values(a.graph(), reduced.d, reduced.e, a.rows);
   });
@@ -47,15 +61,12 @@ TESSERA_INSTANTIATE(hermitian_values);
 template <Scalar T>
 std::vector<Real<T>> hermitian_vectors(const TileView<T>& a, const TileView<T>& v) {
   return solve_normalized(a, [&] {
-    if (a.tile_rows() == 1) {
-      copy(a, v, Band::lower());
-      return solve_one_tile(EigenJob::vectors, v);
-    }
-    if (a.rows <= 5400 && may_join(a, a.rows)) {
-      const TileView<T> whole = retiled(a, a.rows);
-      std::vector<Real<T>> values = solve_one_tile(EigenJob::vectors, whole);
-      copy(whole, v);
-      return values;
+    if (a.tile_rows() == 1 || (a.rows <= 5400 && may_join(a, a.rows))) {
+      const TileView<T> whole = v.tile_rows() == 1 ? v : blank_matrix<T>(a.graph(), a.rows, a.rows, a.rows);
+      if (auto values = solve_by_vendor(EigenJob::vectors, a, whole)) {
+        if (whole.store != v.store) copy(whole, v);
+        return *std::move(values);
+      }
     }
     const Tridiagonalization<T> reduced = tridiagonalize(a, Keep::reflectors);
     std::vector<Real<T>> values = tridiagonal_vectors(reduced.d, reduced.e, v);

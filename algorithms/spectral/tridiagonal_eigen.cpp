@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 #include <map>
-#include <numeric>
 
 #include "algorithms/permute.hpp"
 #include "algorithms/spectral/merge.hpp"
@@ -159,11 +158,7 @@ std::vector<Real<T>> tridiagonal_vectors(const std::vector<Real<T>>& d, const st
   const ScaledTridiagonal<Real<T>> t(d, e);
   const SolvedBlock<Real<T>> whole = divide_and_conquer(t, z.graph(), z.tile());
 
-  Permutation ascending(d.size());
-  std::iota(ascending.begin(), ascending.end(), 0);
-  std::ranges::sort(ascending, {},
-                    [&](Index j) { return std::pair(whole.values[static_cast<std::size_t>(j)], j); });
-  permute_rows(ascending, transpose(whole.vectors));
+  permute_rows(ascending_order(whole.values), transpose(whole.vectors));
   for (Index j = 0; j < z.tile_cols(); ++j) {
     for (Index i = 0; i < z.tile_rows(); ++i) copy_real(whole.vectors(i, j), z(i, j));
   }

@@ -1,8 +1,13 @@
 #include "codelets/spectral/heev.hpp"
 
+#include <cmath>
+#include <limits>
 #include <new>
 
 #include "codelets/add.hpp"
+#include "codelets/entry_operations.hpp"
+#include "codelets/gemm.hpp"
+#include "codelets/spectral/noise.hpp"
 #include "codelets/vendor.hpp"
 #include "runtime/task.hpp"
 #include "tessera/error.hpp"
@@ -11,34 +16,62 @@
 namespace tessera::detail {
 namespace {
 
-void require_heev_converged(int info) {
-  if (info != 0) throw Error(ErrorKind::no_convergence, "the eigenvalues of a tile did not converge");
-}
-
+// Whether it converged.
 template <Scalar T>
-void heev_block(cpu::Worker& /*worker*/, EigenJob job, Block<T> a, std::span<Real<T>> values) {
+bool syevd(cpu::Worker& /*worker*/, Block<T> a, std::span<Real<T>> values, EigenJob job = EigenJob::vectors) {
   const int info = routine<T>(LAPACKE_ssyevd, LAPACKE_dsyevd, LAPACKE_cheevd, LAPACKE_zheevd)(
       LAPACK_COL_MAJOR, job == EigenJob::vectors ? 'V' : 'N', 'L', narrow(a.rows), a.data(), narrow(a.ld),
       values.data());
   if (info == LAPACK_WORK_MEMORY_ERROR) throw std::bad_alloc();
-  require_heev_converged(info);
+  return info == 0;
+}
+
+template <Scalar T>
+bool try_heev(cpu::Worker& worker, EigenJob job, Block<T> a, std::span<Real<T>> values) {
+  return syevd(worker, a, values, job);
 }
 
 #if TESSERA_CUDA
 template <Scalar T>
-void heev_block(gpu::Worker& worker, EigenJob job, Block<T> a, std::span<Real<T>> values) {
+bool syevd(gpu::Worker& worker, Block<T> a, std::span<Real<T>> values) {
   auto* device_values = worker.scratch<Real<T>>(a.rows);
   const auto call = [&](auto function) {
     return [&, function](auto... workspace) {
-      return function(cusolver(worker), nullptr,
-                      job == EigenJob::vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR,
-                      CUBLAS_FILL_MODE_LOWER, a.rows, gpu::data_type<T>, a.data(), a.ld,
-                      gpu::data_type<Real<T>>, device_values, gpu::data_type<T>, workspace...);
+      return function(cusolver(worker), nullptr, CUSOLVER_EIG_MODE_VECTOR, CUBLAS_FILL_MODE_LOWER, a.rows,
+                      gpu::data_type<T>, a.data(), a.ld, gpu::data_type<Real<T>>, device_values,
+                      gpu::data_type<T>, workspace...);
     };
   };
-  require_heev_converged(
-      with_workspace(worker, "syevd", call(cusolverDnXsyevd_bufferSize), call(cusolverDnXsyevd)));
+  const int info = with_workspace(worker, "syevd", call(cusolverDnXsyevd_bufferSize), call(cusolverDnXsyevd));
   worker.download(device_values, values);
+  return info == 0;
+}
+
+// Whether V Vᴴ X = X to rounding, for a few random columns. A NaN makes it false.
+template <Scalar T>
+bool is_unitary(gpu::Worker& worker, Block<T> v) {
+  constexpr Index probes = 4;
+  const auto n = static_cast<double>(v.rows);
+  const Block<T> x = scratch_block<T>(worker, v.rows, probes);
+  const Block<T> weights = scratch_block<T>(worker, v.rows, probes);
+  assign_block(worker, 0, x);
+  const Noise unit_columns{.amplitude = std::sqrt(3 / n), .seed = 1};
+  for_each_entry(worker, x, Band::all(), AddNoise<T>{unit_columns, {}, x});
+  gemm(worker, 1, adjoint(v), x, 0, weights);
+  gemm(worker, -1, v, weights, 1, x);
+  const double tolerance = 4 * std::sqrt(n) * std::numeric_limits<Real<T>>::epsilon();
+  double squares = 0;
+  for (const ColumnSummary& column :
+       column_summaries(worker, x, Band::all(), SquaredRatio<T>{Input<T>(x), tolerance}))
+    squares += column.sum;
+  return squares <= probes;
+}
+
+// Where columns fade into underflow, as with a low rank, cuSOLVER can be wrong and report success. Only its
+// vectors show that, and they add a tenth to its time.
+template <Scalar T>
+bool try_heev(gpu::Worker& worker, EigenJob /*job*/, Block<T> a, std::span<Real<T>> values) {
+  return syevd(worker, a, values) && is_unitary(worker, a);
 }
 #endif
 
@@ -53,7 +86,9 @@ template <Scalar T>
 void heev(EigenJob job, const Tile<T>& a, const Reply<Real<T>>& values) {
   submit(
       {"heev", {}, {}, eigensolver_work(a)},
-      [=](auto& worker, Block<T> block, std::span<Real<T>> slots) { heev_block(worker, job, block, slots); },
+      [=](auto& worker, Block<T> block, std::span<Real<T>> slots) {
+        if (!try_heev(worker, job, block, slots)) slots[0] = std::numeric_limits<Real<T>>::quiet_NaN();
+      },
       update(a), values.slots());
 }
 TESSERA_INSTANTIATE(heev);
@@ -68,7 +103,8 @@ void stev(const SharedArray<R>& d, const SharedArray<R>& e, const Tile<R>& vecto
         assign_block(worker, 0, a);
         copy_block(worker, block_at(d.on(worker), 1, n), diagonal_of(a));
         copy_block(worker, block_at(e.on(worker), 1, n - 1), diagonal_of(part(a, 1, 0, n - 1, n - 1)));
-        heev_block(worker, EigenJob::vectors, a, slots);
+        if (!syevd(worker, a, slots))
+          throw Error(ErrorKind::no_convergence, "the eigenvalues of a tile did not converge");
       },
       write(vectors), values.slots(first, vectors.rows));
 }

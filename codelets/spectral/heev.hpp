@@ -1,4 +1,5 @@
-// The eigenproblem of one tile, by the vendor's library. The values go to the reply, in ascending order.
+// The eigenproblem of one tile, by the vendor's library. The values go to the reply.
+// cuSOLVER may leave close ones out of order.
 #pragma once
 
 #include <cstdint>
@@ -12,6 +13,7 @@ namespace tessera::detail {
 enum class EigenJob : std::uint8_t { values, vectors };
 
 // Reads the lower triangle of a tile that is seen as it is stored, and leaves the vectors in its place.
+// If the library fails, the first value is NaN.
 template <Scalar T>
 void heev(EigenJob job, const Tile<T>& a, const Reply<Real<T>>& values);
 

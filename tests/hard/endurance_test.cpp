@@ -134,8 +134,8 @@ Index median(std::vector<Index> values) {
 }
 
 // On the CPU every round has a new order, so that a cache which keeps something for each size shows as a leak
-// does. CUDA's libraries have such caches, so on a GPU the batches repeat. MPI's pools grow too, but seldom,
-// so the median batch is judged.
+// does. CUDA's libraries have such caches, in each worker's handles, so on a GPU the batches repeat, and more
+// are needed to outlast their filling. MPI's pools grow too, but seldom, so the median batch is judged.
 TEST(Memory, IsFlatOverAThousandCallsWithFailures) {
   constexpr Index rounds_in_a_batch = 8;
   constexpr Index last_order = 48;
@@ -147,7 +147,7 @@ TEST(Memory, IsFlatOverAThousandCallsWithFailures) {
   Index calls = 0;
   std::vector<Index> heap_growths;
   std::vector<Index> gpu_growths;
-  for (Index n = last_order; calls < 1000; n -= on_gpu ? 0 : rounds_in_a_batch) {
+  for (Index n = last_order; calls < (on_gpu ? 4000 : 1000); n -= on_gpu ? 0 : rounds_in_a_batch) {
     const Index gpu = gpu_bytes_at_rest();
     const Index heap = heap_bytes();
     for (Index round = 0; round < rounds_in_a_batch; ++round) calls += make_calls_of_order(n - round);

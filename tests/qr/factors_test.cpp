@@ -62,7 +62,10 @@ TYPED_TEST(QrOf, IsStableWithoutFullRank) {
   using T = TypeParam;
   const Dense constant(200, 140, [](Index, Index) { return 0.1; });
   const Dense gaps(60, 40, [a = random<T>(60, 40)](Index i, Index j) { return j % 3 == 0 ? 0 : a(i, j); });
-  for (const Dense& a : {constant, gaps, Dense(40, 20), identity(35), random<T>(50, 5) * random<T>(5, 60)}) {
+  const double faint = std::sqrt(std::numeric_limits<Real<T>>::denorm_min());
+  const Dense faint_columns(60, 40, [&](Index i, Index j) { return gaps(i, j) * (j % 3 == 1 ? faint : 1); });
+  for (const Dense& a :
+       {constant, gaps, faint_columns, Dense(40, 20), identity(35), random<T>(50, 5) * random<T>(5, 60)}) {
     for (const Index size : {32, 200}) expect_stable<T>(context(), a, size);
   }
   expect_stable<T>(context(), Dense(37, 35, [](Index, Index) { return 1; }), tile);

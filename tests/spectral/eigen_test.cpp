@@ -72,7 +72,29 @@ TYPED_TEST_SUITE(Eig, Scalars);
 TYPED_TEST(Eig, HardSpectraMeetLapacksBounds) {
   for (const auto& [name, a] : hard_hermitian_matrices<TypeParam>()) {
     SCOPED_TRACE(name);
-    check_eig<TypeParam>(context(), a);
+    for (const Index tile_size : {tile, a.rows()})
+      check_eig<TypeParam>(context(), a, Triangle::lower, tile_size);
+  }
+}
+
+// The columns that a reduction meets in these have squares that underflow.
+TYPED_TEST(Eig, MatricesOfLowRankOrWeakCoupling) {
+  const double faint = std::sqrt(std::numeric_limits<Real<TypeParam>>::denorm_min());
+  const Dense noise = random_symmetric<TypeParam>(600);
+  const std::map<std::string, std::function<Dense::Value(Index, Index)>> matrices{
+      {"ones", [](Index, Index) { return 1; }},
+      {"bipartite", [](Index i, Index j) { return (i < 20) != (j < 20) ? 1 : 0; }},
+      {"few rows", [](Index i, Index j) { return i % 7 == 0 && j % 7 == 0 ? 1 + (i + j) % 3 : 0; }},
+      {"weakly coupled", [&](Index i, Index j) { return noise(i, j) * ((i == 0) != (j == 0) ? faint : 1); }},
+  };
+  std::vector<std::pair<Index, Index>> orders_and_tiles{{49, 49}, {49, 16}};
+  if (device() == Device::gpu)
+    orders_and_tiles.insert(orders_and_tiles.end(), {{300, 300}, {600, 600}, {300, 128}});
+  for (const auto& [name, entry] : matrices) {
+    for (const auto& [n, tile_size] : orders_and_tiles) {
+      SCOPED_TRACE(testing::Message() << name << ", " << n << ", tile " << tile_size);
+      check_eig<TypeParam>(context(), Dense(n, n, entry), Triangle::lower, tile_size);
+    }
   }
 }
 

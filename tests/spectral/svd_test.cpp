@@ -68,6 +68,15 @@ TYPED_TEST(SvdOf, MeetsLapacksBoundsOnHardMatrices) {
   }
 }
 
+TYPED_TEST(SvdOf, MeetsThemInOneLargeTileToo) {
+  if (device() != Device::gpu) GTEST_SKIP() << "for the checks of cuSOLVER's eigenvectors";
+  const Context large_tiles(MPI_COMM_WORLD, {.device = device(), .tile = 512});
+  for (const KnownMatrix& known : hard_matrices<TypeParam>(260, 230)) {
+    SCOPED_TRACE(known.name);
+    expect_svd<TypeParam>(large_tiles, known.a, known.values, full);
+  }
+}
+
 TYPED_TEST(SvdOf, KeepsItsAccuracyAtTheEndsOfTheRange) {
   const bool single = std::same_as<Real<TypeParam>, float>;
   const Dense a(2, 2, [](Index i, Index j) { return std::array{3, 0, 4, 5}.at(2 * i + j); });
