@@ -82,7 +82,7 @@ using SolvedBlocks = std::map<Index, SolvedBlock<R>>;
 template <class R>
 SolvedBlocks<R> solve_leaves(const ScaledTridiagonal<R>& t, const BlockTree& tree,
                              const TileView<R>& vectors) {
-  std::vector<R> torn = t.d;
+  std::vector<double> torn(t.d.begin(), t.d.end());
   for (const BlockTree::Leaf leaf : tree.leaves) {
     if (leaf.first == 0) continue;
     const auto below = static_cast<std::size_t>(leaf.first);
@@ -90,15 +90,15 @@ SolvedBlocks<R> solve_leaves(const ScaledTridiagonal<R>& t, const BlockTree& tre
     torn[below] -= std::abs(t.e[below - 1]);
   }
   const SharedArray d(std::move(torn));
-  const SharedArray e(t.e);
-  Reply<R> reply(vectors.graph(), vectors.rows);
+  const SharedArray e(std::vector<double>(t.e.begin(), t.e.end()));
+  Reply<double> reply(vectors.graph(), vectors.rows);
   for (const auto [first, size] : tree.leaves)
     stev(d.slice(first, size), e.slice(first, size), part(vectors, first, first, size, size)(0, 0), reply,
          first);
 
   // Values that lie apart deflate nothing, which costs most.
-  const std::vector<R> values =
-      reply.take_or([&](Index i) { return static_cast<R>(i * 7919 % vectors.rows); });
+  const std::vector<double> values =
+      reply.take_or([&](Index i) { return static_cast<double>(i * 7919 % vectors.rows); });
   SolvedBlocks<R> blocks;
   for (const auto [first, size] : tree.leaves)
     blocks[first] = {{values.begin() + first, values.begin() + first + size},

@@ -7,6 +7,7 @@
 #include "codelets/add.hpp"
 #include "codelets/entry_operations.hpp"
 #include "codelets/gemm.hpp"
+#include "codelets/mixed/operations.hpp"
 #include "codelets/spectral/noise.hpp"
 #include "codelets/vendor.hpp"
 #include "runtime/task.hpp"
@@ -75,6 +76,17 @@ bool try_heev(gpu::Worker& worker, EigenJob /*job*/, Block<T> a, std::span<Real<
 }
 #endif
 
+template <class Worker>
+void solve_tridiagonal(Worker& worker, const SharedArray<double>& d, const SharedArray<double>& e,
+                       Block<double> a, std::span<double> values) {
+  const Index n = a.rows;
+  assign_block(worker, 0, a);
+  copy_block(worker, block_at(d.on(worker), 1, n), diagonal_of(a));
+  copy_block(worker, block_at(e.on(worker), 1, n - 1), diagonal_of(part(a, 1, 0, n - 1, n - 1)));
+  if (!syevd(worker, a, values))
+    throw Error(ErrorKind::no_convergence, "the eigenvalues of a tile did not converge");
+}
+
 template <Scalar T>
 Work eigensolver_work(const Tile<T>& a) {
   return multiply_adds<T>(7 * volume(a.rows, a.rows, a.rows) / 3, a.rows, 3 * a.rows * a.rows);
@@ -94,17 +106,20 @@ void heev(EigenJob job, const Tile<T>& a, const Reply<Real<T>>& values) {
 TESSERA_INSTANTIATE(heev);
 
 template <std::floating_point R>
-void stev(const SharedArray<R>& d, const SharedArray<R>& e, const Tile<R>& vectors, const Reply<R>& values,
-          Index first) {
+void stev(const SharedArray<double>& d, const SharedArray<double>& e, const Tile<R>& vectors,
+          const Reply<double>& values, Index first) {
   submit(
       {"stev", {}, {}, eigensolver_work(vectors)},
-      [=](auto& worker, Block<R> a, std::span<R> slots) {
-        const Index n = a.rows;
-        assign_block(worker, 0, a);
-        copy_block(worker, block_at(d.on(worker), 1, n), diagonal_of(a));
-        copy_block(worker, block_at(e.on(worker), 1, n - 1), diagonal_of(part(a, 1, 0, n - 1, n - 1)));
-        if (!syevd(worker, a, slots))
-          throw Error(ErrorKind::no_convergence, "the eigenvalues of a tile did not converge");
+      [=](auto& worker, Block<R> target, std::span<double> slots) {
+        if constexpr (std::same_as<R, double>) {
+          solve_tridiagonal(worker, d, e, target, slots);
+        } else {
+          // In single precision, cuSOLVER's vectors of a graded matrix can be far from orthogonal.
+          const Block<double> wide = scratch_block<double>(worker, target.rows, target.cols);
+          solve_tridiagonal(worker, d, e, wide, slots);
+          for_each_entry(worker, target, Band::all(),
+                         ConvertScaled<double, float>{nullptr, nullptr, Input<double>(wide), target});
+        }
       },
       write(vectors), values.slots(first, vectors.rows));
 }

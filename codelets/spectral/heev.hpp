@@ -19,7 +19,7 @@ void heev(EigenJob job, const Tile<T>& a, const Reply<Real<T>>& values);
 
 // For the tridiagonal matrix with diagonal d and subdiagonal e. Its values take the slots from `first` on.
 template <std::floating_point R>
-void stev(const SharedArray<R>& d, const SharedArray<R>& e, const Tile<R>& vectors, const Reply<R>& values,
-          Index first);
+void stev(const SharedArray<double>& d, const SharedArray<double>& e, const Tile<R>& vectors,
+          const Reply<double>& values, Index first);
 
 }  // namespace tessera::detail
