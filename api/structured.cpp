@@ -64,11 +64,6 @@ void reverse_rows(const TileView<T>& x) {
 
 }  // namespace
 
-std::string_view name(Method method) {
-  return std::to_array<std::string_view>({"auto", "schur", "fft", "pivoted"})
-      .at(static_cast<std::size_t>(method));
-}
-
 template <Scalar T>
 StructuredLogDet<T> log_det(const Structured<T>& a, const StructuredOptions& options) {
   const Description<T>& held = Description<T>::of(a);

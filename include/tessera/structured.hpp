@@ -1,15 +1,14 @@
 // Square matrices with displacement structure, held in O(n) memory: determinants, solves and products.
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <span>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "tessera/context.hpp"
 #include "tessera/matrix.hpp"
+#include "tessera/method.hpp"
 #include "tessera/types.hpp"
 
 namespace tessera {
@@ -68,16 +67,6 @@ template <Scalar T>
 template <Scalar T>
 [[nodiscard]] Structured<T> from_generators(const Context& context, HostArray<const T> g,
                                             HostArray<const T> b);
-
-enum class Method : std::uint8_t {
-  automatic,  ///< The fastest of the others whose error estimate is within the tolerance, or else `pivoted`.
-  schur,      ///< O(n²), without pivoting. Throws `zero_pivot` at a singular leading minor.
-  fft,        ///< The same elimination in O(n log² n).
-  pivoted,    ///< O(n²), for any matrix.
-};
-
-/// "auto", "schur", "fft" or "pivoted".
-[[nodiscard]] std::string_view name(Method method);
 
 struct StructuredOptions {
   Method method = Method::automatic;

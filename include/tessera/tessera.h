@@ -84,6 +84,21 @@ enum { TESSERA_NORM_FROBENIUS = 161, TESSERA_NORM_MAX, TESSERA_NORM_ONE, TESSERA
 typedef int tessera_order;
 enum { TESSERA_COLUMN_MAJOR = 171, TESSERA_ROW_MAJOR };
 
+/// How a solve or a determinant is computed: see method.hpp. The automatic method is the fastest whose result
+/// holds up. The next three are for structured matrices.
+typedef int tessera_method;
+enum {
+  TESSERA_METHOD_AUTO = 501,
+  TESSERA_METHOD_SCHUR,
+  TESSERA_METHOD_FFT,
+  TESSERA_METHOD_PIVOTED,
+  TESSERA_METHOD_LU,
+  TESSERA_METHOD_CHOLESKY,
+  TESSERA_METHOD_LDL,
+  TESSERA_METHOD_QR,
+  TESSERA_METHOD_MIXED
+};
+
 /// A number of any precision. For a real matrix, `imag` must be 0.
 typedef struct tessera_scalar {
   double real;
@@ -605,10 +620,6 @@ tessera_status tessera_structured_inquire(const tessera_structured* a, tessera_m
 
 /// All n² entries. A tile of 0 takes the context's.
 tessera_status tessera_structured_dense(const tessera_structured* a, int64_t tile, tessera_matrix** dense);
-
-/// The fastest that is accurate enough; elimination without pivoting, in O(n²) or O(n log² n); or with it.
-typedef int tessera_method;
-enum { TESSERA_METHOD_AUTO = 501, TESSERA_METHOD_SCHUR, TESSERA_METHOD_FFT, TESSERA_METHOD_PIVOTED };
 
 typedef struct tessera_structured_options {
   tessera_method method;

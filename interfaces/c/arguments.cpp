@@ -27,6 +27,14 @@ void require_length(Index given, Index needed, std::string_view what) {
   require(given == needed, what, fmt::format("has {} entries, but must have {}", given, needed));
 }
 
+Method method_of(tessera_method method) {
+  return enumerator(method, "tessera_method", TESSERA_METHOD_AUTO,
+                    {Method::automatic, Method::schur, Method::fft, Method::pivoted, Method::lu,
+                     Method::cholesky, Method::ldl, Method::qr, Method::mixed});
+}
+
+tessera_method enumerator_of(Method method) { return TESSERA_METHOD_AUTO + static_cast<int>(method); }
+
 void require_precision(tessera_precision given, tessera_precision needed, std::string_view what) {
   require(given == needed, what,
           fmt::format("is {}, but must be {}", precision_name(given), precision_name(needed)));

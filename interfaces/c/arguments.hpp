@@ -10,6 +10,7 @@
 
 #include "tessera/layout.hpp"
 #include "tessera/matrix.hpp"
+#include "tessera/method.hpp"
 #include "tessera/tessera.h"
 
 namespace tessera::c {
@@ -61,6 +62,8 @@ Symmetry symmetry_of(tessera_symmetry symmetry);
 Order order_of(tessera_order order);
 Device device_of(tessera_device device);
 tessera_device enumerator_of(Device device);
+Method method_of(tessera_method method);
+tessera_method enumerator_of(Method method);
 
 template <Scalar T>
 inline constexpr tessera_precision precision_of =

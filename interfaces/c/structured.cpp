@@ -12,9 +12,6 @@ namespace {
 
 constexpr std::string_view the_structured = "the structured matrix";
 
-constexpr std::initializer_list<Method> methods{Method::automatic, Method::schur, Method::fft,
-                                                Method::pivoted};
-
 // Makes a handle of make<T>(context, call).
 template <class Make>
 tessera_status make_structured(const tessera_context* context, tessera_precision precision,
@@ -31,14 +28,11 @@ tessera_status make_structured(const tessera_context* context, tessera_precision
 
 StructuredOptions structured_options_of(const tessera_structured_options* pointer) {
   const tessera_structured_options given = options_of(pointer);
-  return {.method = enumerator(given.method, "tessera_method", TESSERA_METHOD_AUTO, methods),
-          .tolerance = given.tolerance,
-          .check = !given.skip_check};
+  return {.method = method_of(given.method), .tolerance = given.tolerance, .check = !given.skip_check};
 }
 
 tessera_accuracy accuracy_of(const Accuracy& accuracy, double residual) {
-  return {.method = TESSERA_METHOD_AUTO +
-                    static_cast<int>(std::ranges::find(methods, accuracy.method) - methods.begin()),
+  return {.method = enumerator_of(accuracy.method),
           .within_tolerance = accuracy.within_tolerance,
           .singular = accuracy.singular,
           .error_estimate = accuracy.error_estimate,
@@ -118,7 +112,9 @@ tessera_status tessera_structured_log_det(const tessera_structured* a,
                                           tessera_scalar* sign, tessera_accuracy* accuracy) {
   return collective(a, the_structured, [&]<Scalar T>(const Structured<T>& matrix, Call& call) {
     double& result = pointee(log_abs, "the result");
-    const StructuredLogDet<T> det = call(log_det<T>, matrix, structured_options_of(options));
+    const StructuredOptions chosen = structured_options_of(options);
+    call.begin();
+    const StructuredLogDet<T> det = log_det(matrix, chosen);
     result = det.log_abs;
     give(scalar_of(det.sign), sign);
     give(accuracy_of(det, 0), accuracy);
@@ -129,8 +125,10 @@ tessera_status tessera_structured_solve(const tessera_structured* a,
                                         const tessera_structured_options* options, tessera_matrix* b,
                                         tessera_accuracy* accuracy) {
   return collective(a, the_structured, [&]<Scalar T>(const Structured<T>& matrix, Call& call) {
-    const StructuredSolve report =
-        call(solve<T>, matrix, matrix_of<T>(b, "the right-hand side"), structured_options_of(options));
+    Matrix<T>& x = matrix_of<T>(b, "the right-hand side");
+    const StructuredOptions chosen = structured_options_of(options);
+    call.begin();
+    const StructuredSolve report = solve(matrix, x, chosen);
     give(accuracy_of(report, report.residual), accuracy);
   });
 }

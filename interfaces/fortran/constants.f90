@@ -31,5 +31,7 @@ module tessera_constants
     enumerator :: tessera_factor_thin_p
 
     enumerator :: tessera_method_auto = 501, tessera_method_schur, tessera_method_fft, tessera_method_pivoted
+    enumerator :: tessera_method_lu, tessera_method_cholesky, tessera_method_ldl, tessera_method_qr
+    enumerator :: tessera_method_mixed
   end enum
 end module tessera_constants
