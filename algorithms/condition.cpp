@@ -56,25 +56,43 @@ double estimate_one_norm(std::size_t n, const Apply& apply) {
   return std::max(estimate, sum_of_magnitudes(apply(Op::none, ramp)) / sum_of_magnitudes(ramp));
 }
 
+// Relative to the largest weight, so that they fit any precision.
+template <Scalar T>
+void weigh(const std::vector<double>& weights, double largest, std::vector<T>& x) {
+  for (std::size_t i = 0; i < weights.size(); ++i) x[i] *= static_cast<Real<T>>(weights[i] / largest);
+}
+
 }  // namespace
 
 template <Scalar T>
-double estimate_rcond(const TileView<T>& factors, double norm, const ApplyInverse<T>& apply_inverse) {
-  const Index n = factors.rows;
-  if (n == 0) return 1;
+double estimate_norm(const TileView<T>& like, const std::vector<double>& left, const Operator<T>& apply,
+                     const std::vector<double>& right, double unit) {
+  const Index n = like.rows;
+  const double largest_left = left.empty() ? 1 : std::ranges::max(left);
+  const double largest_right = right.empty() ? 1 : std::ranges::max(right);
+  if (n == 0 || largest_left == 0 || largest_right == 0) return 0;
+  const TileView<T> column = blank_matrix<T>(like.graph(), n, 1, like.tile());
+  const auto weighted = [&](Op op, std::vector<T> x) {
+    op == Op::none ? weigh(right, largest_right, x) : weigh(left, largest_left, x);
+    for (T& value : x) value *= static_cast<Real<T>>(unit);
+    store(column_major(x.data(), n, 1), column);
+    apply(op, column);
+    load(column, column_major(x.data(), n, 1));
+    op == Op::none ? weigh(left, largest_left, x) : weigh(right, largest_right, x);
+    return x;
+  };
+  return estimate_one_norm<T>(static_cast<std::size_t>(n), weighted) * (largest_left * largest_right / unit);
+}
+TESSERA_INSTANTIATE(estimate_norm);
+
+template <Scalar T>
+double estimate_rcond(const TileView<T>& like, double norm, const Operator<T>& solve) {
+  if (like.rows == 0) return 1;
   if (norm == 0 || !std::isfinite(norm)) return 0;
-  // Probes of this size keep the solves in range, however large or small the matrix is.
-  const auto unit = static_cast<Real<T>>(std::sqrt(norm));
-  const TileView<T> column = blank_matrix<T>(factors.graph(), n, 1, factors.tile());
-  const double scaled_inverse_norm =
-      estimate_one_norm<T>(static_cast<std::size_t>(n), [&](Op op, std::vector<T> x) {
-        for (T& value : x) value *= unit;
-        store(column_major(x.data(), n, 1), column);
-        apply_inverse(op, column);
-        load(column, column_major(x.data(), n, 1));
-        return x;
-      });
-  return std::min(1.0, unit / norm / scaled_inverse_norm);
+  // Vectors of this size keep the solves in range, however large or small the matrix is.
+  const double unit = std::sqrt(norm);
+  const std::vector<double> times_norm(static_cast<std::size_t>(like.rows), norm);
+  return std::min(1.0, 1 / estimate_norm<T>(like, times_norm, solve, {}, unit));
 }
 TESSERA_INSTANTIATE(estimate_rcond);
 

@@ -37,13 +37,24 @@ void set_to_identity(const TileView<T>& a) {
   assign(1, a, Band::diagonal());
 }
 
+template <Scalar Target, Scalar T>
+TileView<Target> blank_like(const TileView<T>& a) {
+  return blank_matrix<Target>(a.graph(), a.rows, a.cols, a.tile());
+}
+
+// A new matrix, in tiles of this size or of the view's own.
+template <Scalar T>
+TileView<T> copy_of(const TileView<T>& a, Index tile = 0) {
+  const TileView<T> result = blank_matrix<T>(a.graph(), a.rows, a.cols, tile > 0 ? tile : a.tile());
+  copy(a, result);
+  return result;
+}
+
 // The view itself if its tiles are whole ones of this size, and else a copy that has such tiles.
 template <Scalar T>
 TileView<T> retiled(const TileView<T>& a, Index tile) {
   if (a.tile() == tile && a.origin.row % tile == 0 && a.origin.col % tile == 0) return a;
-  const TileView<T> result = blank_matrix<T>(a.graph(), a.rows, a.cols, tile);
-  copy(a, result);
-  return result;
+  return copy_of(a, tile);
 }
 
 // Calls change(retiled(a, tile)), and leaves the result in `a`.

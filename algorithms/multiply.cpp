@@ -27,6 +27,26 @@ void multiply(Factor<T> alpha, const TileView<T>& a, const TileView<T>& b, Facto
 TESSERA_INSTANTIATE(multiply);
 
 template <Scalar T>
+void add_scaled_product(Form form, Factor<T> alpha, const DiagonalScaling& scaling, const TileView<T>& a,
+                        const TileView<T>& b, const TileView<T>& c, Band band) {
+  if (form == Form::values && scaling.is_identity() && band.covers(a)) return multiply(alpha, a, b, 1, c);
+  const SharedArray<int> rows = padded(scaling.rows, a.rows);
+  const SharedArray<int> cols = padded(scaling.cols, a.cols);
+  for (Index k = 0; k < a.tile_cols(); ++k) {
+    for (Index i = 0; i < a.tile_rows(); ++i) {
+      const auto [row, col] = a.corner(i, k);
+      const Tile<T> tile = a(i, k);
+      const ScaledTile<T> left{tile, rows.slice(row, tile.rows), cols.slice(col, tile.cols),
+                               band.from(row, col)};
+      for (Index j = 0; j < c.tile_cols(); ++j) scaled_gemm({k}, form, alpha, left, b(k, j), c(i, j));
+    }
+    a.column(k).release_remote_copies();
+    b.row(k).release_remote_copies();
+  }
+}
+TESSERA_INSTANTIATE(add_scaled_product);
+
+template <Scalar T>
 void hermitian_update(Real<T> alpha, const TileView<T>& a, Real<T> beta, const TileView<T>& c) {
   scale(beta, c, Band::lower());
   for (Index k = 0; k < a.tile_cols(); ++k) {

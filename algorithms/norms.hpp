@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -14,6 +16,15 @@ namespace tessera::detail {
 // Waits for the result. `input_name` is as for survey_magnitudes.
 template <Scalar T>
 double norm(Norm kind, const TileView<T>& a, const char* input_name = nullptr);
+
+// The largest magnitude in each row, once each column is divided by its size. One of size 0 does not count.
+template <Scalar T>
+std::vector<double> relative_row_sizes(const TileView<T>& a, const std::vector<double>& column_sizes) {
+  LogWeights weights;
+  for (const double size : column_sizes)
+    weights.push_back(size > 0 ? -std::log2(size) : -std::numeric_limits<double>::infinity());
+  return survey_weighted(weights, transpose(a), {}).largest();
+}
 
 // The 1-norm of a Hermitian or symmetric matrix, from its lower triangle. It is submitted now and read later,
 // so that a factorization can start in between.

@@ -21,6 +21,14 @@ Permutation permutation_from_pivots(std::span<const Index> pivots, Index rows, I
 
 Permutation inverted(const Permutation& permutation);
 
+template <class Value>
+std::vector<Value> permuted(const Permutation& permutation, const std::vector<Value>& values) {
+  std::vector<Value> result;
+  result.reserve(values.size());
+  for (const Index i : permutation) result.push_back(values[static_cast<std::size_t>(i)]);
+  return result;
+}
+
 // Equal keys keep their order.
 template <class Key>
 Permutation ascending_order(const std::vector<Key>& keys) {

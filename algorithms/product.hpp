@@ -41,6 +41,9 @@ class Product {
     for (const int exponent : exponents) exponent_ -= exponent;
   }
 
+  // For a product that only rounding has moved off the real axis.
+  void make_real() { mantissa_ = std::copysign(std::abs(mantissa_), mantissa_.real()); }
+
   template <Scalar T>
   [[nodiscard]] LogDet<T> as_log_det() const {
     const double size = std::abs(mantissa_);
@@ -55,7 +58,7 @@ class Product {
 
  private:
   std::complex<double> take_exponent(std::complex<double> value) {
-    if (value == 0.0) return value;
+    if (value == 0.0 || !std::isfinite(value.real()) || !std::isfinite(value.imag())) return value;
     const int exponent = std::ilogb(std::max(std::abs(value.real()), std::abs(value.imag())));
     exponent_ += exponent;
     return {std::ldexp(value.real(), -exponent), std::ldexp(value.imag(), -exponent)};

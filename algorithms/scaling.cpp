@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <optional>
 
+#include "algorithms/copy.hpp"
 #include "algorithms/host.hpp"
 #include "algorithms/survey.hpp"
 #include "codelets/entry_operations.hpp"
@@ -12,11 +14,6 @@
 
 namespace tessera::detail {
 namespace {
-
-SharedArray<int> padded(Exponents exponents, Index length) {
-  exponents.resize(static_cast<std::size_t>(length));
-  return SharedArray(std::move(exponents));
-}
 
 // Nothing for a column of zeros, or for one that has overflowed, which a later check reports.
 std::optional<int> unbiased(double exponent) {
@@ -39,6 +36,16 @@ void scale_by_powers(const Exponents& rows, const TileView<T>& a, const Exponent
       band);
 }
 TESSERA_INSTANTIATE(scale_by_powers);
+
+template <Scalar T>
+TileView<T> scaled_copy(const DiagonalScaling& scaling, const TileView<T>& a) {
+  const TileStore::Shape shape{a.rows, a.cols, a.tile(), sizeof(T)};
+  require_memory(a.graph(), shape.bytes_on_a_rank(a.graph().machine().grid), "a copy of the matrix");
+  const TileView<T> result = copy_of(a);
+  scale_by_powers(scaling.rows, result, scaling.cols);
+  return result;
+}
+TESSERA_INSTANTIATE(scaled_copy);
 
 template <Scalar T>
 Exponents column_exponents(const TileView<T>& a, const Exponents& rows) {
@@ -78,6 +85,28 @@ Exponents symmetric_exponents(const TileView<T>& a) {
   return exponents;
 }
 TESSERA_INSTANTIATE(symmetric_exponents);
+
+SharedArray<int> padded(Exponents exponents, Index length) {
+  exponents.resize(static_cast<std::size_t>(length));
+  return SharedArray(std::move(exponents));
+}
+
+Exponents sum_of(Exponents first, const Exponents& second) {
+  first.resize(std::max(first.size(), second.size()));
+  std::transform(second.begin(), second.end(), first.begin(), first.begin(), std::plus{});
+  return first;
+}
+
+Exponents rounded(const LogWeights& logarithms) {
+  Exponents exponents;
+  for (const double logarithm : logarithms) exponents.push_back(static_cast<int>(std::lround(logarithm)));
+  return exponents;
+}
+
+LogWeights logarithms_of(std::vector<double> weights) {
+  for (double& weight : weights) weight = std::log2(weight);
+  return weights;
+}
 
 Exponents negated(Exponents exponents) {
   for (int& exponent : exponents) exponent = -exponent;

@@ -20,15 +20,21 @@ struct ColumnRange {
 // Each column of tiles has these bytes. Where all fit, there is one slab.
 std::vector<ColumnRange> plan_slabs(const Machine& machine, const std::vector<double>& column_bytes);
 
-// Calls visit(slab) from left to right, for a matrix of which the band is used.
-template <class T, class Visit>
-void for_each_slab(const TileView<T>& a, Band band, const Visit& visit) {
+// For a matrix of which the band is used.
+template <class T>
+std::vector<ColumnRange> slabs_of(const TileView<T>& a, Band band) {
   std::vector<double> column_bytes;
   for (Index j = 0; j < a.tile_cols(); ++j) {
     const Index rows = a.rows - band.begin(a.corner(0, j).col);
     column_bytes.push_back(volume(rows, a.col_tiling().size(j), sizeof(T)));
   }
-  for (const ColumnRange slab : plan_slabs(a.graph().machine(), column_bytes)) {
+  return plan_slabs(a.graph().machine(), column_bytes);
+}
+
+// Calls visit(slab) from left to right, for work that changes the slab.
+template <class T, class Visit>
+void for_each_slab(const TileView<T>& a, Band band, const Visit& visit) {
+  for (const ColumnRange slab : slabs_of(a, band)) {
     visit(slab);
     if (slab.end == a.tile_cols()) return;
     // Otherwise the next slab's tasks would fill idle moments, and evict this one's tiles.

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "algorithms/survey_pass.hpp"
 #include "codelets/entry_operations.hpp"
 #include "tiles/instantiate.hpp"
@@ -30,6 +33,16 @@ struct RejectNonFinite {
     }
   }
 };
+
+SharedArray<Weight> weights_of(LogWeights logarithms, Index length) {
+  logarithms.resize(static_cast<std::size_t>(length));
+  std::vector<Weight> weights;
+  for (const double logarithm : logarithms) {
+    const double exponent = std::ceil(std::max(logarithm, -1e9));
+    weights.push_back({std::exp2(logarithm - exponent), static_cast<int>(exponent)});
+  }
+  return SharedArray(std::move(weights));
+}
 
 }  // namespace
 
@@ -64,6 +77,26 @@ Survey survey_magnitudes(const TileView<T>& a, Band band, const char* input_name
   return survey<T>(a, nullptr, band, measure, RejectNonFinite{input_name, a, a.graph().order()});
 }
 TESSERA_INSTANTIATE(survey_magnitudes);
+
+template <Scalar T>
+Survey survey_weighted(const LogWeights& rows, const TileView<T>& a, const LogWeights& cols, Band band) {
+  const auto measure = [left = weights_of(rows, a.rows), right = weights_of(cols, a.cols)](
+                           auto& worker, Input<T> block, Input<T> /*other*/, Position corner) {
+    return WeightedMagnitude<T>{block, left.slice(corner.row, block.rows).on(worker),
+                                right.slice(corner.col, block.cols).on(worker)};
+  };
+  return survey<T>(a, nullptr, band, measure);
+}
+TESSERA_INSTANTIATE(survey_weighted);
+
+template <Scalar T>
+Survey survey_shares(const TileView<T>& a, const TileView<T>& b) {
+  const auto measure = [](auto& /*worker*/, Input<T> block, Input<T> other, Position /*corner*/) {
+    return RelativeMagnitude<T>{block, other};
+  };
+  return survey<T>(a, &b, Band::all(), measure);
+}
+TESSERA_INSTANTIATE(survey_shares);
 
 template <Scalar T>
 Survey survey_squares(const TileView<T>& a, Band band, double unit) {

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "codelets/entries.hpp"
 #include "codelets/shared_array.hpp"
 #include "runtime/reply.hpp"
+#include "tessera/error.hpp"
 #include "tiles/tile_view.hpp"
 
 namespace tessera::detail {
@@ -38,6 +40,18 @@ class Survey {
 template <Scalar T>
 Survey survey_magnitudes(const TileView<T>& a, Band band, const char* input_name = nullptr);
 
+// The base-2 logarithms of weights, with −∞ for a weight of 0. An empty list stands for weights of 1.
+using LogWeights = std::vector<double>;
+
+// Of the magnitudes, each times the weights of its row and its column.
+template <Scalar T>
+Survey survey_weighted(const LogWeights& rows, const TileView<T>& a, const LogWeights& cols,
+                       Band band = Band::all());
+
+// Of |a| / (|a| + |b|).
+template <Scalar T>
+Survey survey_shares(const TileView<T>& a, const TileView<T>& b);
+
 // Of (|a| / unit)².
 template <Scalar T>
 Survey survey_squares(const TileView<T>& a, Band band, double unit);
@@ -54,6 +68,14 @@ Survey survey_mismatches(const TileView<T>& a, const TileView<T>& b, Band band,
 template <Scalar T>
 void require_finite(const TileView<T>& a, const char* input_name, Band band = Band::all()) {
   survey_magnitudes(a, band, input_name).finish();
+}
+
+// Throws `overflow` if a result of finite input is not finite.
+template <Scalar T>
+void require_in_range(const TileView<T>& result, const char* what, Band band = Band::all()) {
+  if (const std::optional<Position> at = survey_magnitudes(result, band).first_non_finite()) {
+    throw Error(ErrorKind::overflow, std::string(what) + " is too large for this precision", at->row + 1);
+  }
 }
 
 }  // namespace tessera::detail

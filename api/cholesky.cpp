@@ -1,13 +1,11 @@
 #include "tessera/cholesky.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "algorithms/cholesky.hpp"
-#include "algorithms/condition.hpp"
-#include "algorithms/host.hpp"
 #include "algorithms/norms.hpp"
-#include "algorithms/product.hpp"
-#include "algorithms/scaling.hpp"
 #include "api/factors.hpp"
-#include "codelets/potrf.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera {
@@ -46,17 +44,16 @@ Cholesky<T>::Cholesky(Matrix<T> a, Triangle triangle, Scaling scaling)
     require_square(view(packed_), "the matrix");
     const TileView<T> l = as_lower(triangle, view(packed_));
     const bool equilibrates = scaling == Scaling::equilibrate;
+    detail::Exponents exponents;
     if (equilibrates) {
       require_finite(l, "the matrix", Band::lower());
-      exponents_ = diagonal_exponents(l);
-      scale_by_powers(exponents_, l, exponents_, Band::lower());
+      exponents = diagonal_exponents(l);
+      scale_by_powers(exponents, l, exponents, Band::lower());
     }
     detail::SymmetricNorm norm(l.rows);
     factor_checking_slabs(l, norm, equilibrates ? nullptr : "the matrix");
-    diagonal_ = load_diagonal(l);
-    // An indefinite matrix can overflow into a NaN, which not every potrf takes for a failure.
-    if (const auto minor = detail::first_non_finite(diagonal_)) throw detail::not_positive_definite(*minor);
-    norm_ = norm.value();
+    detail::Factors<T> factors = cholesky_factors(l);
+    solver_ = solver_with(std::move(factors), {exponents, exponents}, norm.value());
   });
 }
 
@@ -66,8 +63,13 @@ Cholesky<T>::Cholesky(Matrix<T> packed, Triangle triangle, double norm)
   collective(packed_.context(), "Cholesky::from_factor", {same(packed_), triangle}, [&] {
     require_square(view(packed_), "the factor");
     require_finite(view(packed_), "the factor", Band::of(triangle));
-    diagonal_ = load_diagonal(view(packed_));
-    detail::require_no_zero_pivot(detail::first_zero(diagonal_));
+    const detail::Factors<T> factors = cholesky_factors(as_lower(triangle, view(packed_)));
+    detail::require_no_zero_pivot(factors.zero_pivot);
+    // Callers who have no use for `rcond` pass any norm, so the safeguards take that of |L| |Lᴴ|.
+    solver_ = std::make_shared<detail::GuardedSolver<T>>(factors, detail::DiagonalScaling{}, [factors] {
+      return std::exp2(
+          std::ranges::max(factors.times_magnitudes(Op::none, detail::LogWeights(factors.diagonal.size()))));
+    });
   });
 }
 
@@ -78,44 +80,23 @@ Cholesky<T> Cholesky<T>::from_factor(Matrix<T> packed, Triangle triangle, double
 
 template <Scalar T>
 void Cholesky<T>::solve(Matrix<T>& b) const {
-  collective(packed_.context(), "Cholesky::solve", {same(packed_), same(b)}, [&] {
-    const TileView<T> l = as_lower(triangle_, view(packed_));
-    solve_in_place(l, view(b), [&](const TileView<T>& x) {
-      scale_by_powers(exponents_, x, {});
-      solve_cholesky(l, x);
-      scale_by_powers(exponents_, x, {});
-    });
-  });
+  detail::solve_with_factors("Cholesky::solve", packed_, solver_.get(), Op::none, b, safeguards_);
 }
 
 template <Scalar T>
 Matrix<T> Cholesky<T>::inverse() const {
-  Matrix<T> result(packed_.context(), packed_.rows(), packed_.cols(), packed_.tile());
-  collective(packed_.context(), "Cholesky::inverse", {same(packed_)}, [&] {
-    invert_cholesky(as_lower(triangle_, view(packed_)), view(result));
-    scale_by_powers(exponents_, view(result), exponents_);
-    require_in_range(view(result), "the inverse");
-  });
-  return result;
+  return detail::inverse_from_factors("Cholesky::inverse", packed_, solver_.get(), safeguards_);
 }
 
 template <Scalar T>
 LogDet<T> Cholesky<T>::log_det() const {
-  detail::Product root;
-  for (const T entry : diagonal_) root.multiply_by(entry);
-  root.divide_by_powers_of_two(exponents_);
-  return {T{1}, 2 * root.as_log_det<T>().log_abs};
+  return detail::state_of(packed_, solver_).log_det();
 }
 
 template <Scalar T>
 double Cholesky<T>::rcond() const {
-  double estimate = 0;
-  collective(packed_.context(), "Cholesky::rcond", {same(packed_)}, [&] {
-    const TileView<T> l = as_lower(triangle_, view(packed_));
-    estimate =
-        detail::estimate_rcond<T>(l, norm_, [&](Op /*op*/, const TileView<T>& x) { solve_cholesky(l, x); });
-  });
-  return estimate;
+  return detail::ask_factors("Cholesky::rcond", packed_,
+                             [&] { return norm_ ? solver_->unscaled_rcond(*norm_) : solver_->rcond(); });
 }
 
 template <Scalar T>

@@ -1,55 +1,69 @@
 // What the factorizations' public classes have in common.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <optional>
-#include <vector>
+#include <memory>
+#include <string_view>
+#include <utility>
 
 #include "algorithms/copy.hpp"
+#include "algorithms/first_index.hpp"
+#include "algorithms/solve/guarded_solver.hpp"
 #include "algorithms/survey.hpp"
 #include "api/call.hpp"
 
 namespace tessera::detail {
 
-// Where the first value that meets the test is, counted from 1.
-template <Scalar T, class Test>
-std::optional<Index> first_index(const std::vector<T>& values, const Test& test) {
-  const auto found = std::ranges::find_if(values, test);
-  return found == values.end() ? std::nullopt : std::optional<Index>(found - values.begin() + 1);
-}
-
-template <Scalar T>
-std::optional<Index> first_zero(const std::vector<T>& values) {
-  return first_index(values, [](T value) { return value == T{0}; });
-}
-
-template <Scalar T>
-std::optional<Index> first_non_finite(const std::vector<T>& values) {
-  return first_index(
-      values, [](T value) { return !std::isfinite(std::real(value)) || !std::isfinite(std::imag(value)); });
-}
-
-// Throws `singular` if there is a zero pivot.
-void require_no_zero_pivot(std::optional<Index> zero_pivot);
-
-// Throws `overflow` if a result of finite input is not finite.
-template <Scalar T>
-void require_in_range(const TileView<T>& result, const char* what, Band band = Band::all()) {
-  if (const std::optional<Position> at = survey_magnitudes(result, band).first_non_finite()) {
-    throw Error(ErrorKind::overflow, std::string(what) + " is too large for this precision", at->row + 1);
-  }
-}
-
-// Checks B, calls solve(B in the tiles of the factors), and checks what comes out.
+// Checks the shape of B, and calls solve(B in the tiles of the factors).
 template <Scalar T, class Solve>
 void solve_in_place(const TileView<T>& factors, const TileView<T>& b, const Solve& solve) {
   require_square(factors, "the matrix");
   require_separate(factors, b);
   require_shape(b, factors.rows, b.cols, "the right-hand side");
-  require_finite(b, "the right-hand side");
   change_retiled(b, factors.tile(), solve);
-  require_in_range(b, "the solution");
+}
+
+// The members that Lu, Cholesky and Ldl share. `name` is the public call's. The solver may be null if the
+// factors are not square, or have been moved from.
+template <Scalar T>
+void solve_with_factors(std::string_view name, const Matrix<T>& packed, GuardedSolver<T>* solver, Op op,
+                        Matrix<T>& b, Safeguards safeguards) {
+  collective(packed.context(), name, {same(packed), same(b), op, safeguards}, [&] {
+    solve_in_place(view(packed), view(b), [&](const TileView<T>& x) { solver->solve(op, x, safeguards); });
+  });
+}
+
+template <Scalar T>
+Matrix<T> inverse_from_factors(std::string_view name, const Matrix<T>& packed, GuardedSolver<T>* solver,
+                               Safeguards safeguards) {
+  Matrix<T> result(packed.context(), packed.rows(), packed.cols(), packed.tile());
+  collective(packed.context(), name, {same(packed), safeguards}, [&] {
+    require_square(view(packed), "the matrix");
+    solver->invert(view(result), safeguards);
+  });
+  return result;
+}
+
+// What factors hold beside their matrix, which throws if they have been moved from.
+template <Scalar T, class State>
+State& state_of(const Matrix<T>& packed, const std::shared_ptr<State>& state) {
+  Internals::graph(packed.context());
+  return *state;
+}
+
+// For one number that takes tasks to compute.
+template <Scalar T, class Compute>
+double ask_factors(std::string_view name, const Matrix<T>& packed, const Compute& compute) {
+  double value = 0;
+  collective(packed.context(), name, {same(packed)}, [&] {
+    require_square(view(packed), "the matrix");
+    value = compute();
+  });
+  return value;
+}
+
+template <Scalar T>
+std::shared_ptr<GuardedSolver<T>> solver_with(Factors<T> factors, DiagonalScaling scaling, double norm) {
+  return std::make_shared<GuardedSolver<T>>(std::move(factors), std::move(scaling), [norm] { return norm; });
 }
 
 // A new matrix with a triangle, or trapezoid, of `packed` and zeros elsewhere.

@@ -3,11 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algorithms/condition.hpp"
 #include "algorithms/ldl.hpp"
 #include "algorithms/norms.hpp"
-#include "algorithms/product.hpp"
-#include "algorithms/scaling.hpp"
 #include "api/factors.hpp"
 #include "codelets/add.hpp"
 #include "codelets/ldl/sytrf.hpp"
@@ -31,12 +28,6 @@ TileView<T> lower_view(const Matrix<T>& packed, const LdlOptions& options) {
   return as_lower(options.triangle, view(packed), options.symmetry);
 }
 
-// Calls visit(k, pivot) with the first column of each block.
-template <Scalar T, class Visit>
-void for_each_block(const std::vector<PivotColumn<T>>& d, const Visit& visit) {
-  for (std::size_t k = 0; k < d.size(); k += d[k].starts_pair() ? 2 : 1) visit(static_cast<Index>(k), d[k]);
-}
-
 // An entry of L that overflows spoils a later pivot, so this covers both factors.
 template <Scalar T>
 void require_finite_pivots(const std::vector<PivotColumn<T>>& d) {
@@ -57,10 +48,11 @@ Ldl<T>::Ldl(Matrix<T> a, const LdlOptions& options) : packed_(std::move(a)), opt
       for (Index k = 0; k < l.tile_rows(); ++k) make_diagonal_real({}, l(k, k));
     }
     const bool equilibrates = options.scaling == Scaling::equilibrate;
+    detail::Exponents exponents;
     if (equilibrates) {
       require_finite(l, "the matrix", Band::lower());
-      exponents_ = symmetric_exponents(l);
-      scale_by_powers(exponents_, l, exponents_, Band::lower());
+      exponents = symmetric_exponents(l);
+      scale_by_powers(exponents, l, exponents, Band::lower());
     }
     detail::SymmetricNorm norm(l.rows);
     norm.include(l, {0, l.tile_cols()}, equilibrates ? nullptr : "the matrix");
@@ -68,7 +60,7 @@ Ldl<T>::Ldl(Matrix<T> a, const LdlOptions& options) : packed_(std::move(a)), opt
                                                          ? factor_ldl_without_pivoting(options.symmetry, l)
                                                          : factor_ldl(options.symmetry, l));
     require_finite_pivots(pivots_->d);
-    norm_ = norm.value();
+    solver_ = solver_with(ldl_factors<T>(options.symmetry, l, pivots_), {exponents, exponents}, norm.value());
   };
   collective(packed_.context(), "ldl",
              {same(packed_), options.triangle, options.symmetry, options.pivoting, options.scaling},
@@ -77,64 +69,22 @@ Ldl<T>::Ldl(Matrix<T> a, const LdlOptions& options) : packed_(std::move(a)), opt
 
 template <Scalar T>
 void Ldl<T>::solve(Matrix<T>& b) const {
-  collective(packed_.context(), "Ldl::solve", {same(packed_), same(b)}, [&] {
-    const TileView<T> l = lower_view(packed_, options_);
-    solve_in_place(l, view(b), [&](const TileView<T>& x) {
-      detail::require_no_zero_pivot(zero_pivot());
-      scale_by_powers(exponents_, x, {});
-      solve_ldl(options_.symmetry, l, *pivots_, x);
-      scale_by_powers(exponents_, x, {});
-    });
-  });
+  detail::solve_with_factors("Ldl::solve", packed_, solver_.get(), Op::none, b, safeguards_);
 }
 
 template <Scalar T>
 Matrix<T> Ldl<T>::inverse() const {
-  Matrix<T> result(packed_.context(), packed_.rows(), packed_.cols(), packed_.tile());
-  collective(packed_.context(), "Ldl::inverse", {}, [&] { set_to_identity(view(result)); });
-  solve(result);
-  return result;
+  return detail::inverse_from_factors("Ldl::inverse", packed_, solver_.get(), safeguards_);
 }
 
 template <Scalar T>
 double Ldl<T>::rcond() const {
-  double estimate = 0;
-  collective(packed_.context(), "Ldl::rcond", {same(packed_)}, [&] {
-    if (zero_pivot()) return;
-    const TileView<T> l = lower_view(packed_, options_);
-    estimate = detail::estimate_rcond<T>(l, norm_, [&](Op op, const TileView<T>& x) {
-      // The adjoint of a symmetric matrix is its conjugate.
-      const bool conjugates = is_complex<T> && op == Op::adjoint && options_.symmetry == Symmetry::symmetric;
-      if (conjugates) copy(conjugate(x), x);
-      solve_ldl(options_.symmetry, l, *pivots_, x);
-      if (conjugates) copy(conjugate(x), x);
-    });
-  });
-  return estimate;
+  return detail::ask_factors("Ldl::rcond", packed_, [&] { return solver_->rcond(); });
 }
 
 template <Scalar T>
 double Ldl<T>::growth() const {
-  std::vector<double> sums;
-  std::vector<double> largest;
-  collective(packed_.context(), "Ldl::growth", {same(packed_)}, [&] {
-    detail::Survey columns = survey_magnitudes(lower_view(packed_, options_), Band::strictly_lower());
-    sums = columns.sums();
-    largest = columns.largest();
-  });
-  double growth = 0;
-  const auto include = [&](std::size_t i, detail::Number<T> entry, std::size_t j) {
-    if (norm_ > 0)
-      growth = std::max(growth, magnitude(entry) / norm_ * (1 + sums[i]) * std::max(1.0, largest[j]));
-  };
-  for (std::size_t k = 0; k < sums.size(); ++k) {
-    const PivotColumn<T>& pivot = pivots_->d[k];
-    include(k, pivot.diagonal, k);
-    if (!pivot.starts_pair()) continue;
-    include(k + 1, pivot.below, k);
-    include(k, pivot.below, k + 1);
-  }
-  return growth;
+  return detail::ask_factors("Ldl::growth", packed_, [&] { return solver_->growth(); });
 }
 
 template <Scalar T>
@@ -161,19 +111,7 @@ Matrix<T> Ldl<T>::block_diagonal() const {
 
 template <Scalar T>
 LogDet<T> Ldl<T>::log_det() const {
-  detail::Product product;
-  for_each_block(pivots_->d, [&](Index /*k*/, const PivotColumn<T>& pivot) {
-    if (!pivot.starts_pair()) return product.multiply_by(scalar_of<T>(pivot.diagonal));
-    const detail::ScaledPair<T> pair(options_.symmetry, &pivot);
-    for (const auto factor : {pair.below, pair.above, pair.determinant()})
-      product.multiply_by(scalar_of<T>(factor));
-  });
-  product.divide_by_powers_of_two(exponents_);
-  product.divide_by_powers_of_two(exponents_);
-  LogDet<T> det = product.as_log_det<T>();
-  if (options_.symmetry == Symmetry::hermitian && det.sign != T{0})
-    det.sign = std::real(det.sign) > 0 ? 1 : -1;
-  return det;
+  return detail::state_of(packed_, solver_).log_det();
 }
 
 template <Scalar T>
@@ -181,7 +119,7 @@ std::optional<Inertia> Ldl<T>::inertia() const {
   if (is_complex<T> && options_.symmetry == Symmetry::symmetric) return std::nullopt;
   Inertia counts;
   // A block of order 2 is chosen for its small diagonal, so it has one eigenvalue of each sign.
-  for_each_block(pivots_->d, [&](Index /*k*/, const PivotColumn<T>& pivot) {
+  for_each_block(detail::state_of(packed_, pivots_).d, [&](Index /*k*/, const PivotColumn<T>& pivot) {
     const Real<T> diagonal = std::real(scalar_of<T>(pivot.diagonal));
     if (pivot.starts_pair() || diagonal > 0) ++counts.positive;
     if (pivot.starts_pair() || diagonal < 0) ++counts.negative;
@@ -192,16 +130,12 @@ std::optional<Inertia> Ldl<T>::inertia() const {
 
 template <Scalar T>
 std::vector<Index> Ldl<T>::permutation() const {
-  return pivots_->order;
+  return detail::state_of(packed_, pivots_).order;
 }
 
 template <Scalar T>
 std::optional<Index> Ldl<T>::zero_pivot() const {
-  std::optional<Index> first;
-  for_each_block(pivots_->d, [&](Index k, const PivotColumn<T>& pivot) {
-    if (!first && !pivot.starts_pair() && magnitude(pivot.diagonal) == 0) first = k + 1;
-  });
-  return first;
+  return detail::state_of(packed_, solver_).factors().zero_pivot;
 }
 
 TESSERA_INSTANTIATE_CLASS(Ldl);

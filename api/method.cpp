@@ -5,8 +5,7 @@
 namespace tessera {
 
 std::string_view name(Method method) {
-  return std::to_array<std::string_view>(
-             {"auto", "schur", "fft", "pivoted", "lu", "cholesky", "ldl", "qr", "mixed"})
+  return std::to_array<std::string_view>({"auto", "schur", "fft", "pivoted", "lu", "cholesky", "ldl", "qr"})
       .at(static_cast<std::size_t>(method));
 }
 

@@ -2,7 +2,7 @@
 
 #include "algorithms/mixed/solve.hpp"
 #include "api/factors.hpp"
-#include "tessera/lu.hpp"
+#include "tessera/solve.hpp"
 
 namespace tessera {
 
@@ -12,14 +12,14 @@ MixedSolve solve_mixed(const Matrix<T>& a, Matrix<T>& b) {
   detail::Refinement refinement;
   detail::collective(a.context(), "solve_mixed", {detail::same(a), detail::same(b)}, [&] {
     solve_in_place(detail::view(a), detail::view(b), [&](const detail::TileView<T>& x) {
+      require_finite(x, "the right-hand side");
       refinement = solve_by_refinement(detail::view(a), x);
     });
   });
   if (refinement.converged) return {.iterations = refinement.iterations};
 
-  const Lu<T> factors(a.clone(), Scaling::equilibrate);
-  factors.solve(b);
-  return {.iterations = refinement.iterations, .fell_back = true, .rcond = factors.rcond()};
+  const DenseSolve dense = solve(a, b);
+  return {refinement.iterations, true, dense.rcond, dense.error_bound, dense.method};
 }
 
 template MixedSolve solve_mixed(const Matrix<double>&, Matrix<double>&);

@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "algorithms/host.hpp"
-#include "algorithms/product.hpp"
-#include "algorithms/qr/least_squares.hpp"
+#include "algorithms/balance.hpp"
+#include "algorithms/solve/least_squares_solver.hpp"
+#include "algorithms/solve/range.hpp"
+#include "algorithms/solve/square_solver.hpp"
 #include "api/factors.hpp"
+#include "tessera/solve.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera {
@@ -20,8 +22,10 @@ using detail::view;
 template <Scalar T>
 struct Qr<T>::State {
   detail::Reflectors<T> q;
-  Exponents row_exponents;  // of D and E; empty without scaling
-  Exponents col_exponents;
+  detail::DiagonalScaling scaling;  // D and E
+  // With heavy rows, a copy of A, and from the first solve on, its own factors.
+  std::optional<TileView<T>> weighted;
+  std::optional<detail::LeastSquaresSolver<T>> weighted_solver;
   bool estimated = false;  // whether a call has needed the next two yet
   detail::BalancedTriangle<T> triangle;
   detail::Conditioning conditioning;
@@ -36,14 +40,21 @@ Op none_or_adjoint(Op op) {
   return op == Op::none ? op : Op::adjoint;
 }
 
-void require_independent(std::optional<Index> dependent, std::string_view line) {
-  if (!dependent) return;
-  throw Error(
-      ErrorKind::singular,
-      fmt::format("the matrix is rank deficient to working precision: {0} {1} is zero or a combination "
-                  "of the {0}s before it",
-                  line, *dependent),
-      dependent);
+// X = op(A)⁺ B, for the factors of A under a scaling.
+template <Scalar T>
+void solve_with_qr(const detail::Reflectors<T>& q, const detail::BalancedTriangle<T>& triangle,
+                   const detail::DiagonalScaling& scaling, Op op, const TileView<T>& b,
+                   const TileView<T>& x) {
+  const auto work = detail::blank_matrix<T>(b.graph(), q.packed.rows, b.cols, q.packed.tile());
+  const TileView<T> given = part(work, 0, 0, b.rows, b.cols);
+  const TileView<T> found = part(work, 0, 0, x.rows, x.cols);
+  const detail::DiagonalScaling all = combined(scaling, {{}, triangle.exponents}).of(op);
+  const Exponents shifts = right_side_shifts(all.rows, b, 1);
+  copy(b, given);
+  scale_by_powers(all.rows, given, shifts);
+  solve_qr(q, triangle.r, op, work);
+  unscale_solution(all.cols, found, shifts);
+  copy(found, x);
 }
 
 template <Scalar T>
@@ -60,16 +71,17 @@ template <Scalar T>
 Qr<T>::Qr(Matrix<T> a, Scaling scaling) : packed_(std::move(a)), state_(std::make_shared<State>()) {
   collective(packed_.context(), "qr", {same(packed_), scaling}, [&] {
     const TileView<T> packed = view(packed_);
-    const std::vector<double> sizes = survey_magnitudes(packed, Band::all(), "the matrix").largest();
+    const detail::MatrixSizes sizes = measure_lines(packed, "the matrix");
     // Scaling columns meanwhile keeps their squares in range, and changes neither Q nor any rounding.
     Exponents protection;
     if (scaling == Scaling::equilibrate) {
       require_square(packed, "a matrix to equilibrate");
-      state_->row_exponents = column_exponents(transpose(packed), {});
-      state_->col_exponents = column_exponents(packed, state_->row_exponents);
-      scale_by_powers(state_->row_exponents, packed, state_->col_exponents);
-    } else if (detail::has_extreme<T>(sizes)) {
-      protection = column_exponents(packed, {});
+      state_->scaling = balance(packed, sizes);
+      scale_by_powers(state_->scaling.rows, packed, state_->scaling.cols);
+    } else {
+      if (packed.rows >= packed.cols && has_heavy_rows(packed, sizes))
+        state_->weighted = scaled_copy({}, packed);
+      if (detail::has_extreme<T>(sizes.cols.largest)) protection = column_exponents(packed, {});
     }
     scale_by_powers({}, packed, protection);
     state_->q = factor_qr(packed);
@@ -115,47 +127,42 @@ void Qr<T>::apply_q(Side side, Op op, Matrix<T>& c) const {
 
 template <Scalar T>
 void Qr<T>::solve(Matrix<T>& b, Op op) const {
-  detail::agree(packed_.context(), "Qr::solve", {same(packed_), same(b), op});
+  detail::agree(packed_.context(), "Qr::solve", {same(packed_), same(b), op, safeguards_});
   const bool plain = none_or_adjoint<T>(op) == Op::none;
   estimate_conditioning();
   Matrix<T> x(packed_.context(), plain ? packed_.cols() : packed_.rows(), b.cols(), b.tile());
   collective(packed_.context(), "Qr::solve", {}, [&] {
     require_separate(view(packed_), view(b));
     require_shape(view(b), plain ? packed_.rows() : packed_.cols(), b.cols(), "the right-hand side");
+    const Op how = plain ? Op::none : Op::adjoint;
+    if (safeguards_ == Safeguards::on && state_->weighted) {
+      if (!state_->weighted_solver) state_->weighted_solver.emplace(*state_->weighted, "column");
+      state_->weighted_solver->solve(how, view(b), view(x));
+      return;
+    }
     require_finite(view(b), "the right-hand side");
-    require_independent(dependent_column(), "column");
-
-    const auto work = detail::blank_matrix<T>(view(b).graph(), packed_.rows(), b.cols(), packed_.tile());
-    copy(view(b), part(work, 0, 0, b.rows(), b.cols()));
-    scale_by_powers(plain ? state_->row_exponents : state_->col_exponents, work, {});
-    solve_qr(state_->q, state_->triangle, op, work);
-    scale_by_powers(plain ? state_->col_exponents : state_->row_exponents, work, {});
-    copy(part(work, 0, 0, x.rows(), x.cols()), view(x));
-    require_in_range(view(x), "the solution");
+    const bool checks_rank = safeguards_ == Safeguards::on || state_->conditioning.rcond == 0;
+    if (checks_rank) detail::require_independent(state_->conditioning.dependent_column, "column");
+    solve_with_qr(state_->q, state_->triangle, state_->scaling, how, view(b), view(x));
   });
   b = std::move(x);
 }
 
 template <Scalar T>
 LogDet<T> Qr<T>::log_det() const {
-  detail::Product product;
+  LogDet<T> det;
   collective(packed_.context(), "Qr::log_det", {same(packed_)}, [&] {
     require_square(view(packed_), "the matrix");
-    for (const T entry : load_diagonal(view(packed_))) product.multiply_by(entry);
+    det = state_->weighted ? detail::SquareSolver<T>(*state_->weighted, {Method::qr}).log_det()
+                           : in_units(inverse_of(state_->scaling), qr_factors(state_->q))
+                                 .determinant.template as_log_det<T>();
   });
-  // A reflector's determinant is −tau / conj(tau), or 1 if it is the identity.
-  for (const T scalar : tau_) {
-    if (scalar != T{0})
-      product.multiply_by(-std::complex<double>(scalar) / std::conj(std::complex<double>(scalar)));
-  }
-  product.divide_by_powers_of_two(state_->row_exponents);
-  product.divide_by_powers_of_two(state_->col_exponents);
-  return product.as_log_det<T>();
+  return det;
 }
 
 template <Scalar T>
 void Qr<T>::estimate_conditioning() const {
-  if (state_->estimated) return;
+  if (detail::state_of(packed_, state_).estimated) return;
   collective(packed_.context(), "Qr::rcond", {same(packed_)}, [&] {
     detail::require(packed_.rows() >= packed_.cols(),
                     "this needs at least as many rows as columns: for a wide matrix, factorize its adjoint");
@@ -179,12 +186,12 @@ std::optional<Index> Qr<T>::dependent_column() const {
 
 template <Scalar T>
 Matrix<T> Qr<T>::thin_q() const {
-  return columns_of_q(packed_.context(), state_->q, std::ssize(tau_));
+  return columns_of_q(packed_.context(), detail::state_of(packed_, state_).q, std::ssize(tau_));
 }
 
 template <Scalar T>
 Matrix<T> Qr<T>::full_q() const {
-  return columns_of_q(packed_.context(), state_->q, packed_.rows());
+  return columns_of_q(packed_.context(), detail::state_of(packed_, state_).q, packed_.rows());
 }
 
 template <Scalar T>
@@ -196,23 +203,11 @@ Matrix<T> Qr<T>::r() const {
 TESSERA_INSTANTIATE_CLASS(Qr);
 
 template <Scalar T>
-Matrix<T> least_squares(Matrix<T> a, const Matrix<T>& b) {
+Matrix<T> least_squares(const Matrix<T>& a, const Matrix<T>& b) {
   detail::agree(a.context(), "least_squares", {same(a), same(b)});
   require_separate(view(a), view(b));
-  require_shape(view(b), a.rows(), b.cols(), "the right-hand side");
-  const bool wide = a.rows() < a.cols();
-  if (wide) {
-    Matrix<T> tall(a.context(), a.cols(), a.rows(), a.tile());
-    collective(a.context(), "least_squares", {}, [&] {
-      require_finite(view(a), "the matrix");
-      copy(adjoint(view(a)), view(tall));
-    });
-    a = std::move(tall);
-  }
-  const Qr<T> factors(std::move(a));
-  require_independent(factors.dependent_column(), wide ? "row" : "column");
   Matrix<T> x = b.clone();
-  factors.solve(x, wide ? Op::adjoint : Op::none);
+  solve(a, x, Method::qr);
   return x;
 }
 TESSERA_INSTANTIATE(least_squares);

@@ -79,7 +79,12 @@ StructuredLogDet<T> log_det(const Structured<T>& a, const StructuredOptions& opt
   if (held.reversed && n / 2 % 2 == 1) det.sign = T{0} - det.sign;
   return det;
 }
-TESSERA_INSTANTIATE(log_det);
+template StructuredLogDet<float> log_det(const Structured<float>&, const StructuredOptions&);
+template StructuredLogDet<double> log_det(const Structured<double>&, const StructuredOptions&);
+template StructuredLogDet<std::complex<float>> log_det(const Structured<std::complex<float>>&,
+                                                       const StructuredOptions&);
+template StructuredLogDet<std::complex<double>> log_det(const Structured<std::complex<double>>&,
+                                                        const StructuredOptions&);
 
 template <Scalar T>
 StructuredSolve solve(const Structured<T>& a, Matrix<T>& b, const StructuredOptions& options) {
@@ -100,7 +105,12 @@ StructuredSolve solve(const Structured<T>& a, Matrix<T>& b, const StructuredOpti
   });
   return report;
 }
-TESSERA_INSTANTIATE(solve);
+template StructuredSolve solve(const Structured<float>&, Matrix<float>&, const StructuredOptions&);
+template StructuredSolve solve(const Structured<double>&, Matrix<double>&, const StructuredOptions&);
+template StructuredSolve solve(const Structured<std::complex<float>>&, Matrix<std::complex<float>>&,
+                               const StructuredOptions&);
+template StructuredSolve solve(const Structured<std::complex<double>>&, Matrix<std::complex<double>>&,
+                               const StructuredOptions&);
 
 template <Scalar T>
 Matrix<T> multiply(const Structured<T>& a, const Matrix<T>& x) {

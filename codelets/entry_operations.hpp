@@ -1,6 +1,7 @@
 // The operations for for_each_entry, and the measures for summarize_columns.
 #pragma once
 
+#include <cstdint>
 #include <limits>
 
 #include "codelets/entries.hpp"
@@ -52,6 +53,34 @@ struct ScaleByPowersOfTwo {
   }
 };
 
+// Whether a product takes the entries of its operands as they are, or their magnitudes.
+enum class Form : std::uint8_t { values, magnitudes };
+
+// Zeros stand outside the band. Null stands for exponents of 0.
+template <Scalar T>
+struct CopyScaled {
+  Form form;
+  Band band;
+  const int* row_exponents;
+  const int* col_exponents;
+  Entries<const T> source;
+  Entries<T> target;
+  TESSERA_KERNEL void operator()(Index i, Index j) const {
+    Number<T> value{};
+    if (j - i >= band.first && j - i <= band.last) value = source(i, j);
+    if (row_exponents != nullptr) value = scaled(value, row_exponents[i] + col_exponents[j]);
+    if (form == Form::magnitudes) {
+      const auto size = static_cast<Real<T>>(magnitude(value));
+      if constexpr (is_complex<T>) {
+        value = {size, 0};
+      } else {
+        value = size;
+      }
+    }
+    target.set(i, j, value);
+  }
+};
+
 // A row of one of several blocks.
 struct RowAddress {
   int block;
@@ -82,6 +111,35 @@ template <Scalar T>
 struct Magnitude {
   Entries<const T> a;
   TESSERA_KERNEL double operator()(Index i, Index j) const { return magnitude(a(i, j)); }
+};
+
+// fraction · 2^exponent, which may lie far outside the range of a double.
+struct Weight {
+  double fraction;
+  int exponent;
+};
+
+template <Scalar T>
+struct WeightedMagnitude {
+  Entries<const T> a;
+  const Weight* rows;
+  const Weight* cols;
+  TESSERA_KERNEL double operator()(Index i, Index j) const {
+    return scaled(magnitude(a(i, j)), rows[i].exponent + cols[j].exponent) * rows[i].fraction *
+           cols[j].fraction;
+  }
+};
+
+// |a| / (|a| + |b|), or nearly 0 where both are so small that they may have underflowed.
+template <Scalar T>
+struct RelativeMagnitude {
+  Entries<const T> a;
+  Entries<const T> b;
+  TESSERA_KERNEL double operator()(Index i, Index j) const {
+    using Limits = std::numeric_limits<Real<T>>;
+    const double size = magnitude(a(i, j));
+    return size / (size + magnitude(b(i, j)) + double{Limits::min() / Limits::epsilon()});
+  }
 };
 
 template <Scalar T>

@@ -1,7 +1,9 @@
 // Arithmetic that hand-written kernels share between the CPU and the GPU.
 #pragma once
 
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <type_traits>
 
 #include "tessera/types.hpp"
@@ -89,6 +91,11 @@ TESSERA_KERNEL Complex<R> reciprocal(Complex<R> x) {
 // x · 2ⁿ
 template <std::floating_point R>
 TESSERA_KERNEL R scaled(R x, int exponent) {
+#ifndef __CUDA_ARCH__
+  // A product rounds as ldexp does, and spares a CPU the call.
+  if (std::abs(exponent) <= 1022)
+    return static_cast<R>(x * std::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52));
+#endif
   return std::ldexp(x, exponent);
 }
 template <class R>

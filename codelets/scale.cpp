@@ -20,4 +20,18 @@ void scale_tile(const SharedArray<int>& row_exponents, const Tile<T>& a,
 }
 TESSERA_INSTANTIATE(scale_tile);
 
+template <Scalar T>
+void take_magnitudes(const Tile<T>& a) {
+  if (a.is_blank()) return;
+  submit(
+      {"magnitudes"},
+      [](auto& worker, auto block) {
+        for_each_entry(
+            worker, block, Band::all(),
+            CopyScaled<T>{Form::magnitudes, Band::all(), nullptr, nullptr, Input<T>(block), block});
+      },
+      update(a));
+}
+TESSERA_INSTANTIATE(take_magnitudes);
+
 }  // namespace tessera::detail

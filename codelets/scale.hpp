@@ -11,4 +11,8 @@ template <Scalar T>
 void scale_tile(const SharedArray<int>& row_exponents, const Tile<T>& a,
                 const SharedArray<int>& col_exponents, Band band);
 
+// A = |A|, entry by entry.
+template <Scalar T>
+void take_magnitudes(const Tile<T>& a);
+
 }  // namespace tessera::detail

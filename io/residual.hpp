@@ -1,6 +1,9 @@
 // Normwise relative errors, in the Frobenius norm, with which the programs check their results.
 #pragma once
 
+#include <cmath>
+#include <limits>
+
 #include "tessera/arithmetic.hpp"
 #include "tessera/matrix.hpp"
 
@@ -31,12 +34,16 @@ double orthogonality(const Matrix<T>& q) {
 /// ‖B − A X‖ / (‖A‖ ‖X‖ + ‖B‖)
 template <Scalar T>
 double solve_residual(const Matrix<T>& a, const Matrix<T>& x, Matrix<T> b) {
-  // The product of the norms may be beyond a double's range.
+  // The product of the norms may be beyond a double's range, and so may the terms of A X.
   const long double size = static_cast<long double>(norm(Norm::frobenius, a)) * norm(Norm::frobenius, x) +
                            norm(Norm::frobenius, b);
-  multiply(-1, Op::none, a, Op::none, x, 1, b);
+  const Real<T> shrink =
+      size < std::numeric_limits<Real<T>>::max() ? 1 : std::sqrt(std::numeric_limits<Real<T>>::min());
+  Matrix<T> shrunk(x.context(), x.rows(), x.cols(), x.tile());
+  add(shrink, Op::none, x, 0, shrunk);
+  multiply(-1, Op::none, a, Op::none, shrunk, shrink, b);
   const double error = norm(Norm::frobenius, b);
-  return error == 0 ? 0 : static_cast<double>(error / size);
+  return error == 0 ? 0 : static_cast<double>(error / size / shrink);
 }
 
 }  // namespace tessera::io

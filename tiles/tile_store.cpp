@@ -41,8 +41,12 @@ Index default_tile(const Machine& machine, Index rows, Index cols, Index entry_b
   return tile;
 }
 
+Index memory_left(const Graph& graph) {
+  return graph.machine().memory - graph.comm().reduce(Reduction::max, graph.reservations().bytes);
+}
+
 void require_memory(const Graph& graph, double bytes, std::string_view what) {
-  const Index free = graph.machine().memory - graph.comm().reduce(Reduction::max, graph.reservations().bytes);
+  const Index free = memory_left(graph);
   if (bytes <= static_cast<double>(free)) return;
   throw Error(ErrorKind::out_of_memory,
               fmt::format("{} needs {:.0f} bytes ({:.1f} GB) on a rank, which has {:.1f} GB left", what,

@@ -18,6 +18,7 @@ Index default_tile(const Machine& machine, Index rows, Index cols, Index entry_b
 
 // Throws `out_of_memory` on every rank if one could not hold this much more. Collective.
 void require_memory(const Graph& graph, double bytes, std::string_view what);
+[[nodiscard]] Index memory_left(const Graph& graph);
 
 class TileStore {
  public:

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "algorithms/copy.hpp"
 #include "algorithms/survey.hpp"
 #include "codelets/mixed/column_tasks.hpp"
 #include "tiles/tile_view.hpp"
@@ -28,11 +29,6 @@ void for_each_share(const TileView<T>& a, const Visit& visit) {
   for (Index j = 0; j < a.tile_cols(); ++j) {
     for (Index first = 0; first < std::min(a.tile_rows(), a.row_tiling().period); ++first) visit(first, j);
   }
-}
-
-template <Scalar Target, Scalar T>
-TileView<Target> blank_like(const TileView<T>& a) {
-  return blank_matrix<Target>(a.graph(), a.rows, a.cols, a.tile());
 }
 
 inline SharedArray<int> no_exponents() { return SharedArray<int>({}); }

@@ -6,9 +6,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "algorithms/balance.hpp"
 #include "algorithms/mixed/columns.hpp"
 #include "algorithms/mixed/single_lu.hpp"
-#include "algorithms/scaling.hpp"
+#include "algorithms/multiply.hpp"
+#include "algorithms/norms.hpp"
+#include "algorithms/solve/range.hpp"
 #include "algorithms/spectral/perturb.hpp"
 #include "codelets/mixed/precisions.hpp"
 #include "tiles/instantiate.hpp"
@@ -16,22 +19,25 @@
 namespace tessera::detail {
 namespace {
 
-// Checks the entries in the same pass.
+// What brings each row's largest entry near 1, once the columns are in balanced units.
 template <Scalar T>
-Exponents checked_row_exponents(const TileView<T>& a) {
-  Survey rows = survey_magnitudes(transpose(a), Band::all());
-  if (rows.first_non_finite()) require_finite(a, "the matrix");
+Exponents row_exponents_of(const TileView<T>& a, const MatrixSizes& sizes, const DiagonalScaling& balanced) {
+  if (!balanced.is_identity()) {
+    const int least = std::ranges::min(balanced.cols);
+    return column_exponents(transpose(a), sum_of(balanced.cols, Exponents(balanced.cols.size(), -least)));
+  }
   Exponents exponents;
-  for (const double size : rows.largest()) exponents.push_back(size == 0 ? 0 : -std::ilogb(size));
+  for (const double size : sizes.rows.largest) exponents.push_back(size == 0 ? 0 : -std::ilogb(size));
   return exponents;
 }
 
-// Products with A itself would underflow in such a row, and hide its residual.
-bool is_near_underflow(int row_exponent) { return row_exponent > 900; }
+// Products with A itself might leave the range in such a row, and hide its residual.
+bool is_near_the_limits(int row_exponent) { return std::abs(row_exponent) > 900; }
 
 struct Equilibration {
   SharedArray<int> rows;
   SharedArray<int> cols;
+  Exponents col_exponents;
   double frobenius_norm;  // of the scaled matrix
 };
 
@@ -47,7 +53,7 @@ Equilibration with_columns_scaled(const SharedArray<int>& rows, const TileView<T
     total += std::ldexp(sums[cols.size()], 2 * exponent);
     cols.push_back(exponent);
   }
-  return {rows, SharedArray(std::move(cols)), std::sqrt(total)};
+  return {rows, SharedArray(cols), cols, std::sqrt(total)};
 }
 
 template <Scalar T>
@@ -90,6 +96,17 @@ Refinement refine_scaled(const Equilibration& scaling, const TileView<T>& a, con
   return refine<T>({multiply, solve_roughly, scaling.frobenius_norm}, b, y);
 }
 
+template <Scalar T>
+bool solves_each_equation(const DiagonalScaling& scaling, const TileView<T>& a, const TileView<T>& y,
+                          const TileView<T>& b) {
+  const TileView<T> residual = copy_of(b);
+  const TileView<T> terms = blank_like<T>(b);
+  add_scaled_product(Form::values, -1, scaling, a, y, residual);
+  add_scaled_product(Form::magnitudes, 1, scaling, a, y, terms);
+  const double usual = std::max(1024.0, static_cast<double>(a.rows)) * machine_epsilon<T>;
+  return largest_of(survey_shares(residual, terms).largest()) <= usual;
+}
+
 }  // namespace
 
 template <Scalar T>
@@ -98,8 +115,10 @@ Refinement solve_by_refinement(const TileView<T>& a, const TileView<T>& b) {
   // A singular matrix may have solutions for all of B, but has none for a further column that is random.
   const TileView<T> sides = blank_matrix<T>(a.graph(), b.rows, b.cols + 1, a.tile());
   require_memory_to_refine(a, sides);
-  const Exponents row_exponents = checked_row_exponents(a);
-  if (std::ranges::any_of(row_exponents, is_near_underflow)) return {};
+  const MatrixSizes sizes = measure_lines(a, "the matrix");
+  const DiagonalScaling balanced = balance(a, sizes);
+  const Exponents row_exponents = row_exponents_of(a, sizes, balanced);
+  if (std::ranges::any_of(row_exponents, is_near_the_limits)) return {};
 
   const Equilibration scaling = with_columns_scaled(SharedArray(row_exponents), a);
   const Exponents side_exponents = column_exponents(b, row_exponents);
@@ -107,9 +126,16 @@ Refinement solve_by_refinement(const TileView<T>& a, const TileView<T>& b) {
   perturb({.amplitude = 1, .seed = 1}, part(sides, 0, b.cols, b.rows, 1));
 
   const TileView<T> y = blank_like<T>(sides);
-  const Refinement result = refine_scaled(scaling, a, sides, y);
-  if (result.converged)
-    convert(part(y, 0, 0, b.rows, b.cols), b, scaling.cols, SharedArray(negated(side_exponents)));
+  Refinement result = refine_scaled(scaling, a, sides, y);
+  if (!result.converged) return result;
+  const TileView<T> found = part(y, 0, 0, b.rows, b.cols);
+  const DiagonalScaling units{row_exponents, scaling.col_exponents};
+  // Balanced units are a guess, and a small residual as a whole may hide a large one in a small equation.
+  if (!balanced.is_identity())
+    result.converged = solves_each_equation(units, a, found, part(sides, 0, 0, b.rows, b.cols));
+  if (!result.converged) return result;
+  unscale_solution(units.cols, found, side_exponents);
+  copy(found, b);
   return result;
 }
 TESSERA_INSTANTIATE_DOUBLE(solve_by_refinement);

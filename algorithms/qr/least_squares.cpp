@@ -16,14 +16,6 @@
 namespace tessera::detail {
 namespace {
 
-template <Scalar T>
-void multiply_rows(std::span<const double> factors, const TileView<T>& column) {
-  std::vector<T> x(factors.size());
-  load(column, column_major(x.data(), column.rows, 1));
-  for (std::size_t i = 0; i < x.size(); ++i) x[i] *= static_cast<Real<T>>(factors[i]);
-  store(column_major(x.data(), column.rows, 1), column);
-}
-
 // How far rounding may move a column out of the span of others, with this many dimensions to spare.
 template <Scalar T>
 double rounding_distance(Index dimensions) {
@@ -33,11 +25,8 @@ double rounding_distance(Index dimensions) {
 // An estimate of 1 / ‖(R / lengths)⁻¹‖₁: how far the columns, scaled to length 1, are from dependent ones.
 template <Scalar T>
 double distance_from_dependence(const TileView<T>& r, std::span<const double> lengths) {
-  return estimate_rcond<T>(r, 1, [&](Op op, const TileView<T>& x) {
-    if (op != Op::none) multiply_rows(lengths, x);
-    solve_triangular(with_op(op, upper(r)), x);
-    if (op == Op::none) multiply_rows(lengths, x);
-  });
+  const auto solve = [&](Op op, const TileView<T>& x) { solve_triangular(with_op(op, upper(r)), x); };
+  return std::min(1.0, 1 / estimate_norm<T>(r, {lengths.begin(), lengths.end()}, solve, {}));
 }
 
 }  // namespace
@@ -91,21 +80,10 @@ Conditioning conditioning_of(const BalancedTriangle<T>& triangle, Index rows) {
 TESSERA_INSTANTIATE(conditioning_of);
 
 template <Scalar T>
-void solve_qr(const Reflectors<T>& q, const BalancedTriangle<T>& triangle, Op op, const TileView<T>& work) {
-  const TileView<T> top = part(work, 0, 0, triangle.r.rows, work.cols);
-  // Right-hand sides near 1 keep what lies between them and the solution in range.
-  const Exponents of_rows = op == Op::none ? Exponents{} : triangle.exponents;
-  const Exponents of_columns = column_exponents(work, of_rows);
-  scale_by_powers(of_rows, work, of_columns);
-  if (op == Op::none) {
-    apply_q(Side::left, Op::adjoint, q, work);
-    solve_triangular(upper(triangle.r), top);
-    scale_by_powers(triangle.exponents, top, negated(of_columns));
-  } else {
-    solve_triangular(adjoint(upper(triangle.r)), top);
-    apply_q(Side::left, Op::none, q, work);
-    scale_by_powers({}, work, negated(of_columns));
-  }
+void solve_qr(const Reflectors<T>& q, const TileView<T>& r, Op op, const TileView<T>& work) {
+  if (op == Op::none) apply_q(Side::left, Op::adjoint, q, work);
+  solve_triangular(with_op(op, upper(r)), part(work, 0, 0, r.rows, work.cols));
+  if (op != Op::none) apply_q(Side::left, Op::none, q, work);
 }
 TESSERA_INSTANTIATE(solve_qr);
 

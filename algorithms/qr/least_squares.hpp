@@ -29,6 +29,6 @@ Conditioning conditioning_of(const BalancedTriangle<T>& triangle, Index rows);
 
 // X = R⁻¹ Qᴴ B, or with an op, X = Q R⁻ᴴ B. `work` has as many rows as Q, and holds B at its top, then X.
 template <Scalar T>
-void solve_qr(const Reflectors<T>& q, const BalancedTriangle<T>& triangle, Op op, const TileView<T>& work);
+void solve_qr(const Reflectors<T>& q, const TileView<T>& r, Op op, const TileView<T>& work);
 
 }  // namespace tessera::detail

@@ -38,6 +38,9 @@ Timing time_factorization(Problem<T>& problem, const Stopwatch& stopwatch, Facto
   };
   const auto work = [&] {
     factors.emplace(factorize(std::move(a)));
+    // A large random matrix is singular to single precision, by its condition number, and the peers go on.
+    if constexpr (std::same_as<Real<T>, float> && requires { factors->set_safeguards(Safeguards::off); })
+      factors->set_safeguards(Safeguards::off);
     if (with_solve) factors->solve(x);
   };
   const auto residual = [&] {

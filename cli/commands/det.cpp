@@ -1,13 +1,14 @@
 #include <fmt/core.h>
 
-#include "cli/commands/square_solver.hpp"
+#include "cli/commands/dense_method.hpp"
 #include "cli/commands/structured_method.hpp"
 #include "io/residual.hpp"
 
 namespace tessera::cli {
 namespace {
 
-// The factors are those of a scaled matrix, so a solve checks them. `residual_for` gets its right-hand side.
+// A determinant has no residual, so a solve by the same method stands in. `residual_for` gets its right-hand
+// side.
 template <Scalar T, class ResidualFor>
 void check_by_solving(Job& job, const ResidualFor& residual_for) {
   try {
@@ -33,15 +34,17 @@ void report_determinant(Report& report, LogDet<T> det, bool singular) {
 template <Scalar T>
 void dense_det(Job& job) {
   Matrix<T> a = job.dense<T>();
-  const auto original = job.copy_for_check(a);
-  const SquareSolver<T> solver = factorize_square(job, std::move(a));
-  report_determinant(job.report(), solver.det, solver.singular());
-  job.report().estimate("rcond", solver.rcond);
-  if (!original) return;
+  const bool checks = job.arguments().check;
+  const Method method = dense_method(job, a);
+  const DenseLogDet<T> det =
+      job.timed([&] { return checks ? log_det(a, method) : log_det(std::move(a), method); });
+  report_determinant<T>(job.report(), det, det.singular);
+  report_trust(job, det.method, det.rcond, det.error_bound, det.singular ? "" : "the determinant");
+  if (!checks) return;
   check_by_solving<T>(job, [&](Matrix<T> b) {
     Matrix<T> x = b.clone();
-    solver.solve(x);
-    return io::solve_residual(*original, x, std::move(b));
+    solve(a, x, method);
+    return io::solve_residual(a, x, std::move(b));
   });
 }
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "cli/commands/square_solver.hpp"
+#include "cli/commands/dense_method.hpp"
 #include "cli/commands/structured_method.hpp"
 #include "io/residual.hpp"
 #include "tessera/mixed.hpp"
@@ -28,60 +28,44 @@ Matrix<T> read_right_hand_sides(const Job& job, io::MatrixFile& rhs) {
 }
 
 template <Scalar T>
-Matrix<T> rectangular_solve(Job& job, const Matrix<T>& a, const Matrix<T>& b) {
-  job.set_method("qr");
-  Matrix<T> factors = a.clone();
-  Matrix<T> x = job.timed([&] { return least_squares(std::move(factors), b); });
+void report_fit(Report& report, const Matrix<T>& a, const Matrix<T>& x, const Matrix<T>& b) {
   Matrix<T> misfit = b.clone();
   multiply(-1, Op::none, a, Op::none, x, 1, misfit);
-  job.report().estimate("residual", io::solve_residual(a, x, b.clone()));
   for (const auto& [key, label, size] :
        {std::tuple{"residual_norm", "|b - A x|", norm(Norm::frobenius, misfit)},
         {"solution_norm", "|x|", norm(Norm::frobenius, x)}}) {
-    job.report().set(key, size);
-    job.report().say(label, fmt::format("{:.6g}", size));
+    report.set(key, size);
+    report.say(label, fmt::format("{:.6g}", size));
   }
-  return x;
-}
-
-Error singular_error(double rcond, std::optional<Index> zero_pivot = std::nullopt) {
-  return {
-      ErrorKind::singular,
-      fmt::format("the matrix is singular to working precision: its reciprocal condition number is {:.2g}",
-                  rcond),
-      zero_pivot};
 }
 
 template <Scalar T>
-Matrix<T> mixed_solve(Job& job, const Matrix<T>& a, const Matrix<T>& b) {
-  Matrix<T> x = b.clone();
-  const MixedSolve result = job.timed([&] { return solve_mixed(a, x); });
-  if (result.rcond && *result.rcond < std::numeric_limits<double>::epsilon())
-    throw singular_error(*result.rcond);
-  job.set_method(result.fell_back ? "lu" : "mixed");
-  Report& report = job.report();
-  report.estimate("residual", io::solve_residual(a, x, b.clone()));
-  if (result.rcond) report.estimate("rcond", *result.rcond);
-  report.set("iterations", result.iterations);
-  report.set("fell_back", result.fell_back);
-  report.say("iterations", fmt::format("{}{}", result.iterations,
-                                       result.fell_back ? ", then an LU in double precision" : ""));
-  return x;
+void mixed_solve(Job& job, const Matrix<T>& a, Matrix<T>& x) {
+  if constexpr (std::same_as<Real<T>, double>) {
+    const MixedSolve result = job.timed([&] { return solve_mixed(a, x); });
+    job.set_method("mixed");
+    if (result.method && result.rcond && result.error_bound)
+      report_trust(job, *result.method, *result.rcond, *result.error_bound, "x");
+    job.report().set("iterations", result.iterations);
+    job.report().set("fell_back", result.fell_back);
+    job.report().say("iterations", fmt::format("{}{}", result.iterations,
+                                               result.fell_back ? ", then anew in double precision" : ""));
+  }
 }
 
 template <Scalar T>
 Matrix<T> dense_solve(Job& job, const Matrix<T>& b) {
   const Matrix<T> a = job.dense<T>();
-  if (a.rows() != a.cols()) return rectangular_solve(job, a, b);
-  if constexpr (std::same_as<Real<T>, double>) {
-    if (job.arguments().method == "mixed") return mixed_solve(job, a, b);
-  }
-  const SquareSolver<T> solver = factorize_square(job, a.clone());
-  if (solver.singular()) throw singular_error(solver.rcond, solver.zero_pivot);
   Matrix<T> x = b.clone();
-  job.timed([&] { solver.solve(x); });
+  if (job.arguments().method == "mixed") {
+    mixed_solve(job, a, x);
+  } else {
+    const Method method = dense_method(job, a);
+    const DenseSolve result = job.timed([&] { return solve(a, x, method); });
+    report_trust(job, result.method, result.rcond, result.error_bound, "x");
+  }
   job.report().estimate("residual", io::solve_residual(a, x, b.clone()));
-  job.report().estimate("rcond", solver.rcond);
+  if (a.rows() != a.cols()) report_fit(job.report(), a, x, b);
   return x;
 }
 

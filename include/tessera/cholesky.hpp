@@ -1,7 +1,8 @@
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <utility>
-#include <vector>
 
 #include "tessera/matrix.hpp"
 #include "tessera/types.hpp"
@@ -19,7 +20,7 @@ class Cholesky {
   /// Adopts what LAPACK's potrf leaves. `norm` is the 1-norm of A, which only `rcond` uses.
   [[nodiscard]] static Cholesky from_factor(Matrix<T> packed, Triangle triangle, double norm);
 
-  /// B = A⁻¹ B
+  /// B = A⁻¹ B. Like `inverse`, it throws `singular` if A is singular to working precision.
   void solve(Matrix<T>& b) const;
 
   /// Both triangles of A⁻¹.
@@ -38,14 +39,17 @@ class Cholesky {
   /// The factor in the triangle that was named, and the caller's values in the other.
   [[nodiscard]] const Matrix<T>& packed() const { return packed_; }
 
+  /// For later solves and inverses. Every rank sets the same.
+  void set_safeguards(Safeguards safeguards) { safeguards_ = safeguards; }
+
  private:
   Cholesky(Matrix<T> packed, Triangle triangle, double norm);
 
   Matrix<T> packed_;
   Triangle triangle_;
-  std::vector<T> diagonal_;
-  double norm_ = 0;
-  std::vector<int> exponents_;  // of S; empty without scaling
+  std::optional<double> norm_;  // the caller's, of an adopted factor
+  Safeguards safeguards_ = Safeguards::on;
+  std::shared_ptr<detail::GuardedSolver<T>> solver_;
 };
 
 template <Scalar T>

@@ -14,10 +14,10 @@ enum class ErrorKind : std::uint8_t {
   invalid_argument,       ///< Sizes or options that do not fit, or ranks that disagree on them.
   invalid_input,          ///< A NaN or an infinity, or a broken file. The index is the row or the line.
   not_positive_definite,  ///< The index is the order of the first leading minor that is not.
-  singular,               ///< A solve or an inverse of a singular matrix. The index is the zero pivot's.
+  singular,               ///< A solve or an inverse would have no correct digit. The index is a zero pivot's.
   zero_pivot,             ///< A method that does not pivot broke down at the index.
   no_convergence,
-  overflow,  ///< The result does not fit the precision.
+  overflow,  ///< The result is too large or too small for the precision.
   out_of_memory,
   device,    ///< There is no GPU, or a CUDA call failed.
   callback,  ///< The caller's own function threw.

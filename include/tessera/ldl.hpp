@@ -46,7 +46,8 @@ class Ldl {
   /// matrix is no error here: see `zero_pivot`. Without, a pivot of 0 throws `zero_pivot`.
   explicit Ldl(Matrix<T> a, const LdlOptions& options = {});
 
-  /// B = A⁻¹ B. Throws `singular` if there is a zero pivot, as `inverse` does.
+  /// B = A⁻¹ B. Like `inverse`, it throws `singular` if A is singular to working precision, or if
+  /// `growth` has spoiled the factors.
   void solve(Matrix<T>& b) const;
 
   /// Both triangles of A⁻¹.
@@ -76,12 +77,15 @@ class Ldl {
   /// The first block of D that is exactly 0, counted from 1. Those of order 2 are never singular.
   [[nodiscard]] std::optional<Index> zero_pivot() const;
 
+  /// For later solves and inverses. Every rank sets the same.
+  void set_safeguards(Safeguards safeguards) { safeguards_ = safeguards; }
+
  private:
   Matrix<T> packed_;
   LdlOptions options_;
   std::shared_ptr<const detail::LdlPivots<T>> pivots_;
-  double norm_ = 0;
-  std::vector<int> exponents_;  // of S; empty without scaling
+  Safeguards safeguards_ = Safeguards::on;
+  std::shared_ptr<detail::GuardedSolver<T>> solver_;
 };
 
 template <Scalar T>

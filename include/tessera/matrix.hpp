@@ -15,6 +15,8 @@ namespace tessera {
 
 namespace detail {
 class TileStore;
+template <Scalar T>
+class GuardedSolver;
 }  // namespace detail
 
 /// A dense array in the caller's host memory.

@@ -19,7 +19,6 @@ enum class Method : std::uint8_t {
   cholesky,  ///< For a Hermitian positive definite matrix.
   ldl,       ///< For a Hermitian or a complex symmetric one.
   qr,
-  mixed,  ///< An LU in single precision, for a solve in double.
 };
 
 /// The enumerator's own name, or "auto".

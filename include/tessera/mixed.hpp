@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "tessera/matrix.hpp"
+#include "tessera/method.hpp"
 #include "tessera/types.hpp"
 
 namespace tessera {
@@ -12,16 +13,17 @@ struct MixedSolve {
   /// Each is a solve with the single-precision factors and a product with A. Those before a fallback count.
   int iterations = 0;
 
-  /// Whether the solution comes from an equilibrated LU in double precision after all.
+  /// Whether the solution comes from `solve(a, b)`, in double precision, after all.
   bool fell_back = false;
 
-  /// After a fallback, `Lu::rcond` of those factors. A matrix that is singular to working precision always
-  /// falls back.
+  /// After a fallback, what that call reported.
   std::optional<double> rcond{};
+  std::optional<double> error_bound{};
+  std::optional<Method> method{};
 };
 
 /// B = A⁻¹ B to double precision, from an LU in single precision. It needs memory for half of A, or for all
-/// of A if it falls back. Throws `singular` if the fallback meets a zero pivot.
+/// of A if it falls back. Throws `singular` if A is singular to working precision.
 template <Scalar T>
   requires std::same_as<Real<T>, double>
 MixedSolve solve_mixed(const Matrix<T>& a, Matrix<T>& b);

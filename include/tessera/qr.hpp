@@ -26,7 +26,8 @@ class Qr {
   void apply_q(Side side, Op op, Matrix<T>& c) const;
 
   /// Replaces B by the X that minimizes ‖A X − B‖, or with an `op`, by the X of least norm that has Aᴴ X = B.
-  /// Needs m ≥ n. Throws `singular` if there is a dependent column.
+  /// Needs m ≥ n. Throws `singular` if there is a dependent column. If some rows far outweigh the others, the
+  /// factors keep a copy of A, and this works as `solve(a, b)` does.
   void solve(Matrix<T>& b, Op op = Op::none) const;
 
   /// Needs m = n.
@@ -51,6 +52,9 @@ class Qr {
   [[nodiscard]] const Matrix<T>& packed() const { return packed_; }
   [[nodiscard]] const std::vector<T>& tau() const { return tau_; }
 
+  /// For later solves. Every rank sets the same.
+  void set_safeguards(Safeguards safeguards) { safeguards_ = safeguards; }
+
  private:
   struct State;
   Qr(Matrix<T> packed, std::vector<T> tau);
@@ -58,6 +62,7 @@ class Qr {
 
   Matrix<T> packed_;
   std::vector<T> tau_;
+  Safeguards safeguards_ = Safeguards::on;
   std::shared_ptr<State> state_;
 };
 
@@ -66,9 +71,8 @@ template <Scalar T>
   return Qr<T>(std::move(a), scaling);
 }
 
-/// The X that minimizes ‖A X − B‖ if A is tall, and the X of least norm with A X = B if it is wide. Throws
-/// `singular` if A is rank deficient to working precision, and names the first dependent column or row.
+/// The X of `solve(a, b, Method::qr)`, which is in solve.hpp: least squares if A is tall, least norm if wide.
 template <Scalar T>
-[[nodiscard]] Matrix<T> least_squares(Matrix<T> a, const Matrix<T>& b);
+[[nodiscard]] Matrix<T> least_squares(const Matrix<T>& a, const Matrix<T>& b);
 
 }  // namespace tessera

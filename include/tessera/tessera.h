@@ -28,10 +28,10 @@ enum {
   TESSERA_ERROR_INVALID_ARGUMENT,  ///< Handles, sizes or options that do not fit, or ranks that disagree.
   TESSERA_ERROR_INVALID_INPUT,     ///< A NaN or an infinity. The index is its row.
   TESSERA_ERROR_NOT_POSITIVE_DEFINITE,  ///< The index is the order of the first leading minor that is not.
-  TESSERA_ERROR_SINGULAR,               ///< In a solve or an inverse. The index is the zero pivot's.
+  TESSERA_ERROR_SINGULAR,               ///< No digit would be correct. The index is a zero pivot's.
   TESSERA_ERROR_ZERO_PIVOT,             ///< A method that does not pivot broke down at the index.
   TESSERA_ERROR_NO_CONVERGENCE,
-  TESSERA_ERROR_OVERFLOW,  ///< The result does not fit the precision.
+  TESSERA_ERROR_OVERFLOW,  ///< The result is too large or too small for the precision.
   TESSERA_ERROR_OUT_OF_MEMORY,
   TESSERA_ERROR_DEVICE,    ///< There is no GPU, or a CUDA call failed.
   TESSERA_ERROR_CALLBACK,  ///< The caller's own function failed.
@@ -95,8 +95,7 @@ enum {
   TESSERA_METHOD_LU,
   TESSERA_METHOD_CHOLESKY,
   TESSERA_METHOD_LDL,
-  TESSERA_METHOD_QR,
-  TESSERA_METHOD_MIXED
+  TESSERA_METHOD_QR
 };
 
 /// A number of any precision. For a real matrix, `imag` must be 0.
@@ -423,13 +422,20 @@ enum { TESSERA_SCALING_NONE = 401, TESSERA_SCALING_EQUILIBRATE };
 typedef int tessera_pivoting;
 enum { TESSERA_PIVOTING_THRESHOLD = 411, TESSERA_PIVOTING_NONE };
 
+/// With them on, a solve or an inverse gives TESSERA_ERROR_SINGULAR if the matrix is singular to working
+/// precision or pivot growth has spoiled the factors, and LU chooses its pivots in balanced units. With them
+/// off, both do as LAPACK does, which is what inverse iteration needs.
+typedef int tessera_safeguards;
+enum { TESSERA_SAFEGUARDS_ON = 441, TESSERA_SAFEGUARDS_OFF };
+
 /// An option that a factorization does not have must be 0.
 typedef struct tessera_factor_options {
-  tessera_scaling scaling;    ///< Cholesky, LU, QR and LDL.
-  tessera_triangle triangle;  ///< Cholesky and LDL, which read no other.
-  tessera_symmetry symmetry;  ///< LDL.
-  tessera_pivoting pivoting;  ///< LDL.
-  int64_t reserved[8];
+  tessera_scaling scaling;        ///< Cholesky, LU, QR and LDL.
+  tessera_triangle triangle;      ///< Cholesky and LDL, which read no other.
+  tessera_symmetry symmetry;      ///< LDL.
+  tessera_pivoting pivoting;      ///< LDL.
+  tessera_safeguards safeguards;  ///< LU. The others have `tessera_factors_set_safeguards`.
+  int64_t reserved[7];
 } tessera_factor_options;
 
 /// A = L Lᴴ = Uᴴ U
@@ -460,15 +466,17 @@ tessera_status tessera_lu_from_factors(tessera_matrix* packed, const int64_t* pi
                                        double norm, tessera_factors** factors);
 tessera_status tessera_qr_from_factors(tessera_matrix* packed, tessera_array tau, tessera_factors** factors);
 
-/// The X that minimizes ‖A X − B‖ if A is tall, and the X of least norm with A X = B if it is wide.
+/// The X of `tessera_solve` by QR: least squares if A is tall, and least norm if it is wide.
 tessera_status tessera_least_squares(tessera_matrix* a, const tessera_matrix* b,
                                      const tessera_factor_options* options, tessera_matrix** x);
 
 typedef struct tessera_mixed_report {
   int iterations;
-  bool fell_back;  ///< To an equilibrated LU in double precision.
-  double rcond;    ///< Of that LU; NaN without one.
-  int64_t reserved[6];
+  bool fell_back;  ///< To `tessera_solve`, whose report the next three are from. Otherwise they are NaN or 0.
+  double rcond;
+  double error_bound;
+  tessera_method method;
+  int64_t reserved[4];
 } tessera_mixed_report;
 
 /// B = A⁻¹ B to double precision, from an LU in single precision. A stays as it is. `report` may be null.
@@ -476,6 +484,9 @@ tessera_status tessera_solve_mixed(const tessera_matrix* a, tessera_matrix* b,
                                    const tessera_factor_options* options, tessera_mixed_report* report);
 
 void tessera_factors_destroy(tessera_factors* factors);
+
+/// For later calls on any factors but a bidiagonal form. It is not collective, but every rank sets the same.
+tessera_status tessera_factors_set_safeguards(tessera_factors* factors, tessera_safeguards safeguards);
 
 /// B = op(A)⁻¹ B. Only LU and QR take an `op`. For a tall A, QR replaces B by the least-squares solution,
 /// or with an `op` by the one of least norm, so that B's rows change.
@@ -537,6 +548,31 @@ tessera_status tessera_factors_inertia(const tessera_factors* factors, int64_t* 
 /// null, on which side those are. Both vectors are real, also for a complex matrix.
 tessera_status tessera_factors_diagonals(const tessera_factors* factors, tessera_array diagonal,
                                          tessera_array off_diagonal, tessera_triangle* triangle);
+
+// ---- Solves and determinants in one call ----
+// They balance the matrix, check their result, and turn to QR where pivots grow. A stays as it is.
+
+typedef struct tessera_dense_options {
+  tessera_method method;  ///< The one to try first: LU, Cholesky, LDL or QR.
+  int64_t reserved[8];
+} tessera_dense_options;
+
+typedef struct tessera_dense_report {
+  tessera_method method;  ///< The one that gave the result.
+  bool singular;          ///< To working precision, so that the determinant may be 0. A solve fails instead.
+  double rcond;           ///< Of the balanced matrix.
+  double error_bound;     ///< On ‖x − exact‖∞ / ‖x‖∞ for every column, or on the error of log det.
+  int64_t reserved[8];
+} tessera_dense_report;
+
+/// B = A⁻¹ B. For a tall or wide A it is the solution of least squares or least norm, and B's rows change.
+/// It fails, and leaves B as it was, if no digit would be correct. `report` may be null.
+tessera_status tessera_solve(const tessera_matrix* a, tessera_matrix* b, const tessera_dense_options* options,
+                             tessera_dense_report* report);
+
+/// det A = sign · exp(log_abs). `sign` and `report` may be null.
+tessera_status tessera_log_det(const tessera_matrix* a, const tessera_dense_options* options, double* log_abs,
+                               tessera_scalar* sign, tessera_dense_report* report);
 
 // ---- Eigenvalues, singular values and the polar form ----
 // `values` is a real vector, also for a complex matrix, and every rank gets it. What is not wanted is null,

@@ -41,6 +41,11 @@ enum class Norm : std::uint8_t { max, one, infinity, frobenius };
 /// condition estimate then describe the scaled matrix; solves, inverse and determinant still describe A.
 enum class Scaling : std::uint8_t { none, equilibrate };
 
+/// With them `on`, a solve or an inverse throws `singular` rather than return a result that the factors
+/// cannot vouch for, and `lu` chooses its pivots in balanced units. With them `off`, both do as LAPACK does,
+/// which is what inverse iteration needs.
+enum class Safeguards : std::uint8_t { on, off };
+
 struct Position {
   Index row = 0;
   Index col = 0;

@@ -27,10 +27,15 @@ void require_length(Index given, Index needed, std::string_view what) {
   require(given == needed, what, fmt::format("has {} entries, but must have {}", given, needed));
 }
 
+Safeguards safeguards_of(tessera_safeguards safeguards) {
+  return enumerator(safeguards, "tessera_safeguards", TESSERA_SAFEGUARDS_ON,
+                    {Safeguards::on, Safeguards::off});
+}
+
 Method method_of(tessera_method method) {
   return enumerator(method, "tessera_method", TESSERA_METHOD_AUTO,
                     {Method::automatic, Method::schur, Method::fft, Method::pivoted, Method::lu,
-                     Method::cholesky, Method::ldl, Method::qr, Method::mixed});
+                     Method::cholesky, Method::ldl, Method::qr});
 }
 
 tessera_method enumerator_of(Method method) { return TESSERA_METHOD_AUTO + static_cast<int>(method); }

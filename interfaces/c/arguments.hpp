@@ -59,6 +59,7 @@ Op op_of(tessera_op op);
 Triangle triangle_of(tessera_triangle triangle);
 Side side_of(tessera_side side);
 Symmetry symmetry_of(tessera_symmetry symmetry);
+Safeguards safeguards_of(tessera_safeguards safeguards);
 Order order_of(tessera_order order);
 Device device_of(tessera_device device);
 tessera_device enumerator_of(Device device);

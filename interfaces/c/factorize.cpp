@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <limits>
+#include <utility>
 
 #include "interfaces/c/factors.hpp"
 #include "tessera/mixed.hpp"
@@ -17,6 +18,7 @@ enum class Has : std::uint8_t { no_options, scaling, triangle, all };
 // LDL's options include all the others'.
 LdlOptions factor_options_of(const tessera_factor_options* pointer, Has has) {
   const tessera_factor_options given = options_of(pointer);
+  require(given.safeguards == 0, "this factorization", "has no option 'safeguards': set them on its factors");
   const auto offered = [has](int value, Has needs, std::string_view option) {
     require(value == 0 || has >= needs, "this factorization", fmt::format("has no option '{}'", option));
     return value;
@@ -51,7 +53,9 @@ tessera_status tessera_cholesky(tessera_matrix* a, const tessera_factor_options*
 tessera_status tessera_lu(tessera_matrix* a, const tessera_factor_options* options,
                           tessera_factors** factors) {
   return collective(a, "the matrix", [&]<Scalar T>(Matrix<T>&, Call& call) {
-    make_factors<T>(a, factors, call, lu<T>, factor_options_of(options, Has::scaling).scaling);
+    tessera_factor_options given = options_of(options);
+    const Safeguards safeguards = safeguards_of(std::exchange(given.safeguards, 0));
+    make_factors<T>(a, factors, call, lu<T>, factor_options_of(&given, Has::scaling).scaling, safeguards);
   });
 }
 
@@ -116,10 +120,13 @@ tessera_status tessera_solve_mixed(const tessera_matrix* a, tessera_matrix* b,
   return collective(a, "the matrix", [&]<Scalar T>(const Matrix<T>& matrix, Call& call) {
     factor_options_of(options, Has::no_options);
     if constexpr (std::same_as<Real<T>, double>) {
+      constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
       const MixedSolve result = call(solve_mixed<T>, matrix, matrix_of<T>(b, "the right-hand side"));
       give({.iterations = result.iterations,
             .fell_back = result.fell_back,
-            .rcond = result.rcond.value_or(std::numeric_limits<double>::quiet_NaN()),
+            .rcond = result.rcond.value_or(unknown),
+            .error_bound = result.error_bound.value_or(unknown),
+            .method = result.method ? enumerator_of(*result.method) : 0,
             .reserved = {}},
            report);
     } else {

@@ -70,6 +70,16 @@ void write_checked(const std::vector<T>& values, tessera_array array, std::strin
 
 }  // namespace
 
+tessera_status tessera_factors_set_safeguards(tessera_factors* factors, tessera_safeguards safeguards) {
+  return local(factors, the_factors, [&](auto& held) {
+    if constexpr (requires { held.set_safeguards(Safeguards::on); }) {
+      held.set_safeguards(safeguards_of(safeguards));
+    } else {
+      require(false, kind_name(held), "has no safeguards");
+    }
+  });
+}
+
 tessera_status tessera_factors_solve(const tessera_factors* factors, tessera_op op, tessera_matrix* b) {
   return collective(factors, the_factors,
                     [&]<template <Scalar> class Kind, Scalar T>(const Kind<T>& held, Call& call) {

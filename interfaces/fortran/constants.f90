@@ -29,9 +29,9 @@ module tessera_constants
     enumerator :: tessera_factor_l = 421, tessera_factor_u, tessera_factor_d, tessera_factor_r
     enumerator :: tessera_factor_packed, tessera_factor_q, tessera_factor_thin_q, tessera_factor_p
     enumerator :: tessera_factor_thin_p
+    enumerator :: tessera_safeguards_on = 441, tessera_safeguards_off
 
     enumerator :: tessera_method_auto = 501, tessera_method_schur, tessera_method_fft, tessera_method_pivoted
     enumerator :: tessera_method_lu, tessera_method_cholesky, tessera_method_ldl, tessera_method_qr
-    enumerator :: tessera_method_mixed
   end enum
 end module tessera_constants

@@ -11,7 +11,7 @@ module tessera_factorizations
   public :: tessera_cholesky_from_factor, tessera_lu_from_factors, tessera_least_squares, tessera_destroy
   public :: tessera_solve, tessera_inverse, tessera_log_det, tessera_rcond, tessera_growth, tessera_extract
   public :: tessera_apply, tessera_dependent_column, tessera_zero_pivot, tessera_permutation, tessera_pivots
-  public :: tessera_inertia, tessera_solve_mixed
+  public :: tessera_inertia, tessera_solve_mixed, tessera_set_safeguards
 
   interface tessera_destroy
     module procedure destroy_factors
@@ -34,12 +34,13 @@ contains
                   status)
   end subroutine
 
-  subroutine tessera_lu(a, factors, scaling, status)
+  subroutine tessera_lu(a, factors, scaling, status, safeguards)
     type(tessera_matrix), intent(inout) :: a
     type(tessera_factors), intent(out) :: factors
-    integer, intent(in), optional :: scaling
+    integer, intent(in), optional :: scaling, safeguards
     integer, intent(out), optional :: status
-    call conclude(c_lu(a%handle, c_factor_options(given(scaling)), factors%handle), status)
+    call conclude(c_lu(a%handle, c_factor_options(given(scaling), safeguards=given(safeguards)), factors%handle), &
+                  status)
   end subroutine
 
   subroutine tessera_qr(a, factors, scaling, status)
@@ -124,6 +125,13 @@ contains
     type(tessera_factors), intent(inout) :: factors
     call c_destroy(factors%handle)
     factors%handle = c_null_ptr
+  end subroutine
+
+  subroutine tessera_set_safeguards(factors, safeguards, status)
+    type(tessera_factors), intent(inout) :: factors
+    integer, intent(in) :: safeguards
+    integer, intent(out), optional :: status
+    call conclude(c_set_safeguards(factors%handle, safeguards), status)
   end subroutine
 
   subroutine solve_with_factors(factors, b, op, status)

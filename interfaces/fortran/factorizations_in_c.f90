@@ -8,8 +8,8 @@ module tessera_factorizations_in_c
   public
 
   type, bind(c) :: c_factor_options
-    integer(c_int) :: scaling = 0, triangle = 0, symmetry = 0, pivoting = 0
-    integer(c_int64_t) :: reserved(8) = 0
+    integer(c_int) :: scaling = 0, triangle = 0, symmetry = 0, pivoting = 0, safeguards = 0
+    integer(c_int64_t) :: reserved(7) = 0
   end type
 
   type, bind(c) :: c_polar_options
@@ -138,6 +138,12 @@ module tessera_factorizations_in_c
       import
       type(c_ptr), value :: factors
     end subroutine
+
+    integer(c_int) function c_set_safeguards(factors, safeguards) bind(c, name="tessera_factors_set_safeguards")
+      import
+      type(c_ptr), value :: factors
+      integer(c_int), value :: safeguards
+    end function
 
     integer(c_int) function c_solve(factors, op, b) bind(c, name="tessera_factors_solve")
       import

@@ -10,6 +10,7 @@ module tessera
   use tessera_arithmetic
   use tessera_constants
   use tessera_contexts
+  use tessera_dense_solves
   use tessera_dry_runs
   use tessera_errors, only: tessera_error_index, tessera_error_message, tessera_status_name, tessera_version
   use tessera_factorizations

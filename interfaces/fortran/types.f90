@@ -73,8 +73,16 @@ module tessera_types
   type, public, bind(c) :: tessera_mixed_report
     integer(c_int) :: iterations = 0
     logical(c_bool) :: fell_back = .false.
-    real(c_double) :: rcond = 0
-    integer(c_int64_t), private :: reserved(6) = 0
+    real(c_double) :: rcond = 0, error_bound = 0
+    integer(c_int) :: method = 0
+    integer(c_int64_t), private :: reserved(4) = 0
+  end type
+
+  type, public, bind(c) :: tessera_dense_report
+    integer(c_int) :: method = 0
+    logical(c_bool) :: singular = .false.
+    real(c_double) :: rcond = 0, error_bound = 0
+    integer(c_int64_t), private :: reserved(8) = 0
   end type
 
   type, public, bind(c) :: tessera_accuracy

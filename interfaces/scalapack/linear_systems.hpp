@@ -15,8 +15,10 @@ namespace tessera::scalapack {
 // Only estimates of the condition number need A's norm.
 inline constexpr double unknown_norm = 0;
 
+// ScaLAPACK solves with whatever factors it has.
 template <Scalar T, class Factors, class... How>
-Matrix<T> solution(const Factors& factors, const Operand<T>& b, How... how) {
+Matrix<T> solution(Factors&& factors, const Operand<T>& b, How... how) {
+  factors.set_safeguards(Safeguards::off);
   Matrix<T> x = b.load();
   factors.solve(x, how...);
   return x;
@@ -28,7 +30,7 @@ int factor_positive_definite(const Operand<T>& a, Triangle triangle, const Opera
   for (Index info = 0;;) {
     const Index order = info == 0 ? a.rows.value : info - 1;
     try {
-      const Cholesky<T> factors(a.load(order, order, triangle), triangle);
+      Cholesky<T> factors(a.load(order, order, triangle), triangle);
       if (b != nullptr && info == 0) b->store(solution(factors, *b));
       a.store(factors.packed(), triangle);
       return static_cast<int>(info);
@@ -87,7 +89,7 @@ inline std::vector<Index> load_pivots(const Submatrix& a, const int* ipiv) {
 // Where A is singular, it gets its factors all the same, and B stays as it was.
 template <Scalar T>
 int factor_general(const Operand<T>& a, int* ipiv, const Operand<T>* b = nullptr) {
-  const Lu<T> factors(a.load());
+  Lu<T> factors(a.load(), Scaling::none, Safeguards::off);
   if (b != nullptr && !factors.zero_pivot()) b->store(solution(factors, *b));
   a.store(factors.packed());
   store_pivots(factors.pivots(), a, ipiv);

@@ -203,6 +203,7 @@ static void mixed(void) {
   CHECK(report.iterations > 0 && !report.fell_back && isnan(report.rcond));
   OK(tessera_solve_mixed(matrix_from(nearly_singular, ORDER, ORDER), b, NULL, &report));
   CHECK(report.fell_back && report.rcond > 1e-11 && report.rcond < 1e-9);
+  CHECK(report.method == TESSERA_METHOD_LU && report.error_bound < 1e-3);
 }
 
 void test_factorizations(void) {

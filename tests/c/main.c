@@ -38,8 +38,8 @@ int main(int argc, char** argv) {
   OK(status);
 
   test_contexts();
-  void (*const tests[])(void) = {test_matrices, test_layouts,    test_arithmetic, test_factorizations,
-                                 test_spectral, test_structured, test_failures};
+  void (*const tests[])(void) = {test_matrices, test_layouts,  test_arithmetic, test_factorizations,
+                                 test_solves,   test_spectral, test_structured, test_failures};
   for (precision = TESSERA_FLOAT32; precision <= TESSERA_COMPLEX128; ++precision) {
     for (size_t i = 0; i < sizeof tests / sizeof tests[0]; ++i) {
       tests[i]();

@@ -67,6 +67,7 @@ void test_matrices(void);
 void test_layouts(void);
 void test_arithmetic(void);
 void test_factorizations(void);
+void test_solves(void);
 void test_spectral(void);
 void test_structured(void);
 void test_failures(void);

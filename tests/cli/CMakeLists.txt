@@ -3,7 +3,7 @@ add_library(test_command STATIC command.cpp)
 target_link_libraries(test_command PUBLIC test_support tessera_cli nlohmann_json::nlohmann_json)
 
 tessera_add_suite(cli
-  SOURCES bidiag_test.cpp eig_test.cpp ldl_test.cpp qr_test.cpp results_test.cpp structured_test.cpp svd_test.cpp usage_test.cpp
+  SOURCES bidiag_test.cpp eig_test.cpp ldl_test.cpp qr_test.cpp results_test.cpp solve_test.cpp structured_test.cpp svd_test.cpp usage_test.cpp
   LIBRARIES test_command
   RANKS 1 2 3 4)
 

@@ -59,6 +59,32 @@
     call check(rcond > 0.25, "equilibration")
   end subroutine
 
+  subroutine solves_in_one_call()
+    type(tessera_dense_report) :: report
+    SCALAR :: barely_regular(2, 2)
+    real(dp) :: log_abs
+    integer :: status
+    call make(a, shift)
+    call make(b, matmul(shift, numbered(:, :2)))
+    call tessera_solve(a, b, report=report)
+    call check_matrix(b, numbered(:, :2), "a solve in one call")
+    call check(report%method == tessera_method_lu .and. report%error_bound < tolerance, "its report")
+    call tessera_log_det(a, log_abs, method=tessera_method_qr, report=report)
+    call check(abs(log_abs - log_gamma(n + 1d0)) < tolerance .and. report%method == tessera_method_qr .and. &
+               report%rcond > 0.1 .and. .not. report%singular, "a determinant in one call")
+
+    barely_regular = 1
+    barely_regular(2, 2) = 1 + epsilon(1.0_wp)
+    call make(a, barely_regular)
+    call make(b, eye(:2, :1))
+    call tessera_lu(a, f(1), safeguards=tessera_safeguards_off)
+    call tessera_solve(f(1), b, status=status)
+    call check(status == tessera_success, "a solve without safeguards")
+    call tessera_set_safeguards(f(1), tessera_safeguards_on)
+    call tessera_solve(f(1), b, status=status)
+    call check(status == tessera_error_singular, "a solve with them")
+  end subroutine
+
   subroutine mixed()
     type(tessera_mixed_report) :: report
     integer :: status

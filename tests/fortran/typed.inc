@@ -29,6 +29,7 @@ contains
     call run(does_arithmetic)
     call run(cholesky_and_ldl)
     call run(lu)
+    call run(solves_in_one_call)
     call run(mixed)
     call run(qr)
     call run(bidiagonal)

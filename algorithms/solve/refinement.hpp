@@ -1,0 +1,59 @@
+// Iterative refinement in working precision, and the error bounds that its last residual gives. The residual
+// of each equation is measured against that equation's own terms, so no units enter.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "algorithms/condition.hpp"
+#include "algorithms/multiply.hpp"
+
+namespace tessera::detail {
+
+// K Z = C, for a square K that is at hand, and factors that come near it.
+template <Scalar T>
+struct System {
+  // Y = alpha K Z + Y, or alpha |K| |Z| + Y
+  std::function<void(Form form, T alpha, const TileView<T>& z, const TileView<T>& y)> add_product;
+  Operator<T> solve;
+};
+
+template <Scalar T>
+struct Refined {
+  TileView<T> z;
+  TileView<T> residual;
+  TileView<T> terms;          // |K| |Z|
+  double backward_error = 0;  // the largest ratio of a residual to its terms; infinite after an overflow
+
+  // Whether the residual is no more than its own rounding.
+  [[nodiscard]] bool has_converged() const;
+};
+
+template <Scalar T>
+Refined<T> refine_solution(const System<T>& system, const TileView<T>& c);
+
+// Some consecutive rows of Z, and the powers of two that bring them to the caller's units.
+struct Unknowns {
+  Index first;
+  Index count;
+  Exponents units;
+};
+
+// Throws `singular` if a column of X has no correct digit, and `overflow` if it is out of range. Otherwise it
+// sets X, and returns a bound on ‖x − exact‖∞ / ‖x‖∞ for all columns. The shifts are those that C was given.
+// In the first of these tests, a column of Z counts as no smaller than its `least_size`, if there are any.
+template <Scalar T>
+double deliver_solution(const System<T>& system, const Refined<T>& refined, const Unknowns& unknowns,
+                        const Exponents& shifts, const std::vector<double>& least_sizes,
+                        const TileView<T>& x);
+
+// Z = Z − F⁻¹ K Z: what is left of errors Z after a step of refinement.
+template <Scalar T>
+void reduce_errors(const System<T>& system, const TileView<T>& z);
+
+// Whether refinement fails to remove random errors in these unknowns. It never removes a null vector, in any
+// units. `like` lends its rows and their tiling. If `rcond` is below ε, it must gain two digits a step.
+template <Scalar T>
+bool keeps_errors(const System<T>& system, const TileView<T>& like, const Unknowns& unknowns, double rcond);
+
+}  // namespace tessera::detail

@@ -1,0 +1,50 @@
+#include "support.h"
+
+// Every row has another unit.
+static double complex graded(int64_t i, int64_t j) {
+  return minimum(i, j) * pow(4, (double)(i - ORDER / 2.0 + 0.5));
+}
+
+static double complex barely_regular(int64_t i, int64_t j) {
+  return i == 1 && j == 1 ? 1 + (real_precision() == TESSERA_FLOAT32 ? 0x1p-23 : 0x1p-52) : 1;
+}
+
+static void one_call(void) {
+  const tessera_matrix* const a = matrix_from(graded, ORDER, ORDER);
+  tessera_matrix* const b = product(0, a, 0, matrix_from(numbered, ORDER, 2));
+  tessera_dense_report report;
+  OK(tessera_solve(a, b, NULL, &report));
+  CHECK(equals(b, numbered, ORDER, 2) && equals(a, graded, ORDER, ORDER));
+  CHECK(report.method == TESSERA_METHOD_LU && report.rcond > 1e-3 && report.error_bound > 0 &&
+        report.error_bound < 1e-3);
+
+  double log_abs = NAN;
+  tessera_scalar sign = {0};
+  OK(tessera_log_det(a, &(tessera_dense_options){.method = TESSERA_METHOD_QR}, &log_abs, &sign, &report));
+  CHECK(near(log_abs, 0) && near(number(sign), 1) && report.method == TESSERA_METHOD_QR && !report.singular);
+  REFUSED(tessera_log_det(a, &(tessera_dense_options){.method = TESSERA_METHOD_FFT}, &log_abs, NULL, NULL),
+          "structured");
+
+  const tessera_matrix* const tall = matrix_from(lower_ones, ORDER, 4);
+  tessera_matrix* const fitted = product(0, tall, 0, matrix_from(numbered, 4, 2));
+  OK(tessera_solve(tall, fitted, NULL, NULL));
+  CHECK(equals(fitted, numbered, 4, 2));
+}
+
+static void safeguards(void) {
+  tessera_matrix* const b = matrix_from(identity, 2, 1);
+  FAILS(tessera_solve(matrix_from(barely_regular, 2, 2), b, NULL, NULL), TESSERA_ERROR_SINGULAR, 0,
+        "working precision");
+  const tessera_factor_options off = {.safeguards = TESSERA_SAFEGUARDS_OFF};
+  tessera_factors** const f = new_factors();
+  REFUSED(tessera_qr(b, &off, f), "safeguards");
+  OK(tessera_lu(matrix_from(barely_regular, 2, 2), &off, f));
+  OK(tessera_factors_solve(*f, TESSERA_OP_NONE, b));
+  OK(tessera_factors_set_safeguards(*f, TESSERA_SAFEGUARDS_ON));
+  FAILS(tessera_factors_solve(*f, TESSERA_OP_NONE, b), TESSERA_ERROR_SINGULAR, 0, "working precision");
+}
+
+void test_solves(void) {
+  one_call();
+  safeguards();
+}
