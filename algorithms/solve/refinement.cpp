@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "algorithms/copy.hpp"
 #include "algorithms/host.hpp"
@@ -159,12 +160,18 @@ bool keeps_errors(const System<T>& system, const TileView<T>& like, const Unknow
   const TileView<T> z = blank_matrix<T>(like.graph(), like.rows, random_columns, like.tile());
   const TileView<T> errors = part(z, unknowns.first, 0, unknowns.count, random_columns);
   perturb({.amplitude = 1, .seed = 3}, errors);
-  // The first step leaves the directions that are hardest to remove.
-  reduce_errors(system, z);
+  // Errors that are a few roundings have so few bits that a step may be exact by chance. A factor gives them
+  // more.
+  constexpr double factor = 1 / std::numbers::ln2;
+  const auto step = [&] {
+    scale(static_cast<Real<T>>(factor), z);
+    reduce_errors(system, z);
+  };
+  step();  // leaves the directions that are hardest to remove
   const double first = largest_entry(errors);
-  for (int step = 0; step < steps; ++step) reduce_errors(system, z);
-  return first == infinite ||
-         largest_entry(errors) > first * std::pow(rcond < machine_epsilon<T> ? 0.01 : 0.5, steps);
+  for (int count = 0; count < steps; ++count) step();
+  const double rate = rcond < machine_epsilon<T> ? 0.01 : 0.5;
+  return first == infinite || largest_entry(errors) > first * std::pow(factor * rate, steps);
 }
 TESSERA_INSTANTIATE(keeps_errors);
 

@@ -179,7 +179,9 @@ void SquareSolver<T>::judge(Attempt& attempt) const {
     attempt.rcond = rcond;
     if (rcond >= std::sqrt(machine_epsilon<T>)) return;
   }
-  attempt.singular = keeps_errors(system_of(attempt), a_, {0, a_.rows, {}}, attempt.rcond);
+  // The 1-norm overstates the condition of a large dense matrix, but by no more than this.
+  attempt.singular = attempt.rcond * std::sqrt(static_cast<double>(a_.rows)) < machine_epsilon<T> ||
+                     keeps_errors(system_of(attempt), a_, {0, a_.rows, {}}, attempt.rcond);
 }
 
 // QR may still find digits in a matrix that seems singular, if the rounding of these factors is well above

@@ -210,9 +210,7 @@ TYPED_TEST(MixedOf, ReportsAZeroPivotAndKeepsTheRightHandSide) {
 TYPED_TEST(MixedOf, NoticesASingularMatrixEvenIfTheSystemHasSolutions) {
   using T = TypeParam;
   const Dense a = with_singular_values<T>(50, [](Index i) { return i == 0 ? 0 : 1; });
-  const Solved result = solved_stably<T>(a, a * random<T>(50, 1));
-  EXPECT_TRUE(result.fell_back);
-  EXPECT_LT(result.rcond.value_or(1), 4 * epsilon<T>);
+  EXPECT_TRUE(fails_with([&] { solved<T>(a, a * random<T>(50, 1), context()); }, ErrorKind::singular));
 }
 
 TYPED_TEST(MixedOf, RejectsWhatIsNotFinite) {
