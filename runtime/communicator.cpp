@@ -1,8 +1,13 @@
 #include "runtime/communicator.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <array>
 #include <cstdlib>
+#include <filesystem>
 #include <numeric>
+#include <random>
 #include <utility>
 
 #include "tessera/error.hpp"
@@ -14,14 +19,34 @@ void require_mpi_not_finalized() {
   if (mpi_is_finalized()) throw Error(ErrorKind::invalid_argument, "MPI has already been finalized");
 }
 
+// Open MPI 4 keeps the session folders of all a user's processes in one folder, and each tries to remove that
+// as it ends, even while another is starting in it (open-mpi/ompi#8510). So a process without a launcher gets
+// its own.
+void start_mpi() {
+  constexpr const char* session = "OMPI_MCA_orte_top_session_dir";
+  constexpr std::array chosen_by_others{session, "OMPI_MCA_orte_tmpdir_base", "PMIX_RANK", "PMI_RANK",
+                                        "SLURM_STEP_ID"};
+  std::error_code failure;
+  const std::filesystem::path temporary = std::filesystem::temp_directory_path(failure);
+  const bool alone = !failure && std::ranges::none_of(chosen_by_others, [](const char* name) {
+    return std::getenv(name) != nullptr;
+  });
+  if (alone) {
+    std::random_device random;
+    setenv(session, (temporary / fmt::format("tessera-mpi-{:08x}{:08x}", random(), random())).c_str(), 1);
+  }
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+  if (alone) unsetenv(session);
+}
+
 // MPI cannot start twice, so what we start lasts until the process exits.
 void start_mpi_if_needed() {
   require_mpi_not_finalized();
   int initialized = 0;
   MPI_Initialized(&initialized);
   if (initialized != 0) return;
-  int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+  start_mpi();
   std::atexit([] {
     if (!mpi_is_finalized()) MPI_Finalize();
   });

@@ -56,7 +56,12 @@ class Run {
 
   void meet_other_ranks() {
     if (std::exchange(met_, true)) return;
-    speaks_ = join_world() == 0;
+    const auto report_failure = [this] {
+      if (speaks_)
+        print(Error(ErrorKind::device, "MPI could not start; its own message on standard error says why"));
+      return lack_of_resources;
+    };
+    speaks_ = join_world(report_failure) == 0;
     if (speaks_ && owns_process_) enable_progress(program_);
     require_same_command(fmt::format("{} {}", program_, fmt::join(words_, " ")));
   }

@@ -1,6 +1,7 @@
 // The ranks of the whole job, before and after they have a context.
 #pragma once
 
+#include <functional>
 #include <string>
 
 namespace tessera::io {
@@ -10,12 +11,12 @@ namespace tessera::io {
 /// Whether mpirun, srun or the like started this process.
 [[nodiscard]] bool has_launcher();
 
-/// Makes MPI start quickly in a process that has no launcher.
+/// Makes MPI start quickly and safely in a process that has no launcher.
 void prepare_for_one_process();
 
 /// Starts MPI if nothing has, and returns this process's rank. Finalizing, at exit, holds the other ranks
-/// until rank 0 has printed.
-int join_world();
+/// until rank 0 has printed. If MPI cannot start, the process ends with the code that `on_failure` returns.
+int join_world(const std::function<int()>& on_failure);
 
 /// Collective. Throws `invalid_argument` unless all ranks pass the same command line.
 void require_same_command(const std::string& command);
