@@ -34,6 +34,40 @@ void add_matrix_options(CLI::App& app, std::vector<MatrixWords>& given) {
   }
 }
 
+// An option whose value is for all text files, or as FILE=VALUE for one.
+template <class Value>
+void add_hint(CLI::App& app, const std::string& option,
+              const std::vector<std::pair<std::string, Value>>& choices,
+              std::map<std::string, Value>& by_file, const std::string& help) {
+  std::string names;
+  for (const auto& choice : choices) names += (names.empty() ? "" : "|") + choice.first;
+  const auto store = [=, &by_file](const std::vector<std::string>& words) {
+    for (const std::string& word : words) {
+      const std::size_t start = word.rfind('=') + 1;
+      const auto choice =
+          std::ranges::find(choices, word.substr(start), &std::pair<std::string, Value>::first);
+      if (choice == choices.end()) throw usage_error("{} needs {}, not '{}'", option, names, word);
+      by_file[word.substr(0, start == 0 ? 0 : start - 1)] = choice->second;
+    }
+  };
+  app.add_option_function<std::vector<std::string>>(option, store, help)
+      ->allow_extra_args(false)
+      ->option_text("[FILE=]" + names);
+}
+
+template <class Value>
+std::optional<Value> hint_for(const std::string& input, const std::map<std::string, Value>& by_file) {
+  const auto found = by_file.find(by_file.contains(input) ? input : "");
+  return found == by_file.end() ? std::nullopt : std::optional(found->second);
+}
+
+void refuse_hints_for_other_files(const Arguments& arguments, std::string_view option, const auto& by_file) {
+  for (const auto& [file, value] : by_file) {
+    if (!file.empty() && std::ranges::count(arguments.inputs(), file) == 0)
+      throw usage_error("{} names {}, but no input is spelled that way", option, file);
+  }
+}
+
 // Those of every command that takes a matrix.
 void add_common_options(CLI::App& app, Arguments& arguments) {
   const auto add_triangle = [&](const std::string& name, Triangle triangle) {
@@ -43,11 +77,17 @@ void add_common_options(CLI::App& app, Arguments& arguments) {
   };
   CLI::Option* const lower = add_triangle("lower", Triangle::lower);
   add_triangle("upper", Triangle::upper)->excludes(lower);
+  add_hint<io::Labels>(
+      app, "--labels",
+      {{"none", {}}, {"rows", {.rows = true}}, {"columns", {.columns = true}}, {"both", {true, true}}},
+      arguments.labels, "What has labels in a text file: rows in the first column, columns in a header");
+  add_hint<char>(app, "--decimal", {{"point", '.'}, {"comma", ','}}, arguments.decimal_marks,
+                 "The decimal mark of a text file");
   app.add_flag("--check", arguments.check, "Report the residual");
   io::add_path(app, "--out", arguments.out, "Write the results into this folder")->type_name("DIR");
   app.add_option("--format", arguments.format, "Of the files in --out; the default is npy")
       ->option_text("npy|mtx|csv")
-      ->check(CLI::IsMember({"npy", "mtx", "csv"}));
+      ->check(CLI::IsMember(output_formats()));
 }
 
 void add_own_options(CLI::App& app, const Command& command, Arguments& arguments) {
@@ -77,7 +117,8 @@ void add_command(CLI::App& program, const Command& command, Arguments& arguments
   app.callback([&] { arguments.command = &command; })->group("");  // the overview lists it
   if (command.operands != Operands::none) {
     const auto store_file = [&](const std::string& path) { matrices.push_back({"", {path}}); };
-    app.add_option_function<std::string>("MATRIX", store_file, "A Matrix Market, .npy, CSV or text file")
+    app.add_option_function<std::string>("MATRIX", store_file,
+                                         "A Matrix Market, .npy, CSV or text file, gzipped or not")
         ->type_name("");
     add_own_options(app, command, arguments);
     add_common_options(app, arguments);
@@ -118,6 +159,23 @@ void check_operands(const Arguments& arguments, std::size_t matrices,
 
 }  // namespace
 
+const std::vector<std::string>& output_formats() {
+  static const std::vector<std::string> formats{"npy", "mtx", "csv"};
+  return formats;
+}
+
+std::vector<std::string> Arguments::inputs() const {
+  std::vector<std::string> paths{rhs, metric};
+  std::erase(paths, "");
+  if (matrix && matrix->option != "--generate")
+    paths.insert(paths.begin(), matrix->values.begin(), matrix->values.end());
+  return paths;
+}
+
+io::TextHints Arguments::hints_for(const std::string& input) const {
+  return {hint_for(input, labels), hint_for(input, decimal_marks)};
+}
+
 Arguments parse_arguments(io::Words words) {
   Arguments arguments;
   std::vector<MatrixWords> matrices;
@@ -142,6 +200,8 @@ Arguments parse_arguments(io::Words words) {
   check_operands(arguments, matrices.size(), unread);
   if (arguments.format != "npy" && arguments.out.empty()) throw usage_error("--format needs --out DIR");
   if (!matrices.empty()) arguments.matrix = matrices.front();
+  refuse_hints_for_other_files(arguments, "--labels", arguments.labels);
+  refuse_hints_for_other_files(arguments, "--decimal", arguments.decimal_marks);
   return arguments;
 }
 

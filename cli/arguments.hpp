@@ -1,12 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "cli/commands/table.hpp"
+#include "io/files/reader.hpp"
 #include "io/program/program.hpp"
 
 namespace tessera::cli {
@@ -25,6 +27,9 @@ struct Arguments {
   std::string method = "auto";
   double tolerance = 0;  ///< 0 for the default.
   std::optional<Triangle> triangle;
+  /// By the input that they apply to, or by "" for all.
+  std::map<std::string, io::Labels> labels;
+  std::map<std::string, char> decimal_marks;
   bool check = false;
   std::string out;
   std::string format = "npy";
@@ -32,7 +37,13 @@ struct Arguments {
   io::RunOptions run;
 
   [[nodiscard]] bool has(std::string_view flag) const { return std::ranges::count(flags, flag) > 0; }
+
+  /// The paths of all files that are read.
+  [[nodiscard]] std::vector<std::string> inputs() const;
+  [[nodiscard]] io::TextHints hints_for(const std::string& input) const;
 };
+
+[[nodiscard]] const std::vector<std::string>& output_formats();
 
 /// Throws `invalid_argument`, or the io::Answer to --help and --version.
 [[nodiscard]] Arguments parse_arguments(io::Words words);

@@ -5,6 +5,8 @@
 #include <filesystem>
 #include <utility>
 
+#include "cli/outputs.hpp"
+#include "io/files/first_rank.hpp"
 #include "io/program/trace.hpp"
 
 namespace tessera::cli {
@@ -18,6 +20,11 @@ void Job::run() {
   if (arguments_.matrix) open_matrix(*arguments_.matrix);
   // Before the work, which a path that cannot be written would waste.
   if (writes()) io::make_folder(context_, arguments_.out);
+  Paths stale;
+  io::on_first_rank(context_, [&] {
+    refuse_clashes(arguments_);
+    stale = stale_results(arguments_);
+  });
   io::OutputFile* const trace =
       arguments_.run.trace.empty() ? nullptr : &files_.emplace_back(context_, arguments_.run.trace);
 
@@ -26,6 +33,12 @@ void Job::run() {
   if (trace != nullptr) trace->write(io::trace_json(context_.finish_trace()));
 
   io::OutputFile::commit_together(files_);
+  io::on_first_rank(context_, [&] {
+    std::vector<std::string> removed;
+    for (const auto& path : remove_stale(stale)) removed.push_back(path);
+    if (!removed.empty()) report_.say("removed", fmt::format("{}, of an older run", fmt::join(removed, " ")));
+    if (writes()) report_.set("removed", removed);
+  });
   if (writes() && written_.empty())
     report_.warn(fmt::format("{} has no files for --out", arguments_.command->name));
   if (!written_.empty()) report_.say("wrote", fmt::format("{}", fmt::join(written_, " ")));
@@ -45,9 +58,9 @@ void Job::open_matrix(const MatrixWords& words) {
 }
 
 io::MatrixFile Job::open(const std::string& path) {
-  io::MatrixFile file(context_, path);
-  for (const std::string& warning : file.warnings()) report_.warn(warning);
-  return file;
+  io::TextHints hints = arguments_.hints_for(path);
+  if (source_) hints.rows = shape_.rows;  // a right-hand side or a metric
+  return {context_, path, hints, [this](std::string warning) { report_.warn(std::move(warning)); }};
 }
 
 void Job::require_square() const {
@@ -78,7 +91,7 @@ io::Format Job::format() const {
 }
 
 io::OutputFile& Job::draft(std::string_view name) {
-  const auto path = std::filesystem::path(arguments_.out) / fmt::format("{}.{}", name, arguments_.format);
+  const auto path = result_path(arguments_, name);
   written_.push_back(path.string());
   return files_.emplace_back(context_, path);
 }

@@ -10,6 +10,8 @@
 
 #include "io/builtin/test_matrix.hpp"
 #include "io/files/matrix_file.hpp"
+#include "io/files/underflow.hpp"
+#include "io/scalar_type.hpp"
 #include "tessera/structured.hpp"
 
 namespace tessera::cli {
@@ -20,6 +22,37 @@ struct Shape {
   bool complex = false;
   bool structured = false;
 };
+
+template <Scalar T>
+void refuse_underflow(const io::MatrixFile& file) {
+  if (const auto place = file.underflow())
+    throw io::underflow_error(file.path(), *place, io::scalar_type<T>.single);
+}
+
+/// For a Toeplitz or Hankel matrix, whose entries run from a corner to the middle in `before`, and on in
+/// `after`.
+template <Scalar T>
+void require_negligible_underflows(const io::MatrixFile& first, const io::MatrixFile& second,
+                                   const std::vector<T>& before, const std::vector<T>& after) {
+  if ((!first.underflow() && !second.underflow()) || before.empty() || after.empty()) return;
+  std::vector<double> sizes;
+  for (const T entry : before) sizes.push_back(std::abs(entry));
+  sizes.pop_back();
+  for (const T entry : after) sizes.push_back(std::abs(entry));
+  if (io::underflows_are_negligible(sizes, before.size() - 1, io::scalar_type<T>.single)) return;
+  refuse_underflow<T>(first);
+  refuse_underflow<T>(second);
+}
+
+/// However the variable is scaled, one of a polynomial's end coefficients outweighs a tiny one between them.
+template <Scalar T>
+std::vector<T> read_polynomial(io::MatrixFile& file) {
+  std::vector<T> f = file.read_vector<T>();
+  if (!f.empty() &&
+      std::min(std::abs(f.front()), std::abs(f.back())) < io::smallest_normal(io::scalar_type<T>.single))
+    refuse_underflow<T>(file);
+  return f;
+}
 
 struct FileSource {
   io::MatrixFile file;
@@ -68,6 +101,7 @@ struct ToeplitzSource {
     if constexpr (is_complex<T>) {
       for (T& entry : t.row) entry = row ? entry : std::conj(entry);
     }
+    require_negligible_underflows<T>(column, row ? *row : column, {t.row.rbegin(), t.row.rend()}, t.column);
     if (t.column.empty() || t.row.empty() || t.column.front() == t.row.front()) return t;
     throw Error(
         ErrorKind::invalid_input,
@@ -112,8 +146,13 @@ struct PairSource {
 
   template <Scalar T>
   [[nodiscard]] Structured<T> structured(const Context& context) {
-    const std::vector<T> x = first.read<T>().gather();
-    const std::vector<T> y = second.read<T>().gather();
+    const auto read = [&](io::MatrixFile& file) {
+      if (kind == Kind::sylvester) return read_polynomial<T>(file);
+      return kind == Kind::hankel ? file.read_vector<T>() : file.read<T>().gather();
+    };
+    const std::vector<T> x = read(first);
+    const std::vector<T> y = read(second);
+    if (kind == Kind::hankel) require_negligible_underflows(first, second, x, y);
     const auto x_array = column_major(x.data(), first.header().rows, first.header().cols);
     const auto y_array = column_major(y.data(), second.header().rows, second.header().cols);
     try {

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "io/files/janitor.hpp"
+#include "io/files/provenance.hpp"
 
 namespace tessera::io {
 namespace {
@@ -71,6 +72,7 @@ void Draft::publish(std::span<Draft* const> drafts) {
   for (Draft* draft : drafts) {
     if (draft->file_ < 0) draft->open_hidden();
     draft->require(fsync(draft->file_) == 0);  // a network's disk may only now turn out to be full
+    mark_as_output(draft->file_, draft->path_);
   }
   const std::scoped_lock lock(draft_names);
   const auto forget_previous = [&] {

@@ -57,7 +57,7 @@ void Lines::rewind() {
   stream_.clear();
   stream_.seekg(0);
   rest_ = {};
-  number_ = 0;
+  number_ = last_empty_ = 0;
 }
 
 std::optional<std::string_view> Lines::next() {
@@ -73,8 +73,9 @@ std::optional<std::string_view> Lines::next() {
   rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
   if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
   if (line.find('\0') != std::string_view::npos) {
-    throw error("this is not UTF-8 text; unpack the file, or save it as CSV in UTF-8");
+    throw error("this is not UTF-8 text, nor a format that tessera knows; save the matrix as CSV or .npy");
   }
+  if (line.empty()) last_empty_ = number_;
   return line;
 }
 

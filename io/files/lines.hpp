@@ -32,6 +32,8 @@ class Lines {
 
   /// Of the latest line, from 1.
   [[nodiscard]] Index number() const { return number_; }
+  /// Of the latest empty line, or 0.
+  [[nodiscard]] Index last_empty() const { return last_empty_; }
 
   [[nodiscard]] Error error(std::string_view cause) const { return error(cause, number_); }
   [[nodiscard]] Error error(std::string_view cause, Index line) const;
@@ -42,6 +44,7 @@ class Lines {
   std::string buffer_;
   std::string_view rest_;  // of the buffer, after a CR
   Index number_ = 0;
+  Index last_empty_ = 0;
 };
 
 }  // namespace tessera::io

@@ -13,17 +13,16 @@ namespace {
 
 class MarketReader : public Reader {
  public:
-  MarketReader(std::istream& stream, const std::string& file, Index bytes)
-      : Reader(file), lines_(stream, file) {
+  explicit MarketReader(const Input& input) : Reader(input.file), lines_(input.stream, input.file) {
     read_banner();
-    read_sizes(bytes);
+    read_sizes(input.bytes);
   }
 
   [[nodiscard]] double fraction_read() const override { return share(seen_, promised_); }
 
  private:
   // In the order in which `read_banner` lists their names.
-  enum class Field : std::uint8_t { real, double_real, integer, complex, pattern };
+  enum class Field : std::uint8_t { real, double_real, integer, unsigned_integer, complex, pattern };
   enum class Mirror : std::uint8_t { none, symmetric, skew, hermitian };
 
   [[nodiscard]] std::optional<Index> line() const override { return std::max<Index>(lines_.number(), 1); }
@@ -53,9 +52,12 @@ class MarketReader : public Reader {
       throw error("the file must start with a banner such as '%%MatrixMarket matrix array real general'");
     }
     coordinate_ = choice(2, {"array", "coordinate"}) == 1;
-    field_ = static_cast<Field>(choice(3, {"real", "double", "integer", "complex", "pattern"}));
+    field_ = static_cast<Field>(
+        choice(3, {"real", "double", "integer", "unsigned-integer", "complex", "pattern"}));
     mirror_ = static_cast<Mirror>(choice(4, {"general", "symmetric", "skew-symmetric", "hermitian"}));
     if (field_ == Field::pattern && !coordinate_) throw error("a pattern needs the coordinate format");
+    if (field_ == Field::unsigned_integer && mirror_ == Mirror::skew)
+      throw error("unsigned integers cannot be skew-symmetric; save the matrix as 'general'");
   }
 
   void read_sizes(Index bytes) {
@@ -95,11 +97,8 @@ class MarketReader : public Reader {
     }
     const Position place = coordinate_ ? written_place() : next_place();
     Number number = field_ == Field::pattern ? Number{1} : real(first);
-    if (field_ == Field::complex) {
-      const Number imaginary = real(first + 1);
-      number = {{number.value.real(), imaginary.value.real()}, true, number.in_range && imaginary.in_range};
-    }
-    emit(place.row, place.col, number.value, number.in_range);
+    if (field_ == Field::complex) number = complex_from(number, real(first + 1));
+    emit(place.row, place.col, number);
     if (mirror_ != Mirror::none) emit_mirror_image(place, number);
     return true;
   }
@@ -116,7 +115,7 @@ class MarketReader : public Reader {
     stored_ = triangle;
     if (mirror_ == Mirror::skew) number.value = -number.value;
     if (mirror_ == Mirror::hermitian) number.value = std::conj(number.value);
-    emit(place.col, place.row, number.value, number.in_range);
+    emit(place.col, place.row, number);
   }
 
   [[nodiscard]] Index first_stored_row(Index col) const {
@@ -149,7 +148,8 @@ class MarketReader : public Reader {
     if (!number || number->complex || text.find(',') != std::string_view::npos) {
       throw error(fmt::format("{} is not a real number with a decimal point", excerpt(text)));
     }
-    if (field_ == Field::integer && std::abs(std::fmod(number->value.real(), 1)) > 0) {
+    const bool whole = field_ == Field::integer || field_ == Field::unsigned_integer;
+    if (whole && std::abs(std::fmod(number->value.real(), 1)) > 0) {
       throw error(fmt::format("{} is not an integer, as the banner says", excerpt(text)));
     }
     return *number;
@@ -168,8 +168,6 @@ class MarketReader : public Reader {
 
 }  // namespace
 
-std::unique_ptr<Reader> open_market(std::istream& stream, const std::string& file, Index bytes) {
-  return std::make_unique<MarketReader>(stream, file, bytes);
-}
+std::unique_ptr<Reader> open_market(const Input& input) { return std::make_unique<MarketReader>(input); }
 
 }  // namespace tessera::io

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "io/files/first_rank.hpp"
+#include "io/files/underflow.hpp"
 #include "io/progress.hpp"
 #include "io/scalar_type.hpp"
 
@@ -53,28 +54,33 @@ void set_run(Matrix<T>& a, Order order, Index first, std::span<const T> values) 
   }
 }
 
-// At most a tile row.
+// A tile row. Scattered entries may visit every tile in each batch, and a visit costs as much as many
+// entries.
 template <Scalar T>
-std::size_t batch_size(const Matrix<T>& a) {
+std::size_t batch_size(const Matrix<T>& a, Order order) {
   constexpr Index largest = Index{1} << 19;
   const Index tile_row = std::min(a.tile(), largest) * std::clamp<Index>(a.cols(), 1, largest);
-  return static_cast<std::size_t>(std::clamp<Index>(tile_row, 1024, largest));
+  const Index tiles = (a.rows() / a.tile() + 1) * (a.cols() / a.tile() + 1);
+  const Index per_visit = order == Order::scattered ? 256 : 0;
+  return static_cast<std::size_t>(
+      std::max(std::clamp<Index>(tile_row, 1024, largest), std::min(per_visit * tiles, 4 * largest)));
 }
 
 }  // namespace
 
-MatrixFile::MatrixFile(Context context, std::string path)
-    : context_(std::move(context)), path_(std::move(path)) {
+MatrixFile::MatrixFile(Context context, std::string path, const TextHints& hints, Warn warn)
+    : context_(std::move(context)), path_(std::move(path)), warn_(std::move(warn)) {
   on_first_rank(context_, [&] {
     stream_ = open_stream(path_);
-    reader_ = open_reader(*stream_, path_);
+    reader_ = open_reader(*stream_, path_, hints);
     header_ = reader_->header();
+    pass_on_warnings();
   });
   broadcast(context_, header_);
 }
 
-std::vector<std::string> MatrixFile::warnings() const {
-  return reader_ ? reader_->warnings() : std::vector<std::string>();
+void MatrixFile::pass_on_warnings() {
+  for (const std::string& warning : reader_->take_warnings()) warn_(warning);
 }
 
 Index MatrixFile::vector_length() const {
@@ -84,14 +90,21 @@ Index MatrixFile::vector_length() const {
 }
 
 template <Scalar T>
-Matrix<T> MatrixFile::read(std::optional<Triangle> triangle) {
+Matrix<T> MatrixFile::deal(std::optional<Triangle> triangle, bool judges_underflows) {
   if (header_.complex && !is_complex<T>) {
     throw Error(ErrorKind::invalid_input, fmt::format("{}: expected real numbers, not complex ones", path_));
   }
   Matrix<T> a(context_, header_.rows, header_.cols);
+  std::optional<Underflows> underflows;
   const auto next_batch = [&](auto& batch, auto convert) {
     on_first_rank(context_, [&] {
-      const auto& entries = reader_->read(batch_size(a), {scalar_type<T>.single, triangle});
+      const auto& entries = reader_->read(batch_size(a, header_.order), {scalar_type<T>.single, triangle});
+      pass_on_warnings();
+      if (!underflows) underflows.emplace(path_, header_, scalar_type<T>.single);
+      underflows->note(entries);
+      underflow_ = underflows->first();
+      if (const auto warning = entries.empty() && judges_underflows ? underflows->settle() : std::nullopt)
+        warn_(*warning);
       batch.resize(entries.size());
       std::ranges::transform(entries, batch.begin(), convert);
       show_progress("read", reader_->fraction_read());
@@ -109,12 +122,13 @@ Matrix<T> MatrixFile::read(std::optional<Triangle> triangle) {
       set_run<T>(a, header_.order, first, values);
     }
   }
+  broadcast(context_, underflow_);
   return a;
 }
 
-template Matrix<float> MatrixFile::read(std::optional<Triangle>);
-template Matrix<double> MatrixFile::read(std::optional<Triangle>);
-template Matrix<std::complex<float>> MatrixFile::read(std::optional<Triangle>);
-template Matrix<std::complex<double>> MatrixFile::read(std::optional<Triangle>);
+template Matrix<float> MatrixFile::deal(std::optional<Triangle>, bool);
+template Matrix<double> MatrixFile::deal(std::optional<Triangle>, bool);
+template Matrix<std::complex<float>> MatrixFile::deal(std::optional<Triangle>, bool);
+template Matrix<std::complex<double>> MatrixFile::deal(std::optional<Triangle>, bool);
 
 }  // namespace tessera::io

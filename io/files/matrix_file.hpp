@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <istream>
 #include <memory>
 #include <optional>
@@ -15,33 +16,46 @@ namespace tessera::io {
 /// same Error on every rank.
 class MatrixFile {
  public:
-  /// Reads the header.
-  MatrixFile(Context context, std::string path);
+  using Warn = std::function<void(std::string)>;
+
+  /// Reads the header. Only rank 0 gets warnings, now and while the entries are read.
+  MatrixFile(
+      Context context, std::string path, const TextHints& hints = {}, Warn warn = [](const std::string&) {});
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const Header& header() const { return header_; }
-  /// Only rank 0 has them.
-  [[nodiscard]] std::vector<std::string> warnings() const;
 
   /// A file is read once, by one of these. T is complex if the file is. Naming a triangle leaves zeros in
   /// the other.
   template <Scalar T>
-  [[nodiscard]] Matrix<T> read(std::optional<Triangle> triangle = std::nullopt);
+  [[nodiscard]] Matrix<T> read(std::optional<Triangle> triangle = std::nullopt) {
+    return deal<T>(triangle, true);
+  }
 
-  /// A row or a column, on every rank.
+  /// A row or a column, on every rank. Whether its entries may underflow depends on the matrix that they
+  /// define, so the caller must look at `underflow`.
   template <Scalar T>
   [[nodiscard]] std::vector<T> read_vector() {
     static_cast<void>(vector_length());
-    return read<T>().gather();
+    return deal<T>(std::nullopt, false).gather();
   }
+
+  /// The first entry that was too small for the precision.
+  [[nodiscard]] std::optional<Position> underflow() const { return underflow_; }
 
   /// Throws unless the file holds a row or a column.
   [[nodiscard]] Index vector_length() const;
 
  private:
+  template <Scalar T>
+  [[nodiscard]] Matrix<T> deal(std::optional<Triangle> triangle, bool judges_underflows);
+  void pass_on_warnings();
+
   Context context_;
   std::string path_;
+  Warn warn_;
   Header header_;
+  std::optional<Position> underflow_;
   std::unique_ptr<std::istream> stream_;
   std::unique_ptr<Reader> reader_;
 };

@@ -15,25 +15,30 @@ namespace tessera::io {
 namespace {
 
 template <class Stored>
-double decode(const char* bytes) {
-  Stored value;
-  std::memcpy(&value, bytes, sizeof(value));
-  return static_cast<double>(value);
+Number decode(const char* bytes) {
+  Stored stored;
+  std::memcpy(&stored, bytes, sizeof(stored));
+  const auto value = static_cast<double>(stored);
+  if constexpr (std::is_integral_v<Stored>) {
+    const bool beyond = value >= std::ldexp(1, std::numeric_limits<Stored>::digits);
+    return {.value = value, .integer = true, .rounded = beyond || static_cast<Stored>(value) != stored};
+  }
+  return {value};
 }
 
-double decode_half(const char* bytes) {
-  const auto bits = static_cast<int>(decode<std::uint16_t>(bytes));
+Number decode_half(const char* bytes) {
+  const auto bits = static_cast<int>(decode<std::uint16_t>(bytes).value.real());
   const int exponent = (bits >> 10) & 31;
   const int fraction = bits & 1023;
   double magnitude = std::ldexp(exponent == 0 ? 2 * fraction : 1024 + fraction, exponent - 25);
   if (exponent == 31) magnitude = fraction == 0 ? HUGE_VAL : std::numeric_limits<double>::quiet_NaN();
-  return (bits >> 15) == 0 ? magnitude : -magnitude;
+  return {(bits >> 15) == 0 ? magnitude : -magnitude};
 }
 
 struct NpyType {
   std::string_view code;
   Index part_bytes;
-  double (*decode)(const char*);
+  Number (*decode)(const char*);
 
   [[nodiscard]] bool complex() const { return code.starts_with('c'); }
   [[nodiscard]] Index bytes() const { return complex() ? 2 * part_bytes : part_bytes; }
@@ -58,8 +63,8 @@ constexpr auto npy_types = std::to_array<NpyType>({
 
 class NpyReader : public Reader {
  public:
-  NpyReader(std::istream& stream, const std::string& file, Index bytes)
-      : Reader(file), stream_(stream), bytes_(bytes), unread_(bytes) {
+  explicit NpyReader(const Input& input)
+      : Reader(input.file), stream_(input.stream), bytes_(input.bytes), unread_(bytes_) {
     stream_.clear();
     stream_.seekg(0);
     const std::string dictionary = take_dictionary();
@@ -144,7 +149,7 @@ class NpyReader : public Reader {
                 type_.complex(), one_dimensional});
   }
 
-  double part_at(char* bytes) const {
+  Number part_at(char* bytes) const {
     if (swapped_) std::reverse(bytes, bytes + type_.part_bytes);
     return type_.decode(bytes);
   }
@@ -154,7 +159,9 @@ class NpyReader : public Reader {
     const Index step = type_.bytes();
     std::string chunk = take(std::min(unread_, chunk_entries * step));
     for (char* bytes = chunk.data(); bytes != chunk.data() + chunk.size(); bytes += step) {
-      emit(next_.row, next_.col, {part_at(bytes), type_.complex() ? part_at(bytes + type_.part_bytes) : 0});
+      const Number first = part_at(bytes);
+      emit(next_.row, next_.col,
+           type_.complex() ? complex_from(first, part_at(bytes + type_.part_bytes)) : first);
       if (header().order == Order::by_rows) {
         if (++next_.col == header().cols) next_ = {next_.row + 1, 0};
       } else if (++next_.row == header().rows) {
@@ -174,8 +181,6 @@ class NpyReader : public Reader {
 
 }  // namespace
 
-std::unique_ptr<Reader> open_npy(std::istream& stream, const std::string& file, Index bytes) {
-  return std::make_unique<NpyReader>(stream, file, bytes);
-}
+std::unique_ptr<Reader> open_npy(const Input& input) { return std::make_unique<NpyReader>(input); }
 
 }  // namespace tessera::io

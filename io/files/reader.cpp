@@ -4,41 +4,33 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace tessera::io {
 namespace {
 
-bool fits_single(double part) {
-  const auto rounded = static_cast<float>(part);
-  return std::isfinite(rounded) && (rounded != 0 || part == 0);
+// GCC 12 drops a conversion to float and back that it can vectorize, unless the floats are volatile.
+std::complex<double> in_single(std::complex<double> value) {
+  const volatile auto real = static_cast<float>(value.real());
+  const volatile auto imaginary = static_cast<float>(value.imag());
+  return {real, imaginary};
 }
 
 // Why the value cannot be used, or nothing.
-std::string_view fault_of(std::complex<double> value, bool in_range, bool single) {
-  if (!in_range) return "outside the range of double precision";
+std::string_view fault_of(const Number& number, std::complex<double> held) {
+  if (std::isfinite(held.real()) && std::isfinite(held.imag())) return {};
+  const std::complex<double> value = number.value;
   if (std::isnan(value.real()) || std::isnan(value.imag())) return "NaN";
-  if (std::isinf(value.real()) || std::isinf(value.imag())) return "infinite";
-  if (single && !(fits_single(value.real()) && fits_single(value.imag()))) {
+  if (std::isfinite(value.real()) && std::isfinite(value.imag()))
     return "outside the range of single precision";
-  }
-  return {};
+  return number.in_range ? "infinite" : "outside the range of double precision";
 }
 
-bool starts_with_npy_magic(std::istream& stream) {
-  std::string start(npy_magic.size(), ' ');
-  stream.seekg(0);
-  stream.read(start.data(), std::ssize(start));
-  return start == npy_magic;
-}
-
-// It counts even below a title: read as plain text, the entries would make another matrix.
-bool has_market_banner(std::istream& stream, const std::string& file) {
-  constexpr Index lines_to_search = 20;
-  Lines lines(stream, file);
-  for (auto line = lines.next(); line && lines.number() <= lines_to_search; line = lines.next()) {
-    if (lower_case(line->substr(0, 80)).find("%matrixmarket") != std::string::npos) return true;
-  }
-  return false;
+// A subnormal number passes while it keeps half of its digits.
+bool underflows(const Number& number, std::complex<double> held) {
+  if (!number.in_range && std::abs(number.value) < std::numeric_limits<double>::min()) return true;
+  return held != number.value && std::norm(held) < 0x1p-252 &&
+         std::abs(held - number.value) > 0x1p-12 * std::abs(number.value);
 }
 
 }  // namespace
@@ -51,13 +43,21 @@ const std::vector<FileEntry>& Reader::read(std::size_t count, const ReadRules& r
   return batch_;
 }
 
-void Reader::emit(Index row, Index col, std::complex<double> value, bool in_range) {
+void Reader::emit(Index row, Index col, const Number& number) {
   if (rules_.triangle && (rules_.triangle == Triangle::lower ? row < col : row > col)) {
-    value = 0;
-  } else if (const std::string_view fault = fault_of(value, in_range, rules_.single); !fault.empty()) {
-    throw error(fmt::format("the entry in row {}, column {} is {}", row + 1, col + 1, fault), row + 1);
+    batch_.push_back({row, col, 0});
+    return;
   }
-  batch_.push_back({row, col, value});
+  const std::complex<double> held = rules_.single ? in_single(number.value) : number.value;
+  if (const std::string_view fault = fault_of(number, held); !fault.empty())
+    throw error(fmt::format("the entry in row {}, column {} is {}", row + 1, col + 1, fault), row + 1);
+  if ((number.rounded || (number.integer && held != number.value)) && !std::exchange(has_rounded_, true)) {
+    warn(
+        fmt::format("the integer in row {}, column {} was rounded, since {} precision has too few digits; "
+                    "the result is that of the rounded numbers",
+                    row + 1, col + 1, rules_.single ? "single" : "double"));
+  }
+  batch_.push_back({row, col, number.value, underflows(number, held)});
 }
 
 void Reader::set_header(const Header& header) {
@@ -77,15 +77,6 @@ Error Reader::error(std::string_view cause, std::optional<Index> index) const {
   return {ErrorKind::invalid_input,
           at ? fmt::format("{}, line {}: {}", file_, *at, cause) : fmt::format("{}: {}", file_, cause),
           index ? index : at};
-}
-
-std::unique_ptr<Reader> open_reader(std::istream& stream, const std::string& file) {
-  const Index bytes = stream.seekg(0, std::ios::end).tellg();
-  const std::string lower_name = lower_case(file);
-  if (starts_with_npy_magic(stream) || lower_name.ends_with(".npy")) return open_npy(stream, file, bytes);
-  if (has_market_banner(stream, file) || lower_name.ends_with(".mtx"))
-    return open_market(stream, file, bytes);
-  return open_text(stream, file);
 }
 
 }  // namespace tessera::io

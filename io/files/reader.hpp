@@ -9,9 +9,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "io/files/lines.hpp"
+#include "io/files/number.hpp"
 #include "tessera/matrix.hpp"
 
 namespace tessera::io {
@@ -32,7 +34,25 @@ struct ReadRules {
   std::optional<Triangle> triangle = std::nullopt;  ///< The other one reads as zeros, whatever it holds.
 };
 
-using FileEntry = Entry<std::complex<double>>;
+/// Which of a table's sides have labels: the rows in the first column, and the columns in a header.
+struct Labels {
+  bool rows = false;
+  bool columns = false;
+};
+
+/// What settles a text file that could be read in two ways.
+struct TextHints {
+  std::optional<Labels> labels = std::nullopt;
+  std::optional<char> decimal = std::nullopt;
+  std::optional<Index> rows = std::nullopt;  ///< As many as the file should have.
+};
+
+struct FileEntry {
+  Index row = 0;
+  Index col = 0;
+  std::complex<double> value;
+  bool underflows = false;  ///< The precision holds it as 0, or with few digits. `Underflows` judges it.
+};
 
 /// Anything broken or ambiguous throws `invalid_input`, with the file, the line and the cause.
 class Reader {
@@ -42,7 +62,8 @@ class Reader {
   virtual ~Reader() = default;
 
   [[nodiscard]] const Header& header() const { return header_; }
-  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+  /// Those since the last call.
+  [[nodiscard]] std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
 
   /// The next `count` entries or a few more, all finite. None means that the file was whole, and has ended.
   [[nodiscard]] const std::vector<FileEntry>& read(std::size_t count, const ReadRules& rules);
@@ -57,7 +78,7 @@ class Reader {
   /// The line that is being read, if the format has lines.
   [[nodiscard]] virtual std::optional<Index> line() const { return std::nullopt; }
 
-  void emit(Index row, Index col, std::complex<double> value, bool in_range = true);
+  void emit(Index row, Index col, const Number& number);
   [[nodiscard]] static double share(Index part, Index whole) {
     return whole == 0 ? 1 : static_cast<double>(part) / static_cast<double>(whole);
   }
@@ -66,21 +87,35 @@ class Reader {
   [[nodiscard]] Error error(std::string_view cause, std::optional<Index> index = std::nullopt) const;
 
  private:
+  friend std::unique_ptr<Reader> open_reader(std::istream&, const std::string&, const TextHints&);
+
+  std::unique_ptr<std::istream> unpacked_;  // what it reads, if the file is compressed
   std::string file_;
   Header header_;
   std::vector<std::string> warnings_;
   ReadRules rules_;
+  bool has_rounded_ = false;
   std::vector<FileEntry> batch_;
 };
 
 /// Tells the format from the contents, and reads the header. The stream must be able to seek, and must
 /// outlive the reader.
-[[nodiscard]] std::unique_ptr<Reader> open_reader(std::istream& stream, const std::string& file);
+[[nodiscard]] std::unique_ptr<Reader> open_reader(std::istream& stream, const std::string& file,
+                                                  const TextHints& hints = {});
 
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
-[[nodiscard]] std::unique_ptr<Reader> open_npy(std::istream& stream, const std::string& file, Index bytes);
-[[nodiscard]] std::unique_ptr<Reader> open_market(std::istream& stream, const std::string& file, Index bytes);
-[[nodiscard]] std::unique_ptr<Reader> open_text(std::istream& stream, const std::string& file);
+/// What the reader of one format gets.
+struct Input {
+  std::istream& stream;
+  const std::string& file;
+  Index bytes;
+  TextHints hints;
+};
+
+[[nodiscard]] std::unique_ptr<Reader> open_npy(const Input& input);
+[[nodiscard]] std::unique_ptr<Reader> open_market(const Input& input);
+[[nodiscard]] std::unique_ptr<Reader> open_octave(const Input& input);
+[[nodiscard]] std::unique_ptr<Reader> open_text(const Input& input);
 
 }  // namespace tessera::io

@@ -1,68 +1,43 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
+#include <array>
 
-#include "io/files/text_cells.hpp"
+#include "io/files/text_layout.hpp"
 
 namespace tessera::io {
 
-/// Watches a table of valid numbers for signs that they mean something else: a header, labels, thousands, or
-/// a single column with decimal commas.
+/// Watches a table of valid numbers for signs that they mean something else.
 class TableDoubts {
  public:
-  struct Layout {
-    char separator = ' ';
-    bool separator_is_stated = false;
-    bool columns_are_named = false;
-    bool has_title = false;
-  };
+  TableDoubts(const Lines& lines, const TextLayout& layout, const TextHints& hints)
+      : lines_(lines), layout_(layout), hints_(hints) {}
 
-  TableDoubts(const Lines& lines, Layout layout) : lines_(lines), layout_(layout) {}
+  void note_row(std::string_view row, CellSpan values);
 
-  /// For the latest line: its text, and the cells that hold its numbers.
-  void note_row(std::string_view row, CellSpan cells);
-
-  /// Throws if another reading is as likely as ours, and returns warnings if one is merely possible.
-  [[nodiscard]] std::vector<std::string> settle() const;
-
-  /// The comma or point, if some number shows that it groups thousands and none that it marks decimals.
-  [[nodiscard]] std::optional<char> thousands_mark() const;
-
-  /// What to add to an error about the rows noted so far. Often nothing.
-  [[nodiscard]] std::string_view advice() const;
+  /// These throw if another reading is as likely as ours, and return a warning if one is merely possible.
+  [[nodiscard]] std::string settle_labels() const;
+  [[nodiscard]] std::string settle_marks(char& thousands) const;
 
  private:
-  void note_punctuation(std::string_view cell);
-  void note_counting(CellSpan cells);
-  [[nodiscard]] std::string settle_punctuation() const;
-  [[nodiscard]] std::string settle_single_column() const;
-  [[nodiscard]] std::string settle_first_row() const;
-  [[nodiscard]] std::string settle_first_column() const;
+  enum Style : unsigned char { whole = 1, quoted = 2, fraction = 4 };
+  struct Edge {
+    std::optional<Index> start;  // of its count
+    unsigned styles = 0;         // in which its cells are written
+    unsigned other_styles = 0;
+  };
+
+  void note_marks(std::string_view cell);
 
   const Lines& lines_;
-  Layout layout_;
+  const TextLayout& layout_;
+  const TextHints& hints_;
   Index rows_ = 0;
-  Index cols_ = 0;
-  Excerpt first_row_;
-
-  Excerpt point_;  // the first number with each mark
-  Excerpt comma_;
-  bool point_is_decimal_ = false;
-  bool comma_is_decimal_ = false;
-  std::optional<char> grouped_by_;  // as in 1,234.5, where it can do nothing else
-
-  bool may_be_one_column_ =
-      layout_.separator == ',' && !layout_.separator_is_stated && !layout_.columns_are_named;
-  Excerpt padded_;  // the first row like 1,05, which two numbers would hardly be
-
-  Index first_label_ = -1;  // the first cell, if it is a natural number
-  bool first_row_counts_ = false;
-  bool first_column_counts_ = false;
-  bool integers_below_ = false;
-  bool fractions_below_ = false;
+  Edge top_, left_;
+  // The first numbers in which a point, and a comma, is surely decimal or may group thousands.
+  std::array<Excerpt, 2> decimal_, unsure_;
+  bool grouped_ = false;
+  bool may_be_one_column_ = layout_.width == 2 && layout_.separator == ',' && !layout_.separator_is_sure;
+  Excerpt odd_pair_;  // a row like 1,05, which two numbers would hardly be
 };
 
 }  // namespace tessera::io

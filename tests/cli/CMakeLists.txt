@@ -7,6 +7,9 @@ tessera_add_suite(cli
   LIBRARIES test_command
   RANKS 1 2 3 4)
 
+find_package(ZLIB REQUIRED)
+tessera_add_suite(cli-files SOURCES inputs_test.cpp outputs_test.cpp LIBRARIES test_command ZLIB::ZLIB RANKS 1 3)
+
 # The programs as real processes. Each checks its own results, and says so in its exit code.
 tessera_add_test(demo COMMAND $<TARGET_FILE:tessera_command> CPU_RANKS 2)
 set(bench $<TARGET_FILE:tessera-bench> chol,lu,qr,ldl,ldl-no-pivot,bidiag,solve,det,gemm,schur,fft,pivoted,auto,auto-solve --n 150 --tile 64 --repeat 1 --compare)

@@ -74,15 +74,15 @@ TEST_F(Command, WritesFactorsInEachFormat) {
   const std::string tall = file("1,3\n2,2\n4,4\n");
   const std::string hermitian = file("4,2-2i\n2+2i,11\n");
   for (const std::string format : {"npy", "mtx", "csv"}) {
-    const Outcome lu = run({"lu", tall, "--out", scratch.path("lu"), "--format", format, "--check"});
+    const Outcome lu = run({"lu", tall, "--out", scratch.path(format), "--format", format, "--check"});
     EXPECT_LT(lu.number("residual"), 1e-15) << lu.out;
-    expect_values(values_in("lu/L." + format), {1, 0.25, 0.5, 0, 1, 0});
-    expect_values(values_in("lu/U." + format), {4, 0, 4, 2});
-    expect_values(values_in("lu/p." + format), {2, 0, 1});
-    EXPECT_EQ(run({"chol", hermitian, "--out", scratch.path("a/b"), "--format", format}).code, 0);
-    expect_values(values_in("a/b/L." + format), {2, 1. + 1i, 0, 3});
+    expect_values(values_in(format + "/L." + format), {1, 0.25, 0.5, 0, 1, 0});
+    expect_values(values_in(format + "/U." + format), {4, 0, 4, 2});
+    expect_values(values_in(format + "/p." + format), {2, 0, 1});
+    EXPECT_EQ(run({"chol", hermitian, "--out", scratch.path("a/" + format), "--format", format}).code, 0);
+    expect_values(values_in("a/" + format + "/L." + format), {2, 1. + 1i, 0, 3});
+    EXPECT_EQ(scratch.file_count(format), 3);
   }
-  EXPECT_EQ(scratch.file_count("lu"), 9);
 }
 
 TEST_F(Command, SolvesForARowAColumnOrSeveral) {

@@ -1,4 +1,4 @@
-// libFuzzer's target for the three readers; tests/fuzz/run builds it. Any bytes must give either a clear
+// libFuzzer's target for the readers; tests/fuzz/run builds it. Any bytes must give either a clear
 // error, or finite entries that are what the header promised.
 #include <cmath>
 #include <cstdint>
@@ -29,9 +29,9 @@ void check_entry(const FileEntry& entry, const Header& header, Index count) {
           "entries come in order");
 }
 
-void read_all(const std::string& contents, const ReadRules& rules) {
+void read_all(const std::string& contents, const ReadRules& rules, const TextHints& hints) {
   std::istringstream stream(contents);
-  const auto reader = open_reader(stream, "sample");
+  const auto reader = open_reader(stream, "sample", hints);
   const Header header = reader->header();
   require(header.rows >= 0 && header.cols >= 0, "sizes are not negative");
   Index count = 0;
@@ -52,8 +52,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   using namespace tessera;
   io::ReadRules rules{.single = size % 2 == 1};
   if (size % 3 == 0) rules.triangle = Triangle::lower;
+  io::TextHints hints;
+  if (size % 5 == 0) hints.labels = {size % 2 == 0, size % 3 == 0};
+  if (size % 7 == 0) hints.decimal = size % 2 == 0 ? ',' : '.';
   try {
-    io::read_all({bytes, bytes + size}, rules);
+    io::read_all({bytes, bytes + size}, rules, hints);
   } catch (const Error& error) {
     const std::string_view message = error.what();
     io::require(error.kind() == ErrorKind::invalid_input && message.starts_with("sample"),

@@ -28,6 +28,13 @@ TEST(Market, ToleratesHowFilesAreSaved) {
   EXPECT_EQ(read_contents(market("array real skew-symmetric", "1 1\n")).rows, (Rows{{0}}));
 }
 
+TEST(Market, ReadsScipysUnsignedIntegers) {
+  expect_plain(market("array unsigned-integer general", "%\n2 1\n4\n3\n"), {{4}, {3}});
+  expect_plain(market("coordinate unsigned-integer symmetric", "2 2 1\n2 1 7\n"), {{0, 7}, {7, 0}});
+  expect_warning(market("array unsigned-integer general", "1 1\n18446744073709551615\n"), {{0x1p64}},
+                 "rounded");
+}
+
 TEST(Market, NamesTheLineAndTheCause) {
   const auto refuse_entries = [](const std::string& body, const std::string& cause) {
     expect_refused(market("coordinate real general", body), cause);

@@ -57,6 +57,12 @@ TEST(Npy, ReadsEachOrderAndVersion) {
   EXPECT_EQ(read_contents(npy("<f8", "0, 0", "")).rows, Rows());
 }
 
+TEST(Npy, SaysThatAnIntegerWasRounded) {
+  expect_warning(npy(">i8", "1,", "\0\x20\0\0\0\0\0\1"sv), {{0x1p53}}, "was rounded");
+  expect_warning(npy(">u8", "1,", "\xff\xff\xff\xff\xff\xff\xff\xff"sv), {{0x1p64}}, "was rounded");
+  expect_plain(npy(">i8", "1,", "\x80\0\0\0\0\0\0\0"sv), {{-0x1p63}});
+}
+
 TEST(Npy, RefusesBrokenFiles) {
   expect_refused(npy("|i1", "2, 2", "\1\2\3"), "promises 4 bytes");
   expect_refused(npy("|i1", "2, 2", "\1\2\3\4\5"), "and 5 follow");

@@ -26,6 +26,10 @@ TEST(Text, ReadsATableHoweverItWasSaved) {
            "1.5\t\u20132\t3\n4\t0.25\t600\n",
            "1.5,\u00A0-2,\u00A03\n\u00A0\n4,\u00A00.25,\u00A0600\u00A0\n",
            "\u00A0 1.5\u00A0 -2 \u00A0 3\n\u00A0 4 \u00A00.25 600\n",
+           "1,5 -2,0 3,0\n4,0 0,25 600,0\n",
+           "1.5 -2 3;\n4 0.25 600;\n",
+           "1.5, -2, 3;\n4, 0.25, 600\n",
+           "1.5,-2,3;\n4,0.25,600;\n",
            "sep=|\n1.5|-2|3\n4|0.25|600\n",
            "```csv\n1.5,-2,3\n4,0.25,600\n```\n",
            ",,\n1.5,-2,3\n,,\n4,0.25,600\n,,\n",
@@ -43,10 +47,20 @@ TEST(Text, SkipsTitlesAndLabelsWithAWarning) {
   for (const char* contents : {
            "a,b,c\n1.5,-2,3\n4,0.25,600\n",
            "Stiffness, run 7 of 12\n\nx1;x2;x3\n1,5;-2;3\n4;0,25;600\n",
+           "Stiffness matrix\nRun 7\n1.5 -2 3\n4 0.25 600\n",
            "2024-01-31\n1.5 -2 3\n4 0.25 600\n",
            ",0,1,2\n0,1.5,-2,3\n1,4,0.25,600\n",
            "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",1.5,-2,3\n\"2\",4,0.25,600\n",
            "\"V1\" \"V2\" \"V3\"\n\"1\" 1.5 -2 3\n\"2\" 4 0.25 600\n",
+           "id,0,1,2\n0,1.5,-2,3\n1,4,0.25,600\n",
+           "id\t0\t1\t2\n17\t1.5\t-2\t3\n5\t4\t0.25\t600\n",
+           "\"\",\"1\",\"2\",\"3\"\n\"1\",1.5,-2,3\n\"2\",4,0.25,600\n",
+           "\"\";\"1\";\"2\";\"3\"\n\"1\";1,5;-2;3\n\"2\";4;0,25;600\n",
+           "\"1\" \"2\" \"3\"\n\"1\" 1.5 -2 3\n\"2\" 4 0.25 600\n",
+           ",2022,2023,2024\n1,1.5,-2,3\n2,4,0.25,600\n",
+           ",400,450.5,500\nup,1.5,-2,3\ndown,4,0.25,600\n",
+           "name,a,b,c\nup,1.5,-2,3\ndown,4,0.25,600\n",
+           "Loads\n,,a,b,c\n,up,1.5,-2,3\n,down,4,0.25,600\n",
            ",a,b,c\nup,1.5,-2,3\ndown,4,0.25,600\n",
        }) {
     const Reading reading = read_contents(contents);
@@ -55,16 +69,8 @@ TEST(Text, SkipsTitlesAndLabelsWithAWarning) {
   }
 }
 
-void expect_warning(const std::string& contents, const Rows& rows, const std::string& warning) {
-  const Reading reading = read_contents(contents);
-  EXPECT_EQ(reading.rows, rows) << contents;
-  EXPECT_THAT(reading.warnings, ::testing::Contains(::testing::HasSubstr(warning))) << contents;
-}
-
-void expect_plain(const std::string& contents, const Rows& rows) {
-  const Reading reading = read_contents(contents);
-  EXPECT_EQ(reading.rows, rows) << contents;
-  EXPECT_THAT(reading.warnings, ::testing::IsEmpty()) << contents;
+Rows read_with(const std::string& contents, const io::TextHints& hints) {
+  return read_contents(contents, {}, "sample", hints).rows;
 }
 
 TEST(Text, TellsAColumnOfDecimalCommasFromTwoColumns) {
@@ -74,25 +80,70 @@ TEST(Text, TellsAColumnOfDecimalCommasFromTwoColumns) {
   expect_plain("1,5\n2,-1\n3,5\n", {{1, 5}, {2, -1}, {3, 5}});
   expect_plain("1, 5\n2, 1\n3, 5\n", {{1, 5}, {2, 1}, {3, 5}});
   expect_plain("1,2\n3,4\n", {{1, 2}, {3, 4}});
-  expect_warning("1,5\n2,25\n-3,5\n", {{1, 5}, {2, 25}, {-3, 5}}, "sep=;");
-  expect_warning("Wert\n1,5\n4,25\n-3,5\n", {{1, 5}, {4, 25}, {-3, 5}}, "sep=;");
+  expect_warning("1,5\n2,25\n-3,5\n", {{1, 5}, {2, 25}, {-3, 5}}, "--decimal comma");
+  expect_warning("Wert\n1,5\n4,25\n-3,5\n", {{1, 5}, {4, 25}, {-3, 5}}, "--decimal comma");
   expect_refused("1,5\n2,05\n", "line 2: '2,05' may be one number or two");
   expect_refused("1,5\n-0,5\n", "line 2: '-0,5' may be one number or two");
   expect_refused("1,50E+00\n2,00E-03\n", "line 2: '2,00E-03' may be one number or two");
-  expect_warning("1,2;\n3,4;\n", {{1.2}, {3.4}}, "remove the semicolons");
-  expect_refused("1\n2,5\n", "sep=;");
-  expect_refused("1,5\n2\n", "sep=;");
+  expect_refused("1,2;\n3,4;\n", "'1,2;' may be one number or two");
+  EXPECT_EQ(read_with("1,2;\n3,4;\n", {.decimal = '.'}), (Rows{{1, 2}, {3, 4}}));
+  EXPECT_EQ(read_with("1,2;\n3,4;\n", {.decimal = ','}), (Rows{{1.2}, {3.4}}));
+  EXPECT_EQ(read_with("1\n2,05\n", {.decimal = ','}), (Rows{{1}, {2.05}}));
+  expect_refused("1\n2,5\n", "--decimal comma");
+  expect_refused("1,5\n2\n", "--decimal comma");
 }
 
-TEST(Text, NoticesNumbersThatMayBeLabels) {
-  expect_refused("0,1\n1.5,2.0\n3.0,4.0\n", "line 1: this may be a header");
+TEST(Text, RefusesNumbersThatMayBeLabelsUntilItIsTold) {
+  struct Sample {
+    std::string contents;
+    std::string advice;
+    Rows unlabelled;
+  };
+  for (const auto& [contents, advice, unlabelled] : std::vector<Sample>{
+           {"0,1\n1.5,2.0\n3.0,4.0\n", "columns", {{1.5, 2}, {3, 4}}},
+           {"0 1\n5 6\n7 8\n", "columns", {{5, 6}, {7, 8}}},
+           {"0,1,2\n1.5,2.0,3.0\n4.0,5.0,6.5\n", "columns", {{1.5, 2, 3}, {4, 5, 6.5}}},
+           {"2023,2024\n1.5,2\n3,4\n", "columns", {{1.5, 2}, {3, 4}}},
+           {"\"1\",\"2\",\"3\"\n4,5,7\n", "columns", {{4, 5, 7}}},
+           {"0\n1.5\n2.0\n", "columns", {{1.5}, {2}}},
+           {"0\n5\n2\n1\n", "columns", {{5}, {2}, {1}}},
+           {"0,4.0,1.5\n1,0.25,3.0\n", "rows", {{4, 1.5}, {0.25, 3}}},
+           {"0,4,7\n1,2,3\n", "rows", {{4, 7}, {2, 3}}},
+           {"0,4.0,1.5\n1,0.25,3.0\n2,1.0,1.0\n", "rows", {{4, 1.5}, {0.25, 3}, {1, 1}}},
+           {"\"1\",4\n\"2\",7\n\"3\",5\n", "rows", {{4}, {7}, {5}}},
+           {"id,x\n1,0.5\n2,0.25\n", "both", {{0.5}, {0.25}}},
+       }) {
+    expect_refused(contents, "give --labels " + advice);
+    const io::Labels labels{advice != "columns", advice != "rows"};
+    EXPECT_EQ(read_with(contents, {.labels = labels}), unlabelled) << contents;
+    EXPECT_NE(read_with(contents, {.labels = io::Labels{}}), unlabelled) << contents;
+  }
+}
+
+TEST(Text, TakesAnyLabelsThatItIsToldOf) {
+  for (const char* contents :
+       {"0,400,450,500\n7.5,1.5,-2,3\n9,4,0.25,600\n", "nm,400,450,500\n7.5,1.5,-2,3\n9,4,0.25,600\n",
+        ",400,450,500\n7.5,1.5,-2,3\n9,4,0.25,600\n",
+        "day,a,b,c\n2024-01-01,1.5,-2,3\n2024-01-02,4,0.25,600\n", "  0 1 2\n0 1.5 -2 3\n1 4 0.25 600\n"})
+    EXPECT_EQ(read_with(contents, {.labels = io::Labels{true, true}}), saved_table) << contents;
+  const std::string named_rows = "up,1.5,-2,3\ndown,4,0.25,600\n";
+  expect_refused(named_rows, "--labels");
+  EXPECT_EQ(read_with(named_rows, {.labels = io::Labels{.rows = true}}), saved_table);
+  expect_refused("a,b\nx,2\n3,4\n", "column 1 has names above");
+}
+
+TEST(Text, ReadsOrdinaryNumbersThatHappenToCount) {
   expect_plain("0.0,1\n1.5,2.0\n3.0,4.0\n", {{0, 1}, {1.5, 2}, {3, 4}});
   expect_plain("0,1\n1.5,2.5\n", {{0, 1}, {1.5, 2.5}});
   expect_plain("1 2\n3 4\n5 6\n", {{1, 2}, {3, 4}, {5, 6}});
-  expect_warning("0 1\n5 6\n7 8\n", {{0, 1}, {5, 6}, {7, 8}}, "may be a header");
-  expect_warning("2023,2024\n1.5,2\n3,4\n", {{2023, 2024}, {1.5, 2}, {3, 4}}, "may be a header");
-  expect_warning("0\n1.5\n2.0\n", {{0}, {1.5}, {2}}, "may be a header");
-  expect_warning("id,x\n1,0.5\n2,0.25\n", {{1, 0.5}, {2, 0.25}}, "count the rows");
+  expect_plain("1 2 3\n4 5 6\n", {{1, 2, 3}, {4, 5, 6}});
+  expect_plain("0 1 2\n1 0 1\n2 1 0\n", {{0, 1, 2}, {1, 0, 1}, {2, 1, 0}});
+  expect_plain(",1,2,3\n,4,5,6\n", {{1, 2, 3}, {4, 5, 6}});
+  expect_plain("0\n1\n0.5\n", {{0}, {1}, {0.5}});
+  expect_warning("0\n1\n2\n3\n", {{0}, {1}, {2}, {3}}, "--labels columns");
+  expect_warning("0,1,2\n3,4,5\n6,7,9\n", {{0, 1, 2}, {3, 4, 5}, {6, 7, 9}}, "--labels columns");
+  expect_warning("a,b\n1,5\n2,7\n", {{1, 5}, {2, 7}}, "--labels both");
+  EXPECT_EQ(read_with("0\n0\n1\n", {.rows = 3}), (Rows{{0}, {0}, {1}}));
 }
 
 TEST(Text, LosesNoValueOfASingleColumn) {
@@ -130,7 +181,10 @@ TEST(Text, ReadsThousandsWhereTheyCanBeNothingElse) {
     expect_plain(contents, {{-1234.5, 1e6}});
   }
   expect_plain("\"1,234.5\"\n2.5\n", {{1234.5}, {2.5}});
-  expect_warning("1.234;5\n", {{1.234, 5}}, "may mark thousands");
+  expect_refused("1.234;5\n", "decimals or thousands; give --decimal");
+  EXPECT_EQ(read_with("1.234;5\n", {.decimal = '.'}), (Rows{{1.234, 5}}));
+  EXPECT_EQ(read_with("1.234;5\n", {.decimal = ','}), (Rows{{1234, 5}}));
+  EXPECT_EQ(read_with("1,234\t5\n", {.decimal = '.'}), (Rows{{1234, 5}}));
   expect_refused("1,234.5;1.234,5\n", "write all numbers one way");
   expect_warning("\"-1,500\",0.125\n\"1,234.5\",7\n", {{-1500, 0.125}, {1234.5, 7}}, "as thousands");
   expect_warning("-1.500;0,125\n1.234,5;7\n", {{-1500, 0.125}, {1234.5, 7}}, "as thousands");
@@ -141,10 +195,14 @@ TEST(Text, ReadsThousandsWhereTheyCanBeNothingElse) {
   expect_refused("1 2\n1,234.5 4\n", "'1,234.5'");
 }
 
-TEST(Text, ReadsComplexNumbersOfNumpyAndMatlab) {
+TEST(Text, ReadsComplexNumbersAsProgramsWriteThem) {
   const Rows expected{{3, 1. + 2i}, {-4i, 0.5 - 10i}};
   for (const char* contents : {
            " (3.0e+00+0.0e+00j)  (1.0e+00+2.0e+00j)\n (0.0e+00-4.0e+00j)  (5.0e-01+-1.0e+01j)\n",
+           "(3,0) (1,2)\n(0,-4) (0.5,-10)\n",
+           "(3,0),(1,2)\n(0,-4),(0.5,-10)\n",
+           "(3,0)\t(1,2)\n(0,-4)\t(0.5,-10)\n",
+           " (  3.0D+00,  0.0 ) ( 1.0, 2.0)\n ( 0.0, -4.0) ( 0.5,-10.0)\n",
            "3,1+2i\n-4i,0.5-1e1i\n",
            "   3.0000 + 0.0000i   1.0000 + 2.0000i\n   0.0000 - 4.0000i   0.5000 - 10.000i\n",
            "3;1 + 2j\n-4j;0,5 - 10j\n",
@@ -153,6 +211,12 @@ TEST(Text, ReadsComplexNumbersOfNumpyAndMatlab) {
     EXPECT_EQ(reading.rows, expected) << contents;
     EXPECT_TRUE(reading.header.complex);
   }
+}
+
+TEST(Text, ReadsFortransLongExponents) {
+  expect_plain("1.5-120 -0.25+300 1.5D-120\n", {{1.5e-120, -0.25e300, 1.5e-120}});
+  expect_plain("(1.5-120,2.0+100)\n", {{std::complex(1.5e-120, 2e100)}});
+  expect_plain("1.5-120i\n", {{1.5 - 120i}});
 }
 
 TEST(Text, RefusesWhatIsBrokenOrAmbiguous) {
@@ -169,7 +233,10 @@ TEST(Text, RefusesWhatIsBrokenOrAmbiguous) {
   expect_refused("1,2\n#N/A,4\n5,6\n", "line 2: '#N/A'");
   expect_refused("1 2\n3 1.#INF\n", "line 2: '1.#INF'");
   expect_refused("1,2\n3,4\nTotal,6\n", "line 3: 'Total'");
-  expect_refused("1,5 2,5\n3,5 4,5\n", "line 1");
+  expect_refused("1,5 2,5\n3.5 4.5\n", "write all numbers one way");
+  expect_refused("[1 2; 3 4]\n", "without brackets");
+  expect_refused("1;(2,5)\n3;4\n", "only some numbers");
+  expect_refused("1 2\n3 10-120\n", "'10-120'");
   expect_refused("1,5;2\n1.234;4\n", "write all numbers one way");
   expect_refused("1,234\t2\n3\t4\n", "decimals or thousands");
   expect_refused("1 + 2i   3 -40i\n1 + 2i   3 - 4i\n", "line 2: this row has 2 columns");
@@ -187,6 +254,23 @@ TEST(Text, RefusesValuesThatThePrecisionCannotHold) {
   expect_refused("1e39\n", "range of single", {.single = true});
   expect_refused("1e-50\n", "range of single", {.single = true});
   EXPECT_EQ(read_contents("1e-310 0e-999\n").rows, (Rows{{1e-310, 0}}));
+}
+
+TEST(Text, TakesOnlyNegligibleEntriesForZero) {
+  expect_plain("2 1e-400\n1 3\n", {{2, 0}, {1, 3}});
+  expect_plain("2+1e-400i\n", {{2}});
+  expect_plain("2 1e-50\n1e-60 3\n", {{2, 1e-50}, {1e-60, 3}}, {.single = true});
+  expect_warning("1 2\n3 1e-400\n", {{1, 2}, {3, 0}}, "row 2, column 2 are too small");
+  for (const char* matters : {"1 0\n0 1e-50\n", "1 1e-50\n1 2e-50\n", "1 1\n1e-50 2e-50\n",
+                              "1 1e-50\n1e30 1e-20\n", "2e-45\n", "1 1e-50\n2 0\n3 0\n"})
+    expect_refused(matters, "range of single", {.single = true});
+  expect_refused("1 0\n0 1e-400\n", "row 2, column 2 is outside the range of double");
+}
+
+TEST(Text, SaysThatAnIntegerWasRounded) {
+  expect_warning("1 -9007199254740993\n", {{1, -0x1p53}}, "integer in row 1, column 2 was rounded");
+  expect_warning("16777217\n", {{16777217}}, "was rounded", {.single = true});
+  expect_plain("9007199254740992 18446744073709551616 1e23 16777217\n", {{0x1p53, 0x1p64, 1e23, 16777217}});
 }
 
 TEST(Text, LeavesTheOtherTriangleUnread) {
