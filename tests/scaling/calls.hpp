@@ -48,6 +48,14 @@ inline const Call ldl = dense_call("LDL", "symmetric", [](M a) { return tessera:
 inline const Call ldl_no_pivot = dense_call("LDL without pivoting", "spd", [](M a) {
   return tessera::ldl(std::move(a), {.pivoting = Pivoting::none});
 });
+inline const Call solve = dense_call("solve", "random", [](const M& a) {
+  M b = a.block({}, a.rows(), 2);
+  return tessera::solve(a, b);
+});
+inline const Call least_squares = dense_call("least squares", "random", [](const M& a) {
+  return tessera::least_squares(a.block({}, a.rows(), a.cols() / 2), a.block({0, a.cols() - 1}, a.rows(), 1));
+});
+inline const Call det = dense_call("determinant", "random", [](M a) { return log_det(std::move(a)); });
 inline const Call product = dense_call("product", "random", times_own_transpose);
 inline const Call eig =
     dense_call("eigenvectors", "symmetric", [](M a) { return tessera::eig(std::move(a)); });

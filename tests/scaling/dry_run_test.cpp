@@ -26,8 +26,9 @@ TEST(DryRun, CountsExactlyWhatARealRunDoes) {
 }
 
 TEST(DryRun, ComesCloseWhereTheEntriesDecide) {
-  for (const Call& call : {calls::lu, calls::ldl, calls::eig, calls::eig_values, calls::svd_values,
-                           calls::polar, calls::svd, calls::pivoted}) {
+  for (const Call& call :
+       {calls::lu, calls::ldl, calls::eig, calls::eig_values, calls::svd_values, calls::polar, calls::svd,
+        calls::pivoted, calls::solve, calls::least_squares, calls::det}) {
     SCOPED_TRACE(call.name);
     const std::vector<Statistics> real = measure(call, context(), 150);
     const Forecast dry = forecast(call, model_of(context()), 150);

@@ -3,6 +3,8 @@
 
 #include <cmath>
 #include <numbers>
+#include <utility>
+#include <vector>
 
 #include "tessera/mixed.hpp"
 #include "tessera/solve.hpp"
@@ -200,6 +202,31 @@ TEST(OneCall, SolvesForZerosAndForNothing) {
   EXPECT_EQ(solved<double>(a, Dense(20, 0)), Dense(20, 0));
   EXPECT_EQ(solved<double>(Dense(0, 0), Dense(0, 3)), Dense(0, 3));
   EXPECT_EQ(log_det(Matrix<double>(context(), 0, 0)).sign, 1);
+}
+
+// Matrices that were never written have no memory, but count as if they had.
+TEST(OneCall, TakesADeterminantInPlaceWhereACopyHasNoRoom) {
+  constexpr Index n = 200;
+  const Context own(MPI_COMM_SELF, {.device = device(), .tile = 64});
+  Matrix<double> a = positive_definite<double>(n).on<double>(own);
+  Matrix<double> grows = growing(n).on<double>(own);
+  std::vector<Matrix<double>> ballast;
+  const auto fill_memory = [&] {
+    for (Index order = Index{1} << 20; order > n / 2;) {
+      try {
+        ballast.emplace_back(own, order, order, 16384);
+      } catch (const Error&) {
+        order /= 2;
+      }
+    }
+  };
+  fill_memory();
+  EXPECT_TRUE(fails_with([&] { static_cast<void>(log_det(a)); }, ErrorKind::out_of_memory, {}, "a copy"));
+  const DenseLogDet<double> det = log_det(std::move(a));
+  EXPECT_NEAR(det.log_abs, log_det(positive_definite<double>(n)).log_abs, std::min(det.error_bound, 1e-11));
+  fill_memory();
+  EXPECT_TRUE(fails_with([&] { static_cast<void>(log_det(std::move(grows))); }, ErrorKind::out_of_memory, {},
+                         "grew"));
 }
 
 TEST(OneCall, RefusesWhatDoesNotFit) {
