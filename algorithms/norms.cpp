@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <functional>
-#include <limits>
 #include <numeric>
 
 #include "tiles/instantiate.hpp"
@@ -41,15 +40,5 @@ double SymmetricNorm::value() {
   }
   return largest_of(sums);
 }
-
-template <Scalar T>
-std::optional<Position> find_asymmetry(const TileView<T>& a, Symmetry symmetry) {
-  constexpr double rounding = 256 * double{std::numeric_limits<Real<T>>::epsilon()};
-  std::vector<double> tolerance = survey_magnitudes(a, Band::all(), "the matrix").largest();
-  for (double& value : tolerance) value = std::sqrt(rounding) * std::sqrt(value);
-  const TileView<T> mirrored = as_lower(Triangle::upper, a, symmetry);
-  return survey_mismatches(a, mirrored, Band::lower(), SharedArray(std::move(tolerance))).first_non_finite();
-}
-TESSERA_INSTANTIATE(find_asymmetry);
 
 }  // namespace tessera::detail

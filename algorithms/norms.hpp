@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -36,9 +35,6 @@ class SymmetricNorm {
   Index order_;
   std::vector<std::pair<Index, Survey>> parts_;  // of the column sums from that column on
 };
-
-template <Scalar T>
-std::optional<Position> find_asymmetry(const TileView<T>& a, Symmetry symmetry);
 
 inline double largest_of(const std::vector<double>& values) {
   return values.empty() ? 0 : std::ranges::max(values);

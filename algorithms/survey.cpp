@@ -83,15 +83,4 @@ Survey survey_exponents(const TileView<T>& a, const SharedArray<int>& row_expone
 }
 TESSERA_INSTANTIATE(survey_exponents);
 
-template <Scalar T>
-Survey survey_mismatches(const TileView<T>& a, const TileView<T>& b, Band band,
-                         const SharedArray<double>& tolerance) {
-  const auto measure = [=](auto& worker, Input<T> block, Input<T> other, Position corner) {
-    return Mismatch<T>{block, other, tolerance.slice(corner.row, block.rows).on(worker),
-                       tolerance.slice(corner.col, block.cols).on(worker)};
-  };
-  return survey<T>(a, &b, band, measure);
-}
-TESSERA_INSTANTIATE(survey_mismatches);
-
 }  // namespace tessera::detail

@@ -46,11 +46,6 @@ Survey survey_squares(const TileView<T>& a, Band band, double unit);
 template <Scalar T>
 Survey survey_exponents(const TileView<T>& a, const SharedArray<int>& row_exponents, Band band = Band::all());
 
-// Of Mismatch, with tolerance[i] · tolerance[j] for entry (i, j).
-template <Scalar T>
-Survey survey_mismatches(const TileView<T>& a, const TileView<T>& b, Band band,
-                         const SharedArray<double>& tolerance);
-
 template <Scalar T>
 void require_finite(const TileView<T>& a, const char* input_name, Band band = Band::all()) {
   survey_magnitudes(a, band, input_name).finish();

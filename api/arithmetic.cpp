@@ -3,6 +3,7 @@
 #include "algorithms/host.hpp"
 #include "algorithms/multiply.hpp"
 #include "algorithms/norms.hpp"
+#include "algorithms/symmetry/asymmetry.hpp"
 #include "algorithms/triangular_solve.hpp"
 #include "api/factors.hpp"
 #include "tiles/instantiate.hpp"
@@ -130,7 +131,8 @@ std::optional<Position> find_asymmetry(const Matrix<T>& a, Symmetry symmetry) {
   std::optional<Position> result;
   collective(a.context(), "find_asymmetry", {same(a), symmetry}, [&] {
     require_square(view(a), "the matrix");
-    result = detail::find_asymmetry(view(a), symmetry);
+    require_finite(view(a), "the matrix");
+    result = first_asymmetry(view(a), symmetry, symmetric_scales(view(a)));
   });
   return result;
 }

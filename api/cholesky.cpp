@@ -7,6 +7,7 @@
 #include "algorithms/product.hpp"
 #include "algorithms/scaling.hpp"
 #include "api/factors.hpp"
+#include "api/symmetry_check.hpp"
 #include "codelets/potrf.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -22,17 +23,20 @@ namespace {
 
 // A pass of its own for the checks would fetch a matrix that is larger than the GPUs once more.
 template <Scalar T>
-void factor_checking_slabs(const TileView<T>& l, detail::SymmetricNorm& norm, const char* input_name) {
+void factor_checking_slabs(const TileView<T>& l, detail::SymmetryCheck<T>& symmetry, detail::SymmetricNorm& norm, const char* input_name) {
   Index checked = 0;
   try {
     factor_cholesky(l, [&](detail::ColumnRange slab) {
+      symmetry.check_until(slab.end);
       norm.include(l, slab, input_name);
       checked = slab.end;
     });
   } catch (const Error& error) {
     // Bad input is the first complaint, wherever it lies.
-    if (error.kind() == ErrorKind::not_positive_definite)
+    if (error.kind() == ErrorKind::not_positive_definite) {
       require_finite(l.from(checked, checked), input_name, Band::lower());
+      symmetry.check_all();
+    }
     throw;
   }
 }
@@ -40,19 +44,21 @@ void factor_checking_slabs(const TileView<T>& l, detail::SymmetricNorm& norm, co
 }  // namespace
 
 template <Scalar T>
-Cholesky<T>::Cholesky(Matrix<T> a, Triangle triangle, Scaling scaling)
-    : packed_(std::move(a)), triangle_(triangle) {
+Cholesky<T>::Cholesky(Matrix<T> a, std::optional<Triangle> triangle, Scaling scaling)
+    : packed_(std::move(a)), triangle_(triangle.value_or(Triangle::lower)) {
   collective(packed_.context(), "cholesky", {same(packed_), triangle, scaling}, [&] {
     require_square(view(packed_), "the matrix");
-    const TileView<T> l = as_lower(triangle, view(packed_));
+    const TileView<T> l = as_lower(triangle_, view(packed_));
+    detail::SymmetryCheck<T> symmetry(view(packed_), "the matrix", triangle);
     const bool equilibrates = scaling == Scaling::equilibrate;
     if (equilibrates) {
+      symmetry.check_all();
       require_finite(l, "the matrix", Band::lower());
       exponents_ = diagonal_exponents(l);
       scale_by_powers(exponents_, l, exponents_, Band::lower());
     }
     detail::SymmetricNorm norm(l.rows);
-    factor_checking_slabs(l, norm, equilibrates ? nullptr : "the matrix");
+    factor_checking_slabs(l, symmetry, norm, equilibrates ? nullptr : "the matrix");
     diagonal_ = load_diagonal(l);
     // An indefinite matrix can overflow into a NaN, which not every potrf takes for a failure.
     if (const auto minor = detail::first_non_finite(diagonal_)) throw detail::not_positive_definite(*minor);

@@ -9,23 +9,25 @@
 #include "algorithms/spectral/pencil.hpp"
 #include "algorithms/spectral/phases.hpp"
 #include "api/factors.hpp"
+#include "api/symmetry_check.hpp"
 
 namespace tessera {
 namespace detail {
 namespace {
 
-// Checks the named triangle, and has the matrix in its lower one.
+// Checks the matrix, and has it in its lower triangle.
 template <Scalar T>
-TileView<T> hermitian_input(const Matrix<T>& matrix, Triangle triangle, const char* name) {
+TileView<T> hermitian_input(const Matrix<T>& matrix, std::optional<Triangle> triangle, const char* name) {
   const TileView<T> a = view(matrix);
   require_square(a, name);
-  require_finite(a, name, Band::of(triangle));
+  require_finite(a, name, Band::of(triangle.value_or(Triangle::lower)));
+  SymmetryCheck<T>(a, name, triangle).check_all();
   if (triangle == Triangle::upper) mirror_lower(adjoint(a), Symmetry::hermitian);
   return a;
 }
 
 template <Scalar T>
-ReducedPencil<T> pencil_input(const Matrix<T>& a, const Matrix<T>& b, Triangle triangle) {
+ReducedPencil<T> pencil_input(const Matrix<T>& a, const Matrix<T>& b, std::optional<Triangle> triangle) {
   require_separate(view(a), view(b));
   const TileView<T> left = hermitian_input(a, triangle, "the matrix");
   require_shape(view(b), a.rows(), a.cols(), "the matrix B");
@@ -71,7 +73,7 @@ using detail::values_in_range;
 using detail::view;
 
 template <Scalar T>
-Eigensystem<T> eig(Matrix<T> a, Triangle triangle) {
+Eigensystem<T> eig(Matrix<T> a, std::optional<Triangle> triangle) {
   Eigensystem<T> result = detail::blank_eigensystem(a);
   collective(a.context(), "eig", {same(a), triangle}, [&] {
     const auto v = view(result.vectors);
@@ -83,7 +85,7 @@ Eigensystem<T> eig(Matrix<T> a, Triangle triangle) {
 }
 
 template <Scalar T>
-Eigensystem<T> eig(Matrix<T> a, Matrix<T> b, Triangle triangle) {
+Eigensystem<T> eig(Matrix<T> a, Matrix<T> b, std::optional<Triangle> triangle) {
   Eigensystem<T> result = detail::blank_eigensystem(a);
   collective(a.context(), "generalized eig", {same(a), same(b), triangle}, [&] {
     const auto v = view(result.vectors);
@@ -98,7 +100,7 @@ Eigensystem<T> eig(Matrix<T> a, Matrix<T> b, Triangle triangle) {
 }
 
 template <Scalar T>
-std::vector<Real<T>> eigenvalues(Matrix<T> a, Triangle triangle) {
+std::vector<Real<T>> eigenvalues(Matrix<T> a, std::optional<Triangle> triangle) {
   std::vector<Real<T>> values;
   collective(a.context(), "eigenvalues", {same(a), triangle}, [&] {
     values = values_in_range(hermitian_values(detail::hermitian_input(a, triangle, "the matrix")));
@@ -107,7 +109,7 @@ std::vector<Real<T>> eigenvalues(Matrix<T> a, Triangle triangle) {
 }
 
 template <Scalar T>
-std::vector<Real<T>> eigenvalues(Matrix<T> a, Matrix<T> b, Triangle triangle) {
+std::vector<Real<T>> eigenvalues(Matrix<T> a, Matrix<T> b, std::optional<Triangle> triangle) {
   std::vector<Real<T>> values;
   collective(a.context(), "generalized eigenvalues", {same(a), same(b), triangle}, [&] {
     const int exponent = detail::pencil_input(a, b, triangle).exponent;
@@ -118,10 +120,10 @@ std::vector<Real<T>> eigenvalues(Matrix<T> a, Matrix<T> b, Triangle triangle) {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
 #define TESSERA_INSTANTIATE_EIGEN(T)                              \
-  template Eigensystem<T> eig(Matrix<T>, Triangle);               \
-  template Eigensystem<T> eig(Matrix<T>, Matrix<T>, Triangle);    \
-  template std::vector<Real<T>> eigenvalues(Matrix<T>, Triangle); \
-  template std::vector<Real<T>> eigenvalues(Matrix<T>, Matrix<T>, Triangle)
+  template Eigensystem<T> eig(Matrix<T>, std::optional<Triangle>);               \
+  template Eigensystem<T> eig(Matrix<T>, Matrix<T>, std::optional<Triangle>);    \
+  template std::vector<Real<T>> eigenvalues(Matrix<T>, std::optional<Triangle>); \
+  template std::vector<Real<T>> eigenvalues(Matrix<T>, Matrix<T>, std::optional<Triangle>)
 // NOLINTEND(bugprone-macro-parentheses)
 
 TESSERA_INSTANTIATE_EIGEN(float);

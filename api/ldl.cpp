@@ -9,6 +9,7 @@
 #include "algorithms/product.hpp"
 #include "algorithms/scaling.hpp"
 #include "api/factors.hpp"
+#include "api/symmetry_check.hpp"
 #include "codelets/add.hpp"
 #include "codelets/ldl/sytrf.hpp"
 #include "tiles/instantiate.hpp"
@@ -52,6 +53,7 @@ template <Scalar T>
 Ldl<T>::Ldl(Matrix<T> a, const LdlOptions& options) : packed_(std::move(a)), options_(options) {
   const auto factorize = [&] {
     require_square(view(packed_), "the matrix");
+    detail::SymmetryCheck<T>(view(packed_), "the matrix", options.triangle.named(), options.symmetry.named()).check_all();
     const TileView<T> l = lower_view(packed_, options);
     if (options.symmetry == Symmetry::hermitian) {
       for (Index k = 0; k < l.tile_rows(); ++k) make_diagonal_real({}, l(k, k));
@@ -71,7 +73,7 @@ Ldl<T>::Ldl(Matrix<T> a, const LdlOptions& options) : packed_(std::move(a)), opt
     norm_ = norm.value();
   };
   collective(packed_.context(), "ldl",
-             {same(packed_), options.triangle, options.symmetry, options.pivoting, options.scaling},
+             {same(packed_), options.triangle.named(), options.symmetry.named(), options.pivoting, options.scaling},
              factorize);
 }
 

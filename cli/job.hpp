@@ -70,7 +70,8 @@ class Job {
     return std::visit(describe, source());
   }
 
-  /// Throws `invalid_input` unless it is, up to rounding.
+  /// Throws `invalid_input` unless it is, up to the data's rounding. A file is the whole matrix, so a lower
+  /// triangle alone will not do.
   template <Scalar T>
   void require_hermitian(const Matrix<T>& a) const {
     if (arguments_.triangle) return;

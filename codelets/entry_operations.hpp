@@ -108,18 +108,4 @@ struct BiasedExponent {
   }
 };
 
-// Infinite where a and b differ by more than row_tolerance[i] · col_tolerance[j].
-template <Scalar T>
-struct Mismatch {
-  Entries<const T> a;
-  Entries<const T> b;
-  const double* row_tolerance;
-  const double* col_tolerance;
-  TESSERA_KERNEL double operator()(Index i, Index j) const {
-    return magnitude(a(i, j) - b(i, j)) > row_tolerance[i] * col_tolerance[j]
-               ? std::numeric_limits<double>::infinity()
-               : 0;
-  }
-};
-
 }  // namespace tessera::detail

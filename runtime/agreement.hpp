@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -36,6 +37,10 @@ struct Agreed {
   template <class Value>
     requires std::is_integral_v<Value> || std::is_enum_v<Value>
   Agreed(Value given) : value(static_cast<Index>(given)) {}  // NOLINT(*-explicit-*): for braced lists
+  // An option that may be left out.
+  template <class Value>
+  Agreed(std::optional<Value> given)  // NOLINT(*-explicit-*): for braced lists
+      : value(given ? static_cast<Index>(*given) : -1) {}
   // Anything else. The subject names it in the complaint, as in "the pivots".
   Agreed(const Digest& digest, std::string_view subject_of) : value(digest.value()), subject(subject_of) {}
 

@@ -13,7 +13,7 @@ void run_chol(Job& job) {
     Matrix<T> a = job.dense<T>();
     job.require_hermitian(a);
     auto original = job.copy_for_check(a);
-    const Cholesky<T> factors = job.timed([&] { return cholesky(std::move(a)); });
+    const Cholesky<T> factors = job.timed([&] { return cholesky(std::move(a), Triangle::lower); });
     job.report().determinant(factors.log_det());
     const double rcond = factors.rcond();
     job.report().estimate("rcond", rcond);

@@ -8,7 +8,7 @@
 namespace tessera::cli {
 namespace {
 
-// A x = λ x, or A x = λ B x.
+// A x = λ x, or A x = λ B x, for matrices that are known to be Hermitian.
 template <Scalar T>
 struct Eigenproblem {
   Matrix<T> a;
@@ -17,9 +17,12 @@ struct Eigenproblem {
   [[nodiscard]] Eigenproblem clone() const {
     return {a.clone(), b ? std::optional(b->clone()) : std::nullopt};
   }
-  [[nodiscard]] Eigensystem<T> solve() && { return b ? eig(std::move(a), std::move(*b)) : eig(std::move(a)); }
+  [[nodiscard]] Eigensystem<T> solve() && {
+    return b ? eig(std::move(a), std::move(*b), Triangle::lower) : eig(std::move(a), Triangle::lower);
+  }
   [[nodiscard]] std::vector<Real<T>> values() && {
-    return b ? eigenvalues(std::move(a), std::move(*b)) : eigenvalues(std::move(a));
+    return b ? eigenvalues(std::move(a), std::move(*b), Triangle::lower)
+             : eigenvalues(std::move(a), Triangle::lower);
   }
 };
 

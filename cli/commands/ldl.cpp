@@ -59,6 +59,7 @@ void dense_ldl(Job& job) {
     throw Error(ErrorKind::invalid_argument, "--symmetric goes with --lower or --upper");
   Matrix<T> a = job.dense<T>(named_symmetric ? Symmetry::symmetric : Symmetry::hermitian);
   const LdlOptions options{
+      .triangle = Triangle::lower,
       .symmetry = symmetry_of(job, a),
       .pivoting = job.arguments().has("--no-pivot") ? Pivoting::none : Pivoting::threshold};
   auto original = job.copy_for_check(a);

@@ -13,6 +13,5 @@ TESSERA_INSTANTIATE_FOR(for_each_entry, ScatterRows);
 TESSERA_INSTANTIATE_FOR(summarize_columns, Magnitude);
 TESSERA_INSTANTIATE_FOR(summarize_columns, SquaredRatio);
 TESSERA_INSTANTIATE_FOR(summarize_columns, BiasedExponent);
-TESSERA_INSTANTIATE_FOR(summarize_columns, Mismatch);
 
 }  // namespace tessera::detail::gpu

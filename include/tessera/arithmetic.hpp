@@ -39,7 +39,8 @@ template <Scalar T>
 void symmetrize(Matrix<T>& a, Triangle source, Symmetry symmetry = Symmetry::hermitian);
 
 /// The first entry, on or below the diagonal and by columns, that differs from its mirror image by more
-/// than rounding: 256 ε times the geometric mean of the largest magnitudes in columns i and j.
+/// than the data's own rounding: 256 ε at the scale of its row and column, with the ε of single precision if
+/// the entries were widened from that, and a unit in their last decimal if they were saved with few.
 template <Scalar T>
 [[nodiscard]] std::optional<Position> find_asymmetry(const Matrix<T>& a,
                                                      Symmetry symmetry = Symmetry::hermitian);

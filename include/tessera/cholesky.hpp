@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -12,9 +13,10 @@ namespace tessera {
 template <Scalar T>
 class Cholesky {
  public:
-  /// Factorizes in place. Only the named triangle is read or written, and the imaginary parts of the
-  /// diagonal count as 0. Throws `not_positive_definite`.
-  explicit Cholesky(Matrix<T> a, Triangle triangle = Triangle::lower, Scaling scaling = Scaling::none);
+  /// Factorizes in place. Throws `not_positive_definite`. With a triangle, only that is read or written, and
+  /// the imaginary parts of the diagonal count as 0. Without, the lower one is written, and A must be
+  /// Hermitian as `find_asymmetry` judges it, or such a matrix's lower triangle: else `invalid_input`.
+  explicit Cholesky(Matrix<T> a, std::optional<Triangle> triangle = {}, Scaling scaling = Scaling::none);
 
   /// Adopts what LAPACK's potrf leaves. `norm` is the 1-norm of A, which only `rcond` uses.
   [[nodiscard]] static Cholesky from_factor(Matrix<T> packed, Triangle triangle, double norm);
@@ -35,7 +37,7 @@ class Cholesky {
   [[nodiscard]] Matrix<T> lower() const;
   [[nodiscard]] Matrix<T> upper() const;
 
-  /// The factor in the triangle that was named, and the caller's values in the other.
+  /// The factor in the triangle that was named, or the lower, and the caller's values in the other.
   [[nodiscard]] const Matrix<T>& packed() const { return packed_; }
 
  private:
@@ -49,7 +51,7 @@ class Cholesky {
 };
 
 template <Scalar T>
-[[nodiscard]] Cholesky<T> cholesky(Matrix<T> a, Triangle triangle = Triangle::lower,
+[[nodiscard]] Cholesky<T> cholesky(Matrix<T> a, std::optional<Triangle> triangle = {},
                                    Scaling scaling = Scaling::none) {
   return Cholesky<T>(std::move(a), triangle, scaling);
 }

@@ -1,7 +1,10 @@
-// Eigenvalues and eigenvectors of Hermitian and real symmetric matrices. Only the named triangle is read, and
-// the imaginary parts of the diagonal count as 0. A result beyond the precision's range throws `overflow`.
+// Eigenvalues and eigenvectors of Hermitian and real symmetric matrices. With a triangle, only that is read,
+// and the imaginary parts of the diagonal count as 0. Without, each matrix must be Hermitian as
+// `find_asymmetry` judges it, or such a matrix's lower triangle, or the call throws `invalid_input`. A result
+// beyond the precision's range throws `overflow`.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "tessera/cluster.hpp"
@@ -25,17 +28,17 @@ struct Eigensystem {
 
 /// A = V diag(w) Vᴴ, with Vᴴ V = I.
 template <Scalar T>
-[[nodiscard]] Eigensystem<T> eig(Matrix<T> a, Triangle triangle = Triangle::lower);
+[[nodiscard]] Eigensystem<T> eig(Matrix<T> a, std::optional<Triangle> triangle = {});
 
 /// A V = B V diag(w), with Vᴴ B V = I. Throws `not_positive_definite` if B is not.
 template <Scalar T>
-[[nodiscard]] Eigensystem<T> eig(Matrix<T> a, Matrix<T> b, Triangle triangle = Triangle::lower);
+[[nodiscard]] Eigensystem<T> eig(Matrix<T> a, Matrix<T> b, std::optional<Triangle> triangle = {});
 
 /// The values alone, which take much less work and memory.
 template <Scalar T>
-[[nodiscard]] std::vector<Real<T>> eigenvalues(Matrix<T> a, Triangle triangle = Triangle::lower);
+[[nodiscard]] std::vector<Real<T>> eigenvalues(Matrix<T> a, std::optional<Triangle> triangle = {});
 
 template <Scalar T>
-[[nodiscard]] std::vector<Real<T>> eigenvalues(Matrix<T> a, Matrix<T> b, Triangle triangle = Triangle::lower);
+[[nodiscard]] std::vector<Real<T>> eigenvalues(Matrix<T> a, Matrix<T> b, std::optional<Triangle> triangle = {});
 
 }  // namespace tessera

@@ -21,9 +21,32 @@ enum class Pivoting : std::uint8_t {
   none,       ///< P = I and a diagonal D. Faster, and stable where `Ldl::growth` is small.
 };
 
+/// An option that reads as `fallback` unless it was named, and knows which.
+template <auto fallback>
+class Defaulted {
+  using Value = decltype(fallback);
+
+ public:
+  Defaulted() = default;
+  // NOLINTBEGIN(*-explicit-*): it stands for a Value
+  constexpr Defaulted(Value value) : named_(value) {}
+  constexpr Defaulted(std::optional<Value> value) : named_(value) {}
+  constexpr operator Value() const { return named_.value_or(fallback); }
+  // NOLINTEND(*-explicit-*)
+  [[nodiscard]] constexpr std::optional<Value> named() const { return named_; }
+
+ private:
+  std::optional<Value> named_;
+};
+
+/// What is not named is checked, and a matrix that fails throws `invalid_input`.
 struct LdlOptions {
-  Triangle triangle = Triangle::lower;  ///< The other one is never read.
-  Symmetry symmetry = Symmetry::hermitian;
+  /// The other one is never read. If none is named, the upper one must mirror the lower, as `find_asymmetry`
+  /// judges it, or be zero.
+  Defaulted<Triangle::lower> triangle{};
+  /// The diagonal of a Hermitian matrix must be real. If both options are named, its imaginary parts count as
+  /// 0.
+  Defaulted<Symmetry::hermitian> symmetry{};
   Pivoting pivoting = Pivoting::threshold;
   Scaling scaling = Scaling::none;
 };
@@ -42,8 +65,8 @@ struct Inertia {
 template <Scalar T>
 class Ldl {
  public:
-  /// Factorizes in place. The imaginary parts of a Hermitian diagonal count as 0. With pivoting, a singular
-  /// matrix is no error here: see `zero_pivot`. Without, a pivot of 0 throws `zero_pivot`.
+  /// Factorizes in place. With pivoting, a singular matrix is no error here: see `zero_pivot`. Without, a
+  /// pivot of 0 throws `zero_pivot`.
   explicit Ldl(Matrix<T> a, const LdlOptions& options = {});
 
   /// B = A⁻¹ B. Throws `singular` if there is a zero pivot, as `inverse` does.

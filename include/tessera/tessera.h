@@ -409,6 +409,8 @@ typedef int tessera_pivoting;
 enum { TESSERA_PIVOTING_THRESHOLD = 411, TESSERA_PIVOTING_NONE };
 
 /// An option that a factorization does not have must be 0.
+/// With a `triangle` of 0, the upper triangle must mirror the lower, up to rounding, or be zero. With a
+/// `symmetry` of 0, the matrix must be Hermitian. Any other gives TESSERA_ERROR_INVALID_INPUT.
 typedef struct tessera_factor_options {
   tessera_scaling scaling;    ///< Cholesky, LU, QR and LDL.
   tessera_triangle triangle;  ///< Cholesky and LDL, which read no other.
@@ -529,7 +531,7 @@ tessera_status tessera_factors_diagonals(const tessera_factors* factors, tessera
 // so close to it that only the span of their vectors is defined.
 
 typedef struct tessera_eig_options {
-  tessera_triangle triangle;  ///< The other one is not read.
+  tessera_triangle triangle;  ///< The other one is not read. With 0, it is checked as for Cholesky.
   int64_t reserved[8];
 } tessera_eig_options;
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <complex>
 #include <initializer_list>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 #include <vector>
@@ -58,6 +59,13 @@ Op op_of(tessera_op op);
 Triangle triangle_of(tessera_triangle triangle);
 Side side_of(tessera_side side);
 Symmetry symmetry_of(tessera_symmetry symmetry);
+
+// For an option in which 0 means that none is named.
+template <class Convert>
+auto if_named(int value, const Convert& convert) {
+  return value == 0 ? std::nullopt : std::optional(convert(value));
+}
+
 Order order_of(tessera_order order);
 Device device_of(tessera_device device);
 tessera_device enumerator_of(Device device);

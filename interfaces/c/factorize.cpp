@@ -21,8 +21,8 @@ LdlOptions factor_options_of(const tessera_factor_options* pointer, Has has) {
     require(value == 0 || has >= needs, "this factorization", fmt::format("has no option '{}'", option));
     return value;
   };
-  return {.triangle = triangle_of(offered(given.triangle, Has::triangle, "triangle")),
-          .symmetry = symmetry_of(offered(given.symmetry, Has::all, "symmetry")),
+  return {.triangle = if_named(offered(given.triangle, Has::triangle, "triangle"), triangle_of),
+          .symmetry = if_named(offered(given.symmetry, Has::all, "symmetry"), symmetry_of),
           .pivoting = enumerator(offered(given.pivoting, Has::all, "pivoting"), "tessera_pivoting",
                                  TESSERA_PIVOTING_THRESHOLD, {Pivoting::threshold, Pivoting::none}),
           .scaling = enumerator(offered(given.scaling, Has::scaling, "scaling"), "tessera_scaling",
@@ -44,7 +44,7 @@ tessera_status tessera_cholesky(tessera_matrix* a, const tessera_factor_options*
                                 tessera_factors** factors) {
   return collective(a, "the matrix", [&]<Scalar T>(Matrix<T>&, Call& call) {
     const LdlOptions chosen = factor_options_of(options, Has::triangle);
-    make_factors<T>(a, factors, call, cholesky<T>, chosen.triangle, chosen.scaling);
+    make_factors<T>(a, factors, call, cholesky<T>, chosen.triangle.named(), chosen.scaling);
   });
 }
 

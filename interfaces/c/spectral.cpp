@@ -26,7 +26,7 @@ void give_matrix(Matrix<T> matrix, tessera_matrix** place) {
 template <Scalar T, class... MatrixHandles>
 void find_eigenvalues(Call& call, Index n, const tessera_eig_options* options, tessera_array values,
                       tessera_matrix** vectors, Index* clusters, MatrixHandles*... matrices) {
-  const Triangle triangle = triangle_of(options_of(options).triangle);
+  const std::optional<Triangle> triangle = if_named(options_of(options).triangle, triangle_of);
   const auto room = vector_of<Real<T>>(values, n, "the array of eigenvalues");
   require(clusters == nullptr || vectors != nullptr, "clusters", "come only with the vectors");
   call.begin();

@@ -77,7 +77,8 @@ TEST(Cholesky, TakesTheDiagonalAsRealAndLeavesTheOtherTriangle) {
   using T = std::complex<double>;
   const Dense a = triangle_of(minij(40) + T{0, 3} * identity(40), Triangle::lower, 7);
   const Dense ones(40, 40, [](Index, Index) { return 1; });
-  EXPECT_EQ(Dense(cholesky(a.on<T>(context())).packed()), triangle_of(ones, Triangle::lower, 7));
+  EXPECT_EQ(Dense(cholesky(a.on<T>(context()), Triangle::lower).packed()),
+            triangle_of(ones, Triangle::lower, 7));
 }
 
 TEST(Cholesky, ReportsANaNBeforeAnythingElse) {

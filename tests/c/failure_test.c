@@ -110,6 +110,13 @@ static double complex largest(int64_t i, int64_t j) {
 static void numerical_failures(void) {
   tessera_factors** const f = new_factors();
   const tessera_factor_options unpivoted = {.pivoting = TESSERA_PIVOTING_NONE};
+  FAILS(tessera_cholesky(matrix_from(upper_ones, ORDER, ORDER), NULL, f), TESSERA_ERROR_INVALID_INPUT, 2,
+        "name the triangle");
+  FAILS(tessera_ldl(matrix_from(upper_ones, ORDER, ORDER), NULL, f), TESSERA_ERROR_INVALID_INPUT, 2,
+        "name the triangle");
+  FAILS(tessera_eig(matrix_from(upper_ones, ORDER, ORDER), NULL, scratch(real_precision(), ORDER, 1), NULL,
+                    NULL),
+        TESSERA_ERROR_INVALID_INPUT, 2, "name the triangle");
   FAILS(tessera_cholesky(matrix_from(zero_at_seven, ORDER, ORDER), NULL, f),
         TESSERA_ERROR_NOT_POSITIVE_DEFINITE, 7, "positive definite");
   FAILS(tessera_lu(matrix_from(nan_in_row_nine, ORDER, ORDER), NULL, f), TESSERA_ERROR_INVALID_INPUT, 9,

@@ -158,6 +158,11 @@
     call check_failure(status, tessera_error_not_positive_definite, 7, "positive definite")
     call tessera_norm(a, answer, status=status)
     call check_refusal(status, "is empty")
+    singular = eye
+    singular(2, 5) = 0.5
+    call make(a, singular)
+    call tessera_cholesky(a, f(1), status=status)
+    call check_failure(status, tessera_error_invalid_input, 5, "name the triangle")
     call tessera_rcond(f(1), answer, status)
     call check_refusal(status, "null pointer")
 

@@ -32,7 +32,8 @@ std::vector<LdlOptions> every_form(Pivoting pivoting = Pivoting::threshold) {
 
 // With NaNs in the triangle that must not be read.
 template <Scalar T>
-Ldl<T> factorize(const Context& context, const Dense& a, const LdlOptions& options = {}, Index size = tile) {
+Ldl<T> factorize(const Context& context, const Dense& a, LdlOptions options = {}, Index size = tile) {
+  options.triangle = Triangle{options.triangle};
   return ldl(triangle_of(a, options.triangle, not_a_number).on<T>(context, size), options);
 }
 
@@ -226,7 +227,8 @@ TEST(Ldl, IgnoresTheImaginaryPartOfAHermitianDiagonal) {
   using T = std::complex<double>;
   const Dense a = positive_definite<T>(40);
   for (const Pivoting pivoting : {Pivoting::threshold, Pivoting::none})
-    expect_factors_of(a, factorize<T>(context(), a + T{0, 1e9} * identity(40), {.pivoting = pivoting}));
+    expect_factors_of(a, factorize<T>(context(), a + T{0, 1e9} * identity(40),
+                                      {.symmetry = Symmetry::hermitian, .pivoting = pivoting}));
 }
 
 TEST(Ldl, KeepsDeterminantsInRange) {

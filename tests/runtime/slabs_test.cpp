@@ -47,6 +47,23 @@ TEST(Slabs, ANanInTheLastIsReportedBeforeABreakdownInTheFirst) {
   EXPECT_TRUE(fails_with([&] { factorize(NAN); }, ErrorKind::invalid_input, 200, "column 200"));
 }
 
+TEST(Slabs, AnAsymmetryIsFoundInAnyOfThem) {
+  const Context streaming = with_room_for(50'000, context().grid());
+  const auto is_refused = [&](const Dense& a, Index row, const char* text) {
+    return fails_with([&] { (void)cholesky(a.on<double>(streaming)); }, ErrorKind::invalid_input, row, text);
+  };
+  Dense a = positive_definite<double>(200);
+  Dense lower = triangle_of(a, Triangle::lower);
+  EXPECT_EQ(cholesky(lower.on<double>(streaming)).log_det().log_abs,
+            cholesky(a.on<double>(streaming)).log_det().log_abs);
+  lower(198, 199) = lower(199, 198);
+  EXPECT_TRUE(is_refused(lower, 1, "row 1 does not mirror column 1"));
+  a(190, 195) += 1;
+  EXPECT_TRUE(is_refused(a, 196, "entry (196, 191)"));
+  a(0, 0) = -1;
+  EXPECT_TRUE(is_refused(a, 196, "entry (196, 191)"));
+}
+
 // Each tile gets the same operations in the same order, whatever the slabs.
 TEST(Slabs, ChangeNoDigitOfTheFactors) {
   using T = std::complex<double>;

@@ -1,0 +1,1 @@
+tessera_add_suite(symmetry SOURCES command_test.cpp symmetry_test.cpp LIBRARIES test_command)
