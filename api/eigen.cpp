@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "algorithms/spectral/clusters.hpp"
 #include "algorithms/spectral/hermitian_eigen.hpp"
 #include "algorithms/spectral/pencil.hpp"
@@ -26,16 +24,16 @@ TileView<T> hermitian_input(const Matrix<T>& matrix, std::optional<Triangle> tri
   return a;
 }
 
-template <Scalar T>
-ReducedPencil<T> pencil_input(const Matrix<T>& a, const Matrix<T>& b, std::optional<Triangle> triangle) {
+// Returns solve(A, B), for the checked matrices in the same tiles.
+template <Scalar T, class Solve>
+auto solve_pencil(const Matrix<T>& a, const Matrix<T>& b, std::optional<Triangle> triangle,
+                  const Solve& solve) {
   require_separate(view(a), view(b));
   const TileView<T> left = hermitian_input(a, triangle, "the matrix");
   require_shape(view(b), a.rows(), a.cols(), "the matrix B");
   const TileView<T> right = retiled(hermitian_input(b, triangle, "the matrix B"), a.tile());
   try {
-    ReducedPencil<T> pencil = reduce_pencil(left, right);
-    require_in_range(left, "the spread of the eigenvalues", Band::lower());
-    return pencil;
+    return solve(left, right);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::not_positive_definite) throw;
     throw Error(error.kind(), fmt::format("in B, {}", error.what()), error.index());
@@ -43,8 +41,7 @@ ReducedPencil<T> pencil_input(const Matrix<T>& a, const Matrix<T>& b, std::optio
 }
 
 template <class R>
-std::vector<R> values_in_range(std::vector<R> values, int exponent = 0) {
-  for (R& value : values) value = std::ldexp(value, exponent);
+std::vector<R> values_in_range(std::vector<R> values) {
   if (const std::optional<Index> index = first_non_finite(values)) {
     throw Error(ErrorKind::overflow, fmt::format("eigenvalue {} is too large for this precision", *index),
                 index);
@@ -89,13 +86,13 @@ Eigensystem<T> eig(Matrix<T> a, Matrix<T> b, std::optional<Triangle> triangle) {
   Eigensystem<T> result = detail::blank_eigensystem(a);
   collective(a.context(), "generalized eig", {same(a), same(b), triangle}, [&] {
     const auto v = view(result.vectors);
-    const auto pencil = detail::pencil_input(a, b, triangle);
-    result.values = values_in_range(hermitian_vectors(view(a), v), pencil.exponent);
-    recover_vectors(pencil, v);
+    const detail::PencilSpectrum<T> spectrum = detail::solve_pencil(
+        a, b, triangle, [&](const auto& left, const auto& right) { return pencil_vectors(left, right, v); });
+    result.values = values_in_range(spectrum.values);
+    result.clusters = detail::find_clusters(result.values, spectrum.scales);
     require_in_range(v, "an eigenvector");
     normalize_phases(v);
   });
-  result.clusters = detail::find_clusters(result.values);
   return result;
 }
 
@@ -112,14 +109,13 @@ template <Scalar T>
 std::vector<Real<T>> eigenvalues(Matrix<T> a, Matrix<T> b, std::optional<Triangle> triangle) {
   std::vector<Real<T>> values;
   collective(a.context(), "generalized eigenvalues", {same(a), same(b), triangle}, [&] {
-    const int exponent = detail::pencil_input(a, b, triangle).exponent;
-    values = values_in_range(hermitian_values(view(a)), exponent);
+    values = values_in_range(detail::solve_pencil(a, b, triangle, detail::pencil_values<T>));
   });
   return values;
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
-#define TESSERA_INSTANTIATE_EIGEN(T)                              \
+#define TESSERA_INSTANTIATE_EIGEN(T)                                             \
   template Eigensystem<T> eig(Matrix<T>, std::optional<Triangle>);               \
   template Eigensystem<T> eig(Matrix<T>, Matrix<T>, std::optional<Triangle>);    \
   template std::vector<Real<T>> eigenvalues(Matrix<T>, std::optional<Triangle>); \

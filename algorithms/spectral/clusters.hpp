@@ -11,17 +11,19 @@
 namespace tessera::detail {
 
 // For values sorted either way. Rounding turns a vector by about ε ‖A‖ / gap, so outside the clusters it
-// keeps a third of its digits. The second bound is what rounding may split a repeated value by.
+// keeps a third of its digits. The second bound is what rounding may split a repeated value by. Where
+// values were computed apart from the largest, `scales` has what stands for ‖A‖ with each.
 template <std::floating_point R>
-std::vector<Cluster> find_clusters(const std::vector<R>& values) {
+std::vector<Cluster> find_clusters(const std::vector<R>& values, const std::vector<double>& scales = {}) {
   if (values.empty()) return {};
   constexpr double epsilon = std::numeric_limits<R>::epsilon();
   const double relative_gap =
       std::max(std::cbrt(epsilon * epsilon), 10 * std::sqrt(static_cast<double>(values.size())) * epsilon);
-  const double widest_gap = relative_gap * std::max(std::abs(values.front()), std::abs(values.back()));
+  const double largest = std::max(std::abs(values.front()), std::abs(values.back()));
 
   std::vector<Cluster> runs{{0, 1}};
   for (std::size_t i = 1; i < values.size(); ++i) {
+    const double widest_gap = relative_gap * (scales.empty() ? largest : std::max(scales[i - 1], scales[i]));
     if (std::abs(values[i] - values[i - 1]) > widest_gap) runs.push_back({static_cast<Index>(i), 0});
     ++runs.back().count;
   }

@@ -1,25 +1,27 @@
-// A x = λ B x as an ordinary eigenproblem. With a diagonal S that equilibrates B, and S B S = L Lᴴ, it has
-// the values of C = L⁻¹ S A S L⁻ᴴ.
+// A x = λ B x. With a diagonal S that equilibrates B, and S B S = L Lᴴ, it has the values of
+// C = L⁻¹ S A S L⁻ᴴ. Where B makes C's largest so large that its rounding would swamp the smallest, those are
+// computed again from A.
 #pragma once
 
-#include "algorithms/scaling.hpp"
+#include <vector>
+
 #include "tiles/tile_view.hpp"
 
 namespace tessera::detail {
 
 template <Scalar T>
-struct ReducedPencil {
-  TileView<T> l;
-  Exponents scaling;
-  int exponent;
+struct PencilSpectrum {
+  std::vector<Real<T>> values;  // ascending; one beyond the precision's range is infinite
+  std::vector<double> scales;   // as for find_clusters
 };
 
-// Reads the lower triangles, which are finite. Leaves C / 2^exponent in that of A, and L in that of B.
+// These read the lower triangles, which are finite, and overwrite both matrices. They throw
+// `not_positive_definite` also for a B that is singular to working precision.
 template <Scalar T>
-ReducedPencil<T> reduce_pencil(const TileView<T>& a, const TileView<T>& b);
+std::vector<Real<T>> pencil_values(const TileView<T>& a, const TileView<T>& b);
 
-// V = S L⁻ᴴ V, which turns the vectors of C into those of the pencil.
+// V is a whole matrix with the tiles of A and B. Its columns have any phase.
 template <Scalar T>
-void recover_vectors(const ReducedPencil<T>& pencil, const TileView<T>& v);
+PencilSpectrum<T> pencil_vectors(const TileView<T>& a, const TileView<T>& b, const TileView<T>& v);
 
 }  // namespace tessera::detail

@@ -30,7 +30,8 @@ struct Eigensystem {
 template <Scalar T>
 [[nodiscard]] Eigensystem<T> eig(Matrix<T> a, std::optional<Triangle> triangle = {});
 
-/// A V = B V diag(w), with Vᴴ B V = I. Throws `not_positive_definite` if B is not.
+/// A V = B V diag(w), with Vᴴ B V = I. The small values are right however large a graded or nearly singular B
+/// makes the others. Throws `not_positive_definite` if B is not, or is singular to working precision.
 template <Scalar T>
 [[nodiscard]] Eigensystem<T> eig(Matrix<T> a, Matrix<T> b, std::optional<Triangle> triangle = {});
 
@@ -39,6 +40,7 @@ template <Scalar T>
 [[nodiscard]] std::vector<Real<T>> eigenvalues(Matrix<T> a, std::optional<Triangle> triangle = {});
 
 template <Scalar T>
-[[nodiscard]] std::vector<Real<T>> eigenvalues(Matrix<T> a, Matrix<T> b, std::optional<Triangle> triangle = {});
+[[nodiscard]] std::vector<Real<T>> eigenvalues(Matrix<T> a, Matrix<T> b,
+                                               std::optional<Triangle> triangle = {});
 
 }  // namespace tessera

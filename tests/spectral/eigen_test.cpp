@@ -179,7 +179,8 @@ TEST(EigInput, APencilMayHaveAnyUnits) {
 TEST(EigInput, TheDiagonalsImaginaryPartsCountAsZero) {
   using T = std::complex<double>;
   const Dense a = random_symmetric<T>(20);
-  expect_eigenvalues(eigenvalues((a + T(0, 1e300) * identity(20)).on<T>(context()), Triangle::lower), lapack_eigenvalues(a));
+  expect_eigenvalues(eigenvalues((a + T(0, 1e300) * identity(20)).on<T>(context()), Triangle::lower),
+                     lapack_eigenvalues(a));
 }
 
 TEST(EigInput, FailsWithItsCause) {
