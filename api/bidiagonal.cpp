@@ -90,33 +90,54 @@ Bidiagonal<T>::Bidiagonal(Matrix<T> a) : rows_(a.rows()), cols_(a.cols()) {
 }
 
 template <Scalar T>
+const Bidiagonal<T>& Bidiagonal<T>::checked() const {
+  detail::require(q_ != nullptr, "this bidiagonal form has been moved from");
+  return *this;
+}
+
+template <Scalar T>
+const std::vector<Real<T>>& Bidiagonal<T>::diagonal() const {
+  return checked().diagonal_;
+}
+
+template <Scalar T>
+const std::vector<Real<T>>& Bidiagonal<T>::off_diagonal() const {
+  return checked().off_diagonal_;
+}
+
+template <Scalar T>
+Triangle Bidiagonal<T>::triangle() const {
+  return checked().rows_ >= cols_ ? Triangle::upper : Triangle::lower;
+}
+
+template <Scalar T>
 void Bidiagonal<T>::apply_q(Side side, Op op, Matrix<T>& c) const {
-  q_->apply(side, op, c);
+  checked().q_->apply(side, op, c);
 }
 
 template <Scalar T>
 void Bidiagonal<T>::apply_p(Side side, Op op, Matrix<T>& c) const {
-  p_->apply(side, op, c);
+  checked().p_->apply(side, op, c);
 }
 
 template <Scalar T>
 Matrix<T> Bidiagonal<T>::thin_q() const {
-  return q_->columns(std::min(rows_, cols_));
+  return checked().q_->columns(std::min(rows_, cols_));
 }
 
 template <Scalar T>
 Matrix<T> Bidiagonal<T>::thin_p() const {
-  return p_->columns(std::min(rows_, cols_));
+  return checked().p_->columns(std::min(rows_, cols_));
 }
 
 template <Scalar T>
 Matrix<T> Bidiagonal<T>::full_q() const {
-  return q_->columns(rows_);
+  return checked().q_->columns(rows_);
 }
 
 template <Scalar T>
 Matrix<T> Bidiagonal<T>::full_p() const {
-  return p_->columns(cols_);
+  return checked().p_->columns(cols_);
 }
 
 TESSERA_INSTANTIATE_CLASS(Bidiagonal);

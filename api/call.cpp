@@ -6,10 +6,19 @@
 #include <vector>
 
 #include "codelets/serial_blas.hpp"
+#include "runtime/callers.hpp"
 
 namespace tessera::detail {
 
+std::shared_ptr<Graph> Internals::own(std::unique_ptr<Graph> graph) {
+  return {graph.release(), [](const Graph* owned) {
+            if (!is_forked_child()) delete owned;
+          }};
+}
+
 void agree(const Context& context, std::string_view name, std::initializer_list<Agreed> values) {
+  require_free_thread();
+  require_no_other_caller(Internals::graph(context));
   require_agreement(Internals::graph(context).comm(), name, values);
 }
 

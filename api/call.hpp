@@ -15,9 +15,18 @@ namespace tessera::detail {
 struct Internals {
   static Graph& graph(const Context& context) {
     if (!context.graph_)
-      throw Error(ErrorKind::invalid_argument, "this context or matrix has been moved from");
+      throw Error(ErrorKind::invalid_argument, "this context, matrix or factorization has been moved from");
     return *context.graph_;
   }
+
+  // No matrix has the number -1.
+  template <Scalar T>
+  static Index serial(const Matrix<T>& matrix) {
+    return matrix.store_ ? matrix.store_->serial() : -1;
+  }
+
+  // In a forked child it is never destroyed, since that would wait for the parent's threads.
+  static std::shared_ptr<Graph> own(std::unique_ptr<Graph> graph);
 
   static Context context(std::shared_ptr<Graph> graph) { return Context(std::move(graph)); }
 
@@ -37,7 +46,13 @@ TileView<T> view(const Matrix<T>& matrix) {
 inline Agreed same_matrix(Index serial) { return {Digest().add(serial), "which matrix they pass"}; }
 template <Scalar T>
 Agreed same(const Matrix<T>& matrix) {
-  return same_matrix(view(matrix).store->serial());
+  return same_matrix(Internals::serial(matrix));
+}
+
+// For a call that is not collective, on an object that holds this matrix.
+template <Scalar T>
+void require_not_moved_from(const Matrix<T>& matrix) {
+  Internals::graph(matrix.context());
 }
 
 // Checks that all ranks make this call with these values. A check that comes before it, and fails on some

@@ -23,7 +23,8 @@ namespace {
 
 // A pass of its own for the checks would fetch a matrix that is larger than the GPUs once more.
 template <Scalar T>
-void factor_checking_slabs(const TileView<T>& l, detail::SymmetryCheck<T>& symmetry, detail::SymmetricNorm& norm, const char* input_name) {
+void factor_checking_slabs(const TileView<T>& l, detail::SymmetryCheck<T>& symmetry,
+                           detail::SymmetricNorm& norm, const char* input_name) {
   Index checked = 0;
   try {
     factor_cholesky(l, [&](detail::ColumnRange slab) {
@@ -69,12 +70,13 @@ Cholesky<T>::Cholesky(Matrix<T> a, std::optional<Triangle> triangle, Scaling sca
 template <Scalar T>
 Cholesky<T>::Cholesky(Matrix<T> packed, Triangle triangle, double norm)
     : packed_(std::move(packed)), triangle_(triangle), norm_(norm) {
-  collective(packed_.context(), "Cholesky::from_factor", {same(packed_), triangle}, [&] {
-    require_square(view(packed_), "the factor");
-    require_finite(view(packed_), "the factor", Band::of(triangle));
-    diagonal_ = load_diagonal(view(packed_));
-    detail::require_no_zero_pivot(detail::first_zero(diagonal_));
-  });
+  collective(packed_.context(), "Cholesky::from_factor",
+             {same(packed_), triangle, {detail::Digest().add(norm), "the norm"}}, [&] {
+               require_square(view(packed_), "the factor");
+               require_finite(view(packed_), "the factor", Band::of(triangle));
+               diagonal_ = load_diagonal(view(packed_));
+               detail::require_no_zero_pivot(detail::first_zero(diagonal_));
+             });
 }
 
 template <Scalar T>
@@ -107,6 +109,7 @@ Matrix<T> Cholesky<T>::inverse() const {
 
 template <Scalar T>
 LogDet<T> Cholesky<T>::log_det() const {
+  detail::require_not_moved_from(packed_);
   detail::Product root;
   for (const T entry : diagonal_) root.multiply_by(entry);
   root.divide_by_powers_of_two(exponents_);

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "api/call.hpp"
+#include "runtime/callers.hpp"
 #include "runtime/graph.hpp"
 
 namespace tessera {
@@ -13,8 +14,10 @@ using detail::Internals;
 
 std::string_view version() { return TESSERA_VERSION; }
 
+void require_callable() { detail::require_free_thread(); }
+
 Context::Context(MPI_Comm comm, const Options& options)
-    : graph_(std::make_shared<detail::Graph>(comm, options)) {}
+    : graph_(Internals::own(std::make_unique<detail::Graph>(comm, options))) {}
 
 MPI_Comm Context::communicator() const { return Internals::graph(*this).comm().handle(); }
 int Context::rank() const { return Internals::graph(*this).comm().rank(); }
@@ -66,6 +69,7 @@ Statistics Context::statistics() const {
 void Context::reset_statistics() const { Internals::graph(*this).journal().reset_counts(); }
 
 void Context::release_memory() const {
+  detail::require_own_process();
   if (const auto& workers = Internals::graph(*this).machine().workers) workers->release_idle_memory();
 }
 

@@ -18,7 +18,7 @@ MachineModel model_of(const Context& context) {
 }
 
 DryRun::DryRun(const MachineModel& machine)
-    : context_(Internals::context(std::make_shared<detail::Graph>(machine))) {}
+    : context_(Internals::context(Internals::own(std::make_unique<detail::Graph>(machine)))) {}
 
 Forecast DryRun::forecast(const std::function<void()>& work) const {
   detail::Rehearsal& rehearsal = *Internals::graph(context_).rehearsal();

@@ -7,6 +7,7 @@
 
 #include "algorithms/redistribute.hpp"
 #include "api/call.hpp"
+#include "api/same_values.hpp"
 #include "runtime/memory/caller_memory.hpp"
 #include "runtime/status.hpp"
 #include "tiles/instantiate.hpp"
@@ -138,7 +139,7 @@ CallerArray<Element> own_array(const Machine& machine, Element* data, const Layo
   require(data != nullptr, "the array is a null pointer");
   array.entries = {{.origin = {}, .transposed = by_rows}, data, given == 0 ? least : given};
   array.gpu = gpu_that_holds(machine, data, layout.memory);
-  if (layout.memory == Memory::device) wait_for_stream(layout.stream);
+  if (layout.memory == Memory::device) wait_for_stream(machine, array.gpu, layout.stream);
   return array;
 }
 
@@ -169,8 +170,11 @@ void copy_in(const std::type_identity_t<T>* data, const Layout& layout, Matrix<T
   detail::collective(a.context(), "copy_in", {detail::same(a), detail::same_layout(layout)}, [&] {
     const detail::TileView<T> tiles = detail::view(a);
     const detail::Holdings holdings = detail::checked_holdings(tiles.graph(), layout, tiles);
-    distribute(detail::checked_array(tiles.graph(), data, layout, holdings), holdings, tiles,
-               detail::band_of(layout));
+    const auto array = detail::checked_array(tiles.graph(), data, layout, holdings);
+    if (std::holds_alternative<Replicated>(layout.distribution))
+      require_same_arrays(tiles.graph(), "copy_in of a replicated array", array, tiles,
+                          detail::band_of(layout));
+    distribute(array, holdings, tiles, detail::band_of(layout));
   });
 }
 TESSERA_INSTANTIATE(copy_in);

@@ -53,7 +53,8 @@ template <Scalar T>
 Ldl<T>::Ldl(Matrix<T> a, const LdlOptions& options) : packed_(std::move(a)), options_(options) {
   const auto factorize = [&] {
     require_square(view(packed_), "the matrix");
-    detail::SymmetryCheck<T>(view(packed_), "the matrix", options.triangle.named(), options.symmetry.named()).check_all();
+    detail::SymmetryCheck<T>(view(packed_), "the matrix", options.triangle.named(), options.symmetry.named())
+        .check_all();
     const TileView<T> l = lower_view(packed_, options);
     if (options.symmetry == Symmetry::hermitian) {
       for (Index k = 0; k < l.tile_rows(); ++k) make_diagonal_real({}, l(k, k));
@@ -72,9 +73,10 @@ Ldl<T>::Ldl(Matrix<T> a, const LdlOptions& options) : packed_(std::move(a)), opt
     require_finite_pivots(pivots_->d);
     norm_ = norm.value();
   };
-  collective(packed_.context(), "ldl",
-             {same(packed_), options.triangle.named(), options.symmetry.named(), options.pivoting, options.scaling},
-             factorize);
+  collective(
+      packed_.context(), "ldl",
+      {same(packed_), options.triangle.named(), options.symmetry.named(), options.pivoting, options.scaling},
+      factorize);
 }
 
 template <Scalar T>
@@ -163,6 +165,7 @@ Matrix<T> Ldl<T>::block_diagonal() const {
 
 template <Scalar T>
 LogDet<T> Ldl<T>::log_det() const {
+  detail::require_not_moved_from(packed_);
   detail::Product product;
   for_each_block(pivots_->d, [&](Index /*k*/, const PivotColumn<T>& pivot) {
     if (!pivot.starts_pair()) return product.multiply_by(scalar_of<T>(pivot.diagonal));
@@ -180,6 +183,7 @@ LogDet<T> Ldl<T>::log_det() const {
 
 template <Scalar T>
 std::optional<Inertia> Ldl<T>::inertia() const {
+  detail::require_not_moved_from(packed_);
   if (is_complex<T> && options_.symmetry == Symmetry::symmetric) return std::nullopt;
   Inertia counts;
   // A block of order 2 is chosen for its small diagonal, so it has one eigenvalue of each sign.
@@ -194,11 +198,13 @@ std::optional<Inertia> Ldl<T>::inertia() const {
 
 template <Scalar T>
 std::vector<Index> Ldl<T>::permutation() const {
+  detail::require_not_moved_from(packed_);
   return pivots_->order;
 }
 
 template <Scalar T>
 std::optional<Index> Ldl<T>::zero_pivot() const {
+  detail::require_not_moved_from(packed_);
   std::optional<Index> first;
   for_each_block(pivots_->d, [&](Index k, const PivotColumn<T>& pivot) {
     if (!first && !pivot.starts_pair() && magnitude(pivot.diagonal) == 0) first = k + 1;

@@ -8,6 +8,7 @@
 #include "algorithms/copy.hpp"
 #include "algorithms/host.hpp"
 #include "api/call.hpp"
+#include "api/same_values.hpp"
 #include "api/with_type.hpp"
 #include "codelets/host_transfer.hpp"
 #include "tiles/instantiate.hpp"
@@ -82,16 +83,21 @@ template <Scalar T>
 void Matrix<T>::fill_tiles(const std::function<void(Position, HostArray<T>)>& fill_tile, Threads threads) {
   collective(context_, "fill", {same(*this), threads}, [&] {
     view(*this).for_each_tile([&](const detail::Tile<T>& tile, Position corner) {
-      detail::produce_tile<T>(tile, threads,
-                              [&fill_tile, corner](HostArray<T> values) { fill_tile(corner, values); });
+      detail::produce_tile<T>(tile, threads, [&fill_tile, corner](HostArray<T> values) {
+        for (Index j = 0; j < values.cols; ++j) std::fill_n(&values(0, j), values.rows, T{0});
+        fill_tile(corner, values);
+      });
     });
   });
 }
 
 template <Scalar T>
 void Matrix<T>::set(Position corner, HostArray<const T> values) {
-  collective(context_, "set", {same(*this), corner.row, corner.col, values.rows, values.cols},
-             [&] { store(values, checked_part(view(*this), corner, values.rows, values.cols)); });
+  collective(context_, "set", {same(*this), corner.row, corner.col, values.rows, values.cols}, [&] {
+    const TileView<T> target = checked_part(view(*this), corner, values.rows, values.cols);
+    detail::require_same_values(target.graph(), "set", values);
+    store(values, target);
+  });
 }
 
 template <Scalar T>

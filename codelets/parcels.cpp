@@ -4,6 +4,7 @@
 #include <cstring>
 #include <span>
 
+#include "codelets/fingerprint.hpp"
 #include "runtime/task.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -107,6 +108,21 @@ void unpack_to_array(const Parcel<T>& parcel, int rank, const CallerArray<T>& ar
       read(parcel.contents), receipt.slots());
 }
 TESSERA_INSTANTIATE(unpack_to_array);
+
+template <Scalar T>
+void fingerprint_array(Graph& graph, int rank, const CallerArray<const T>& array, Band band,
+                       const Reply<ColumnSummary>& reply) {
+  // The tile only gives the task its place.
+  submit(
+      {"fingerprint array", critical(0)},
+      [band, block = array.entries](auto& worker, Block<T> /*tile*/, std::span<ColumnSummary> slots) {
+        update_summaries(worker, slots, [&](ColumnSummary* summaries) {
+          summarize_columns(worker, block, band, 0, Fingerprint<T>{block, 0}, summaries);
+        });
+      },
+      write(scratch_tile<T>(graph, {rank, array.gpu}, 1, 1)), reply.slots());
+}
+TESSERA_INSTANTIATE(fingerprint_array);
 
 template <Scalar T>
 void pack_tiles(const std::vector<Tile<T>>& tiles, const std::vector<Parcel<T>>& parcels) {

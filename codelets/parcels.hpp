@@ -35,6 +35,11 @@ void pack_array(const CallerArray<const T>& array, const Parcel<T>& parcel);
 template <Scalar T>
 void unpack_to_array(const Parcel<T>& parcel, int rank, const CallerArray<T>& array, const Receipt& receipt);
 
+// Sums up the fingerprints of each column of that rank's array, which is on a GPU and has its sizes set.
+template <Scalar T>
+void fingerprint_array(Graph& graph, int rank, const CallerArray<const T>& array, Band band,
+                       const Reply<ColumnSummary>& reply);
+
 // The tiles have one home, and the parcels hold all that is to be copied of them.
 template <Scalar T>
 void pack_tiles(const std::vector<Tile<T>>& tiles, const std::vector<Parcel<T>>& parcels);

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "runtime/callers.hpp"
 #include "tessera/error.hpp"
 
 namespace tessera::detail {
@@ -23,7 +24,7 @@ void start_mpi_if_needed() {
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
   std::atexit([] {
-    if (!mpi_is_finalized()) MPI_Finalize();
+    if (!mpi_is_finalized() && !is_forked_child()) MPI_Finalize();
   });
 }
 
@@ -42,6 +43,7 @@ bool mpi_is_finalized() {
 
 Communicator::Communicator(MPI_Comm parent, std::function<void()> while_waiting)
     : while_waiting_(std::move(while_waiting)) {
+  require_free_thread();
   start_mpi_if_needed();
   if (parent == MPI_COMM_NULL) throw Error(ErrorKind::invalid_argument, "the communicator is MPI_COMM_NULL");
   int joins_two_groups = 0;

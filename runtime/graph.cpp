@@ -8,6 +8,7 @@
 #include <cstring>
 #include <thread>
 
+#include "runtime/callers.hpp"
 #include "runtime/dry_run/rehearsal.hpp"
 #include "runtime/transport/courier.hpp"
 
@@ -71,6 +72,7 @@ bool Graph::assumes_typical_values() {
 
 void Graph::run(const std::function<void()>& submit_all) {
   if (running_) return submit_all();
+  const InCall in_call(*this);
   std::optional<Workers::Awake> awake;
   if (courier_) {
     courier_->begin_call();
@@ -154,6 +156,7 @@ void Graph::run_on_caller(Access access, const std::function<void(void*)>& body)
       backlog_.finish();
     });
     work_until([&] { return memory != nullptr; });
+    const InCallback in_callback;
     status_.attempt(order, [&] { body(memory); });
     release(handle, {});
   }
@@ -207,7 +210,11 @@ void Graph::work_until(const std::function<bool()>& done) {
 // This thread shares a core with a CPU worker, so it polls only as often as helps.
 void Graph::work_or_rest(bool ranks_are_waiting) {
   using std::chrono::microseconds;
-  progress_.report_if_due();
+  // What the listener throws fails the call as a task would, which it can only while work is left.
+  if (backlog_.size() > 0) {
+    const InCallback in_callback;
+    status_.attempt(order_, [&] { progress_.report_if_due(); });
+  }
   if (courier_->progress()) return;
   if (machine_.on_gpu || (ranks_are_waiting && backlog_.size() == 0)) {
     std::this_thread::yield();

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/callers.hpp"
 #include "runtime/memory/interface.hpp"
 
 namespace tessera::detail {
@@ -20,6 +21,7 @@ void execute(void** buffers, void* argument) {
   Job& job = job_of(argument);
   job.start = Journal::Clock::now();
   job.worker = starpu_worker_get_id();
+  const InCallback in_callback;
   job.status->attempt(job.order, [&] {
     std::vector<void*> addresses(static_cast<std::size_t>(starpu_task_get_current()->nbuffers));
     for (std::size_t i = 0; i < addresses.size(); ++i)

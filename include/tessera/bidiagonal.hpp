@@ -19,9 +19,9 @@ class Bidiagonal {
 
   /// B's min(m, n) diagonal entries, the one fewer beside them, and on which side those are. Entries may be
   /// negative. These three calls are not collective.
-  [[nodiscard]] const std::vector<Real<T>>& diagonal() const { return diagonal_; }
-  [[nodiscard]] const std::vector<Real<T>>& off_diagonal() const { return off_diagonal_; }
-  [[nodiscard]] Triangle triangle() const { return rows_ >= cols_ ? Triangle::upper : Triangle::lower; }
+  [[nodiscard]] const std::vector<Real<T>>& diagonal() const;
+  [[nodiscard]] const std::vector<Real<T>>& off_diagonal() const;
+  [[nodiscard]] Triangle triangle() const;
 
   /// C = op(Q) C or C op(Q), with the full m × m Q, which is not formed. The same for the n × n P.
   void apply_q(Side side, Op op, Matrix<T>& c) const;
@@ -36,6 +36,9 @@ class Bidiagonal {
 
  private:
   class Unitary;
+
+  // Throws if it has been moved from.
+  [[nodiscard]] const Bidiagonal& checked() const;
 
   Index rows_;
   Index cols_;

@@ -22,6 +22,10 @@ struct Internals;
 /// Such as "0.1.0".
 [[nodiscard]] std::string_view version();
 
+/// Throws `invalid_argument` where every collective call would: in a callback, and in a process that was
+/// forked after MPI had started. For wrappers that use MPI before they make the call.
+void require_callable();
+
 /// `automatic` takes the GPUs if every rank has one.
 enum class Device : std::uint8_t { automatic, cpu, gpu };
 
@@ -47,7 +51,8 @@ struct Options {
   int threads = 0;
   int gpus = 0;
   Index gpu_memory = 0;
-  /// Told of a long call's advance, a few times a second, on the calling thread. It must not throw.
+  /// Told of a long call's advance, a few times a second, on the calling thread. If it throws, or makes a
+  /// collective call, the long call fails on every rank.
   std::function<void(std::string_view step, double fraction)> progress{};
 };
 

@@ -18,7 +18,7 @@ enum class Memory : std::uint8_t { host, device };
 
 enum class Order : std::uint8_t { column_major, row_major };
 
-/// Every rank has the whole matrix.
+/// Every rank has the whole matrix. `copy_in` checks that it is the same one.
 struct Replicated {};
 
 /// One rank has the whole matrix.
@@ -53,7 +53,7 @@ struct Layout {
   Index leading_dimension = 0;
   /// Device memory needs a context on GPUs.
   Memory memory = Memory::host;
-  /// Device memory is read or written after the work that is in this stream. Null is the default stream.
+  /// Device memory is read or written after the work that is in this stream. Null waits for the whole GPU.
   CUstream_st* stream = nullptr;
 };
 

@@ -84,7 +84,8 @@ class Matrix {
   /// A copy of the rows × cols block that starts at `corner`.
   [[nodiscard]] Matrix block(Position corner, Index rows, Index cols) const;
 
-  /// Sets each A(i, j) to entry(i, j), which is called once, on the rank that holds it.
+  /// Sets each A(i, j) to entry(i, j), which is called once, on the rank that holds it. A collective call in
+  /// a callback throws `invalid_argument`.
   template <std::invocable<Index, Index> F>
   void fill(F entry, Threads threads = Threads::caller) {
     fill_tiles(
@@ -98,11 +99,11 @@ class Matrix {
         threads);
   }
 
-  /// As `fill`, a column-major tile at a time. The callback sets all of its values, and may not call Tessera.
+  /// As `fill`, a column-major tile at a time. The values that the callback does not set are 0.
   void fill_tiles(const std::function<void(Position corner, HostArray<T> values)>& fill_tile,
                   Threads threads = Threads::caller);
 
-  /// Overwrites the block at `corner`. Every rank passes the same values, and keeps those that it holds.
+  /// Overwrites the block at `corner`. Every rank passes the same values, or all throw `invalid_argument`.
   void set(Position corner, HostArray<const T> values);
 
   /// Adds each entry to its place, in order. Every rank passes the same entries.

@@ -294,14 +294,14 @@ tessera_status tessera_matrix_block(const tessera_matrix* a, int64_t row, int64_
 typedef int tessera_threads;
 enum { TESSERA_THREADS_CALLER = 301, TESSERA_THREADS_WORKERS };
 
-/// Sets each A(i, j) to entry(i, j, user), which is called once, on the rank that holds it. Neither this
-/// callback nor the next may call Tessera.
+/// Sets each A(i, j) to entry(i, j, user), which is called once, on the rank that holds it. A collective call
+/// in a callback gives TESSERA_ERROR_INVALID_ARGUMENT.
 tessera_status tessera_matrix_fill(tessera_matrix* a,
                                    tessera_scalar (*entry)(int64_t i, int64_t j, void* user), void* user,
                                    tessera_threads threads);
 
 /// The same for a column-major tile at a time, which starts at (row, col) and has its leading dimension set.
-/// A result other than 0 fails the call.
+/// It starts as zeros. A result other than 0 fails the call.
 tessera_status tessera_matrix_fill_tiles(tessera_matrix* a,
                                          int (*fill)(int64_t row, int64_t col, tessera_array tile,
                                                      void* user),
@@ -331,7 +331,7 @@ typedef struct tessera_layout {
   int rank;                   ///< For TESSERA_ON_RANK.
   tessera_triangle triangle;  ///< Unless it is 0, the other triangle is neither read nor written.
   tessera_memory memory;
-  void* stream;  ///< Device memory is read or written after the work in this cudaStream_t.
+  void* stream;  ///< Device memory is read or written after this cudaStream_t's work, or if null, the GPU's.
 
   /// For TESSERA_BLOCK_CYCLIC. The blocks and the grid need not be the context's tiles and grid.
   int64_t block_rows;

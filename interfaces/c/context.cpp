@@ -60,6 +60,7 @@ const Context& context_of(const tessera_context* handle) { return pointee(handle
 }  // namespace
 
 MPI_Comm tessera::c::peers_of(const Context& context) {
+  require_callable();
   return context.ranks() > 1 && mpi_is_running() ? context.communicator() : MPI_COMM_NULL;
 }
 
@@ -69,6 +70,7 @@ tessera_status tessera_context_create(MPI_Comm comm, const tessera_options* opti
                                       tessera_context** context) {
   return guarded([&] {
     require(comm != MPI_Comm{}, "the communicator", "is not valid");
+    require_callable();
     Call call(can_reduce_over(comm) ? comm : MPI_COMM_NULL);
     call.run([&] {
       auto& result = pointee(context, "the result");

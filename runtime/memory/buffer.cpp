@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "runtime/callers.hpp"
 #include "runtime/memory/interface.hpp"
 #include "runtime/scheduler.hpp"
 
@@ -34,6 +35,7 @@ void in_turn(Handle handle, int node, Mode mode, std::function<void()> action) {
 int starpu_mode(Mode mode) { return access_mode(mode); }
 
 void UnregisterLater::operator()(Handle handle) const {
+  if (is_forked_child()) return;
   if (lingering) count_until_unregistered(handle, lingering);
   starpu_data_unregister_submit(handle);
 }

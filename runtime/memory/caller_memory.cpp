@@ -34,13 +34,16 @@ int gpu_that_holds(const Machine& machine, const void* array, Memory memory) {
                           gpus.front().id));
 }
 
-void wait_for_stream(CUstream_st* stream) {
+void wait_for_stream(const Machine& machine, int gpu, CUstream_st* stream) {
   gpu::check_cuda(cudaStreamSynchronize(stream), "the caller's stream");
+  if (stream != nullptr) return;
+  const int id = machine.workers->placement().gpus[static_cast<std::size_t>(gpu)].id;
+  gpu::check_cuda(with_gpu(id, [] { return cudaDeviceSynchronize(); }), "the caller's streams");
 }
 #else
 int gpu_that_holds(const Machine& /*machine*/, const void* /*array*/, Memory /*memory*/) { return 0; }
 
-void wait_for_stream(CUstream_st* /*stream*/) {}
+void wait_for_stream(const Machine& /*machine*/, int /*gpu*/, CUstream_st* /*stream*/) {}
 #endif
 
 }  // namespace tessera::detail

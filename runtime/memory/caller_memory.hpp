@@ -10,6 +10,7 @@ namespace tessera::detail {
 // is not in the memory that was named. Not collective.
 int gpu_that_holds(const Machine& machine, const void* array, Memory memory);
 
-void wait_for_stream(CUstream_st* stream);
+// Without a stream, for all work on that GPU of this rank, since any stream may still be using the array.
+void wait_for_stream(const Machine& machine, int gpu, CUstream_st* stream);
 
 }  // namespace tessera::detail

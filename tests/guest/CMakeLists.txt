@@ -1,4 +1,5 @@
 tessera_add_suite(guest SOURCES communicators_test.cpp footprint_test.cpp RANKS 1 4)
+tessera_add_suite(misuse SOURCES misuse_test.cpp LIBRARIES tessera_c RANKS 1 2 4)
 
 # Each of these tests takes a process of its own.
 add_executable(test-guest-process process_main.cpp mpi_test.cpp settings_test.cpp)
