@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -23,28 +24,33 @@
 namespace tessera::detail {
 namespace {
 
-// Of the largest entry of S A S, which itself may be out of range.
+// Of the largest entry in each column of S A S, which itself may be out of range. Zeros have none.
 template <Scalar T>
-int largest_scaled_exponent(const TileView<T>& a, const Exponents& scaling) {
-  const std::vector<double> columns = survey_exponents(a, SharedArray(scaling)).largest();
-  std::optional<int> largest;
-  for (std::size_t j = 0; j < columns.size(); ++j) {
-    const int exponent = static_cast<int>(columns[j]) - exponent_bias + scaling[j];
-    if (columns[j] != 0) largest = std::max(largest.value_or(exponent), exponent);
+std::vector<std::optional<int>> scaled_exponents(const TileView<T>& a, const Exponents& scaling) {
+  std::vector<std::optional<int>> exponents;
+  for (const double biased : survey_exponents(a, SharedArray(scaling)).largest()) {
+    const int exponent = static_cast<int>(biased) - exponent_bias + scaling[exponents.size()];
+    exponents.push_back(biased == 0 ? std::nullopt : std::optional(exponent));
   }
-  return largest.value_or(0);
+  return exponents;
+}
+
+// Submits a step of inverse iteration with L Lᴴ. Returns the squared lengths after each of its two solves.
+template <Scalar T>
+std::array<Survey, 2> probe_inverse(const TileView<T>& l) {
+  const TileView<T> x = random_matrix<T>(l.graph(), l.rows, 1, l.tile());
+  solve_triangular(lower(l), x);
+  Survey halfway = survey_squares(x, Band::all(), 1);
+  solve_triangular(adjoint(lower(l)), x);
+  return {std::move(halfway), survey_squares(x, Band::all(), 1)};
 }
 
 // Rounding lets Cholesky finish on half of all singular matrices. With a diagonal near 1, their smallest
-// eigenvalue is then a few ε, which a step of inverse iteration finds.
+// eigenvalue is then a few ε, which the probe finds.
 template <Scalar T>
-void require_regular(const TileView<T>& l) {
-  const TileView<T> x = random_matrix<T>(l.graph(), l.rows, 1, l.tile());
-  solve_triangular(lower(l), x);
-  const double before = norm(Norm::frobenius, x);
-  solve_triangular(adjoint(lower(l)), x);
-  const double root = before / norm(Norm::frobenius, x);
-  if (root * root > 16 * double{std::numeric_limits<Real<T>>::epsilon()}) return;
+void require_regular(const TileView<T>& l, std::array<Survey, 2> probe) {
+  const double halfway = probe[0].sums().front();
+  if (halfway / probe[1].sums().front() > 16 * double{std::numeric_limits<Real<T>>::epsilon()}) return;
 
   const std::vector<T> pivots = load_diagonal(l);
   const auto size = [](T pivot) { return std::abs(pivot); };
@@ -65,7 +71,7 @@ std::vector<R> values_times_power(std::vector<R> values, int exponent) {
   return values;
 }
 
-// A's place holds C / 2^exponent at first. A itself is kept above L, which takes no more memory.
+// A's place holds C / 2^exponent at first. A itself is kept above L, but for its diagonal.
 template <Scalar T>
 class Pencil {
   using R = Real<T>;
@@ -78,15 +84,21 @@ class Pencil {
     int exponent;
   };
 
-  Pencil(const TileView<T>& a, const TileView<T>& b) : a_(a), l_(b), scaling_(diagonal_exponents(b)) {
+  Pencil(const TileView<T>& a, const TileView<T>& b)
+      : a_(a),
+        l_(b),
+        diagonal_(blank_matrix<T>(a.graph(), a.rows, a.rows, a.tile())),
+        scaling_(diagonal_exponents(b)) {
     scale_by_powers(scaling_, l_, scaling_, Band::lower());
     factor_cholesky(l_);
-    require_regular(l_);
     mirror_lower(a_, Symmetry::hermitian);
+    columns_ = scaled_exponents(a_, scaling_);
+    exponent_ = std::ranges::max(columns_).value_or(0);
     copy(a_, l_, Band::strictly_upper());
-    diagonal_ = load_diagonal(a_);
-    exponent_ = largest_scaled_exponent(a_, scaling_);
+    copy(a_, diagonal_, Band::diagonal());
+    std::array<Survey, 2> probe = probe_inverse(l_);
     reduce();
+    require_regular(l_, std::move(probe));
   }
 
   std::vector<R> values() {
@@ -127,13 +139,7 @@ class Pencil {
 
   void restore() const {
     copy(l_, a_, Band::strictly_upper());
-    assign(0, a_, Band::diagonal());
-    std::vector<Entry<T>> entries;
-    for (Index k = 0; const T entry : diagonal_) {
-      entries.push_back({k, k, entry});
-      ++k;
-    }
-    add_entries<T>(entries, a_);
+    copy(diagonal_, a_, Band::diagonal());
     mirror_lower(adjoint(a_), Symmetry::hermitian);
   }
 
@@ -149,12 +155,11 @@ class Pencil {
     const double resolved = std::max(-values.front(), values.back()) / tolerated_spread<R>();
     if (std::ranges::all_of(values, [&](double value) { return std::abs(value) >= resolved; }))
       return std::nullopt;
-    // The diagonal bounds the floor from below.
-    bool has_small_diagonal = false;
-    for (std::size_t k = 0; k < diagonal_.size(); ++k)
-      has_small_diagonal |=
-          std::ldexp(double{std::abs(diagonal_[k])}, 2 * scaling_[k] - exponent_) < resolved;
-    if (!has_small_diagonal) return std::nullopt;
+    // The floor is at least the square of a column's largest entry, over the matrix's.
+    const auto is_weak = [&](std::optional<int> column) {
+      return column && std::ldexp(1.0, 2 * (*column - exponent_)) < resolved;
+    };
+    if (std::ranges::none_of(columns_, is_weak)) return std::nullopt;
 
     restore();
     const Exponents own = symmetric_exponents(a_);
@@ -187,8 +192,9 @@ class Pencil {
 
   TileView<T> a_;
   TileView<T> l_;
+  TileView<T> diagonal_;  // of A
   Exponents scaling_;
-  std::vector<T> diagonal_;  // of A
+  std::vector<std::optional<int>> columns_;  // as from scaled_exponents
   int exponent_ = 0;
 };
 

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "codelets/symmetry_measures.hpp"
+#include "codelets/mismatch.hpp"
 
 namespace tessera::detail {
 

@@ -6,7 +6,7 @@
 
 #include "algorithms/survey_pass.hpp"
 #include "algorithms/symmetry/data_rounding.hpp"
-#include "codelets/fingerprint.hpp"
+#include "codelets/column_sums.hpp"
 #include "codelets/spectral/noise.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -32,22 +32,6 @@ SharedArray<Weight<T>> random_weights(const std::vector<double>& scales) {
   return SharedArray(std::move(weights));
 }
 
-template <Scalar T>
-Survey survey_fingerprints(const TileView<T>& columns) {
-  const auto measure = [](auto& /*worker*/, Input<T> block, Input<T> /*other*/, Position corner) {
-    return Fingerprint<T>{block, corner.row};
-  };
-  return survey<T>(columns, nullptr, Band::strictly_lower(), measure);
-}
-
-template <Scalar T>
-Survey survey_products(const TileView<T>& columns, const SharedArray<Weight<T>>& weights) {
-  const auto measure = [=](auto& worker, Input<T> block, Input<T> /*other*/, Position corner) {
-    return WeightedEntry<T>{block, weights.slice(corner.row, block.rows).on(worker)};
-  };
-  return survey<T>(columns, nullptr, Band::strictly_lower(), measure);
-}
-
 // For two sums of so many terms, in units of their column's scale.
 bool sums_agree(double sum, double other, double largest_term, double terms, double epsilon) {
   // Terms far above the scale would absorb the others. A negative one shows in the sum.
@@ -67,8 +51,8 @@ TriangleSketch sketch_triangles(const TileView<T>& a, Symmetry symmetry, ColumnR
   const auto submit = [&](Triangle triangle) {
     const TileView<T> columns =
         as_lower(triangle, a, symmetry).tiles(range.first, a.tile_rows(), range.first, range.end);
-    return scales.empty() ? survey_fingerprints(columns)
-                          : survey_products(columns, weights.slice(first, columns.rows));
+    const ColumnSums<T> terms{scales.empty() ? weights : weights.slice(first, columns.rows)};
+    return survey<T>(columns, nullptr, Band::strictly_lower(), terms);
   };
   // The lower triangle comes last, since it is the one that should stay on a small GPU.
   Survey upper = submit(Triangle::upper);

@@ -1,4 +1,4 @@
-// The measures for summarize_columns that compare a matrix with its mirror image.
+// The measure for summarize_columns that compares a matrix with its mirror image.
 #pragma once
 
 #include <cmath>
@@ -7,24 +7,6 @@
 #include "codelets/entries.hpp"
 
 namespace tessera::detail {
-
-template <Scalar T>
-using Weight = std::conditional_t<is_complex<T>, Complex<double>, double>;
-
-// The real part of an entry times its row's weight. It has either sign.
-template <Scalar T>
-struct WeightedEntry {
-  Entries<const T> a;
-  const Weight<T>* weights;
-  TESSERA_KERNEL double operator()(Index i, Index j) const {
-    const Number<T> entry = a(i, j);
-    if constexpr (is_complex<T>) {
-      return double{entry.re} * weights[i].re - double{entry.im} * weights[i].im;
-    } else {
-      return double{entry} * weights[i];
-    }
-  }
-};
 
 // How far rounding can have moved an entry from its mirror image.
 struct Rounding {
