@@ -28,8 +28,7 @@ void factor_checking_slabs(const TileView<T>& l, detail::SymmetryCheck<T>& symme
   Index checked = 0;
   try {
     factor_cholesky(l, [&](detail::ColumnRange slab) {
-      symmetry.check_until(slab.end);
-      norm.include(l, slab, input_name);
+      symmetry.check_until(slab.end, [&] { norm.include(l, slab, input_name); });
       checked = slab.end;
     });
   } catch (const Error& error) {

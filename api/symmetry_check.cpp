@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <string>
 #include <utility>
 
 #include "algorithms/host.hpp"
@@ -58,10 +59,10 @@ void SymmetryCheck<T>::inspect_diagonal(bool must_be_real) {
 }
 
 template <Scalar T>
-void SymmetryCheck<T>::check_until(Index end) {
-  if (triangle_ || end <= checked_) return;
+void SymmetryCheck<T>::check_until(Index end, const std::function<void()>& meanwhile) {
+  if (triangle_ || end <= checked_) return meanwhile();
   const Index first = std::exchange(checked_, end);
-  const TriangleSketch sketch = sketch_triangles(a_, symmetry_, {first, end}, scales_);
+  const TriangleSketch sketch = sketch_triangles(a_, symmetry_, {first, end}, scales_, meanwhile);
   upper_is_zero_ = upper_is_zero_ && sketch.upper_is_zero;
   if (upper_is_zero_) {
     if (!unmirrored_column_) unmirrored_column_ = sketch.doubtful_column;

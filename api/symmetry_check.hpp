@@ -1,8 +1,8 @@
 // What Cholesky, LDL and the eigensolvers require of a matrix whose triangle or symmetry was not named.
 #pragma once
 
+#include <functional>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "algorithms/slabs.hpp"
@@ -22,7 +22,8 @@ class SymmetryCheck {
                 std::optional<Symmetry> symmetry);
 
   // Checks the columns of tiles before `end`. Those that have not been checked yet are still unchanged.
-  void check_until(Index end);
+  // `meanwhile` is always called once, and may submit tasks that only read the matrix.
+  void check_until(Index end, const std::function<void()>& meanwhile = [] {});
   void check_all() { check_until(a_.tile_cols()); }
 
  private:

@@ -45,7 +45,7 @@ bool sums_agree(double sum, double other, double largest_term, double terms, dou
 
 template <Scalar T>
 TriangleSketch sketch_triangles(const TileView<T>& a, Symmetry symmetry, ColumnRange range,
-                                const std::vector<double>& scales) {
+                                const std::vector<double>& scales, const std::function<void()>& meanwhile) {
   const Index first = a.corner(range.first, range.first).row;
   const SharedArray<Weight<T>> weights = random_weights<T>(scales);
   const auto submit = [&](Triangle triangle) {
@@ -57,6 +57,7 @@ TriangleSketch sketch_triangles(const TileView<T>& a, Symmetry symmetry, ColumnR
   // The lower triangle comes last, since it is the one that should stay on a small GPU.
   Survey upper = submit(Triangle::upper);
   Survey lower = submit(Triangle::lower);
+  meanwhile();
   const std::vector<double> above = upper.sums();
   const std::vector<double> below = lower.sums();
   const std::vector<double> largest = lower.largest();

@@ -2,6 +2,7 @@
 // each entry once, where it is.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -17,9 +18,11 @@ struct TriangleSketch {
 };
 
 // Of these columns below the diagonal, and the same rows above it. The scales are a guess at
-// symmetric_scales: too small a guess leaves doubt. Without scales, any difference does.
+// symmetric_scales: too small a guess leaves doubt. Without scales, any difference does. `meanwhile` is
+// called before the wait, and may submit tasks that only read A.
 template <Scalar T>
-TriangleSketch sketch_triangles(const TileView<T>& a, Symmetry symmetry, ColumnRange range,
-                                const std::vector<double>& scales);
+TriangleSketch sketch_triangles(
+    const TileView<T>& a, Symmetry symmetry, ColumnRange range, const std::vector<double>& scales,
+    const std::function<void()>& meanwhile = [] {});
 
 }  // namespace tessera::detail
