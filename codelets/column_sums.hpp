@@ -15,7 +15,7 @@ namespace tessera::detail {
 // entries' fingerprints.
 template <Scalar T>
 struct ColumnSums {
-  SharedArray<Weight<T>> weights;
+  SharedArray<RowWeight<T>> weights;
 };
 
 template <Scalar T, class Inspect>
@@ -27,7 +27,7 @@ void summarize_tiles(const ColumnPieces<T>& pieces, const std::vector<Tile<T>>& 
       [band, all = terms.weights, corners = pieces.corners](auto& worker, const auto& blocks,
                                                             std::span<ColumnSummary> slots) {
         const Index first = corners.front().row;
-        const Weight<T>* weights =
+        const RowWeight<T>* weights =
             all.size() == 0 ? nullptr : all.slice(first, all.size() - first).on(worker);
         std::vector<SummedTile<T>> tiles;
         for (std::size_t t = 0; t < blocks.size(); ++t) {

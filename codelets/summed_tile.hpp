@@ -8,14 +8,14 @@
 namespace tessera::detail {
 
 template <Scalar T>
-using Weight = std::conditional_t<is_complex<T>, Complex<double>, double>;
+using RowWeight = std::conditional_t<is_complex<T>, Complex<double>, double>;
 
 template <Scalar T>
 struct SummedTile {
   Window shape;
   Band band;
   Fingerprint<T> entries;
-  const Weight<T>* weights;  // of its rows, or null
+  const RowWeight<T>* weights;  // of its rows, or null
 
   // The real part of an entry times its row's weight.
   [[nodiscard]] TESSERA_KERNEL double weighted(Index i, Index j) const {

@@ -15,8 +15,8 @@ namespace {
 
 // Each part has a magnitude from 1 to 2 over its scale, so that no entry is overlooked.
 template <Scalar T>
-SharedArray<Weight<T>> random_weights(const std::vector<double>& scales) {
-  std::vector<Weight<T>> weights;
+SharedArray<RowWeight<T>> random_weights(const std::vector<double>& scales) {
+  std::vector<RowWeight<T>> weights;
   for (Index i = 0; const double scale : scales) {
     const auto draw = [&](Index part) {
       const double x = Noise{.amplitude = 1, .seed = 3}(i, part);
@@ -47,7 +47,7 @@ template <Scalar T>
 TriangleSketch sketch_triangles(const TileView<T>& a, Symmetry symmetry, ColumnRange range,
                                 const std::vector<double>& scales, const std::function<void()>& meanwhile) {
   const Index first = a.corner(range.first, range.first).row;
-  const SharedArray<Weight<T>> weights = random_weights<T>(scales);
+  const SharedArray<RowWeight<T>> weights = random_weights<T>(scales);
   const auto submit = [&](Triangle triangle) {
     const TileView<T> columns =
         as_lower(triangle, a, symmetry).tiles(range.first, a.tile_rows(), range.first, range.end);

@@ -8,9 +8,12 @@ TESSERA_INSTANTIATE_FOR(for_each_entry, Assign);
 TESSERA_INSTANTIATE_FOR(for_each_entry, AddScaled);
 TESSERA_INSTANTIATE_FOR(for_each_entry, KeepRealPart);
 TESSERA_INSTANTIATE_FOR(for_each_entry, ScaleByPowersOfTwo);
+TESSERA_INSTANTIATE_FOR(for_each_entry, CopyScaled);
 TESSERA_INSTANTIATE_FOR(for_each_entry, GatherRows);
 TESSERA_INSTANTIATE_FOR(for_each_entry, ScatterRows);
 TESSERA_INSTANTIATE_FOR(summarize_columns, Magnitude);
+TESSERA_INSTANTIATE_FOR(summarize_columns, WeightedMagnitude);
+TESSERA_INSTANTIATE_FOR(summarize_columns, RelativeMagnitude);
 TESSERA_INSTANTIATE_FOR(summarize_columns, SquaredRatio);
 TESSERA_INSTANTIATE_FOR(summarize_columns, BiasedExponent);
 

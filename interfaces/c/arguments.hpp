@@ -60,6 +60,7 @@ Op op_of(tessera_op op);
 Triangle triangle_of(tessera_triangle triangle);
 Side side_of(tessera_side side);
 Symmetry symmetry_of(tessera_symmetry symmetry);
+Safeguards safeguards_of(tessera_safeguards safeguards);
 
 // For an option in which 0 means that none is named.
 template <class Convert>
