@@ -48,9 +48,6 @@ class SymmetricNorm {
   std::vector<std::pair<Index, Survey>> parts_;  // of the column sums from that column on
 };
 
-template <Scalar T>
-std::optional<Position> find_asymmetry(const TileView<T>& a, Symmetry symmetry);
-
 inline double largest_of(const std::vector<double>& values) {
   return values.empty() ? 0 : std::ranges::max(values);
 }

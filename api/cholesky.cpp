@@ -6,6 +6,7 @@
 #include "algorithms/cholesky.hpp"
 #include "algorithms/norms.hpp"
 #include "api/factors.hpp"
+#include "api/symmetry_check.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera {
@@ -20,17 +21,20 @@ namespace {
 
 // A pass of its own for the checks would fetch a matrix that is larger than the GPUs once more.
 template <Scalar T>
-void factor_checking_slabs(const TileView<T>& l, detail::SymmetricNorm& norm, const char* input_name) {
+void factor_checking_slabs(const TileView<T>& l, detail::SymmetryCheck<T>& symmetry,
+                           detail::SymmetricNorm& norm, const char* input_name) {
   Index checked = 0;
   try {
     factor_cholesky(l, [&](detail::ColumnRange slab) {
-      norm.include(l, slab, input_name);
+      symmetry.check_until(slab.end, [&] { norm.include(l, slab, input_name); });
       checked = slab.end;
     });
   } catch (const Error& error) {
     // Bad input is the first complaint, wherever it lies.
-    if (error.kind() == ErrorKind::not_positive_definite)
+    if (error.kind() == ErrorKind::not_positive_definite) {
       require_finite(l.from(checked, checked), input_name, Band::lower());
+      symmetry.check_all();
+    }
     throw;
   }
 }
@@ -38,20 +42,22 @@ void factor_checking_slabs(const TileView<T>& l, detail::SymmetricNorm& norm, co
 }  // namespace
 
 template <Scalar T>
-Cholesky<T>::Cholesky(Matrix<T> a, Triangle triangle, Scaling scaling)
-    : packed_(std::move(a)), triangle_(triangle) {
+Cholesky<T>::Cholesky(Matrix<T> a, std::optional<Triangle> triangle, Scaling scaling)
+    : packed_(std::move(a)), triangle_(triangle.value_or(Triangle::lower)) {
   collective(packed_.context(), "cholesky", {same(packed_), triangle, scaling}, [&] {
     require_square(view(packed_), "the matrix");
-    const TileView<T> l = as_lower(triangle, view(packed_));
+    const TileView<T> l = as_lower(triangle_, view(packed_));
+    detail::SymmetryCheck<T> symmetry(view(packed_), "the matrix", triangle);
     const bool equilibrates = scaling == Scaling::equilibrate;
     detail::Exponents exponents;
     if (equilibrates) {
+      symmetry.check_all();
       require_finite(l, "the matrix", Band::lower());
       exponents = diagonal_exponents(l);
       scale_by_powers(exponents, l, exponents, Band::lower());
     }
     detail::SymmetricNorm norm(l.rows);
-    factor_checking_slabs(l, norm, equilibrates ? nullptr : "the matrix");
+    factor_checking_slabs(l, symmetry, norm, equilibrates ? nullptr : "the matrix");
     detail::Factors<T> factors = cholesky_factors(l);
     solver_ = solver_with(std::move(factors), {exponents, exponents}, norm.value());
   });
@@ -60,7 +66,8 @@ Cholesky<T>::Cholesky(Matrix<T> a, Triangle triangle, Scaling scaling)
 template <Scalar T>
 Cholesky<T>::Cholesky(Matrix<T> packed, Triangle triangle, double norm)
     : packed_(std::move(packed)), triangle_(triangle), norm_(norm) {
-  collective(packed_.context(), "Cholesky::from_factor", {same(packed_), triangle}, [&] {
+  const detail::Agreed same_norm{detail::Digest().add(norm), "the norm"};
+  collective(packed_.context(), "Cholesky::from_factor", {same(packed_), triangle, same_norm}, [&] {
     require_square(view(packed_), "the factor");
     require_finite(view(packed_), "the factor", Band::of(triangle));
     const detail::Factors<T> factors = cholesky_factors(as_lower(triangle, view(packed_)));

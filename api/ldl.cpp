@@ -6,6 +6,7 @@
 #include "algorithms/ldl.hpp"
 #include "algorithms/norms.hpp"
 #include "api/factors.hpp"
+#include "api/symmetry_check.hpp"
 #include "codelets/add.hpp"
 #include "codelets/ldl/sytrf.hpp"
 #include "tiles/instantiate.hpp"
@@ -43,6 +44,8 @@ template <Scalar T>
 Ldl<T>::Ldl(Matrix<T> a, const LdlOptions& options) : packed_(std::move(a)), options_(options) {
   const auto factorize = [&] {
     require_square(view(packed_), "the matrix");
+    detail::SymmetryCheck<T>(view(packed_), "the matrix", options.triangle.named(), options.symmetry.named())
+        .check_all();
     const TileView<T> l = lower_view(packed_, options);
     if (options.symmetry == Symmetry::hermitian) {
       for (Index k = 0; k < l.tile_rows(); ++k) make_diagonal_real({}, l(k, k));
@@ -62,9 +65,10 @@ Ldl<T>::Ldl(Matrix<T> a, const LdlOptions& options) : packed_(std::move(a)), opt
     require_finite_pivots(pivots_->d);
     solver_ = solver_with(ldl_factors<T>(options.symmetry, l, pivots_), {exponents, exponents}, norm.value());
   };
-  collective(packed_.context(), "ldl",
-             {same(packed_), options.triangle, options.symmetry, options.pivoting, options.scaling},
-             factorize);
+  collective(
+      packed_.context(), "ldl",
+      {same(packed_), options.triangle.named(), options.symmetry.named(), options.pivoting, options.scaling},
+      factorize);
 }
 
 template <Scalar T>
@@ -116,6 +120,7 @@ LogDet<T> Ldl<T>::log_det() const {
 
 template <Scalar T>
 std::optional<Inertia> Ldl<T>::inertia() const {
+  detail::require_not_moved_from(packed_);
   if (is_complex<T> && options_.symmetry == Symmetry::symmetric) return std::nullopt;
   Inertia counts;
   // A block of order 2 is chosen for its small diagonal, so it has one eigenvalue of each sign.

@@ -10,6 +10,7 @@
 #include <random>
 #include <utility>
 
+#include "runtime/callers.hpp"
 #include "tessera/error.hpp"
 
 namespace tessera::detail {
@@ -48,7 +49,7 @@ void start_mpi_if_needed() {
   if (initialized != 0) return;
   start_mpi();
   std::atexit([] {
-    if (!mpi_is_finalized()) MPI_Finalize();
+    if (!mpi_is_finalized() && !is_forked_child()) MPI_Finalize();
   });
 }
 
@@ -67,6 +68,7 @@ bool mpi_is_finalized() {
 
 Communicator::Communicator(MPI_Comm parent, std::function<void()> while_waiting)
     : while_waiting_(std::move(while_waiting)) {
+  require_free_thread();
   start_mpi_if_needed();
   if (parent == MPI_COMM_NULL) throw Error(ErrorKind::invalid_argument, "the communicator is MPI_COMM_NULL");
   int joins_two_groups = 0;

@@ -16,6 +16,5 @@ TESSERA_INSTANTIATE_FOR(summarize_columns, WeightedMagnitude);
 TESSERA_INSTANTIATE_FOR(summarize_columns, RelativeMagnitude);
 TESSERA_INSTANTIATE_FOR(summarize_columns, SquaredRatio);
 TESSERA_INSTANTIATE_FOR(summarize_columns, BiasedExponent);
-TESSERA_INSTANTIATE_FOR(summarize_columns, Mismatch);
 
 }  // namespace tessera::detail::gpu

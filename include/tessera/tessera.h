@@ -308,14 +308,14 @@ tessera_status tessera_matrix_block(const tessera_matrix* a, int64_t row, int64_
 typedef int tessera_threads;
 enum { TESSERA_THREADS_CALLER = 301, TESSERA_THREADS_WORKERS };
 
-/// Sets each A(i, j) to entry(i, j, user), which is called once, on the rank that holds it. Neither this
-/// callback nor the next may call Tessera.
+/// Sets each A(i, j) to entry(i, j, user), which is called once, on the rank that holds it. A collective call
+/// in a callback gives TESSERA_ERROR_INVALID_ARGUMENT.
 tessera_status tessera_matrix_fill(tessera_matrix* a,
                                    tessera_scalar (*entry)(int64_t i, int64_t j, void* user), void* user,
                                    tessera_threads threads);
 
 /// The same for a column-major tile at a time, which starts at (row, col) and has its leading dimension set.
-/// A result other than 0 fails the call.
+/// It starts as zeros. A result other than 0 fails the call.
 tessera_status tessera_matrix_fill_tiles(tessera_matrix* a,
                                          int (*fill)(int64_t row, int64_t col, tessera_array tile,
                                                      void* user),
@@ -345,7 +345,7 @@ typedef struct tessera_layout {
   int rank;                   ///< For TESSERA_ON_RANK.
   tessera_triangle triangle;  ///< Unless it is 0, the other triangle is neither read nor written.
   tessera_memory memory;
-  void* stream;  ///< Device memory is read or written after the work in this cudaStream_t.
+  void* stream;  ///< Device memory is read or written after this cudaStream_t's work, or if null, the GPU's.
 
   /// For TESSERA_BLOCK_CYCLIC. The blocks and the grid need not be the context's tiles and grid.
   int64_t block_rows;
@@ -429,6 +429,8 @@ typedef int tessera_safeguards;
 enum { TESSERA_SAFEGUARDS_ON = 441, TESSERA_SAFEGUARDS_OFF };
 
 /// An option that a factorization does not have must be 0.
+/// With a `triangle` of 0, the upper triangle must mirror the lower, up to rounding, or be zero. With a
+/// `symmetry` of 0, the matrix must be Hermitian. Any other gives TESSERA_ERROR_INVALID_INPUT.
 typedef struct tessera_factor_options {
   tessera_scaling scaling;        ///< Cholesky, LU, QR and LDL.
   tessera_triangle triangle;      ///< Cholesky and LDL, which read no other.
@@ -580,7 +582,7 @@ tessera_status tessera_log_det(const tessera_matrix* a, const tessera_dense_opti
 // so close to it that only the span of their vectors is defined.
 
 typedef struct tessera_eig_options {
-  tessera_triangle triangle;  ///< The other one is not read.
+  tessera_triangle triangle;  ///< The other one is not read. With 0, it is checked as for Cholesky.
   int64_t reserved[8];
 } tessera_eig_options;
 
