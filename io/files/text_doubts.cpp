@@ -41,24 +41,24 @@ void TableDoubts::note_marks(std::string_view cell) {
   grouped_ = grouped_ || several;
 }
 
+TableDoubts::Doubt TableDoubts::doubt(const Edge& edge, Index length, Index depth, bool headed) const {
+  const bool as_programs_count = edge.start == 0 || (headed && edge.start == 1);
+  if (!edge.start || depth < 2 || !(as_programs_count || is_count(*edge.start, length))) return none;
+  // pandas writes a column's numbers all with a point, or all without.
+  if (length == 1 && edge.other_styles == (whole | fraction)) return none;
+  if (length == 1) return left_.start ? slight : grave;
+  const bool stands_out = (edge.styles & edge.other_styles) == 0;
+  const bool fractions = (edge.other_styles & fraction) != 0;
+  if (depth != length)
+    return as_programs_count || stands_out || (fractions && depth == length + 1) ? grave : none;
+  if (!as_programs_count || (length == 2 && !headed) || (top_.start && left_.start && !fractions))
+    return none;
+  return stands_out ? grave : slight;
+}
+
 std::string TableDoubts::settle_labels() const {
   if (hints_.labels || rows_ < 2) return "";
   const auto cols = static_cast<Index>(layout_.width - layout_.margin);
-  enum Doubt : unsigned char { none, slight, grave };
-  const auto doubt = [&](const Edge& edge, Index length, Index depth, bool headed) {
-    const bool as_programs_count = edge.start == 0 || (headed && edge.start == 1);
-    if (!edge.start || depth < 2 || !(as_programs_count || is_count(*edge.start, length))) return none;
-    // pandas writes a column's numbers all with a point, or all without.
-    if (length == 1 && edge.other_styles == (whole | fraction)) return none;
-    if (length == 1) return left_.start ? slight : grave;
-    const bool stands_out = (edge.styles & edge.other_styles) == 0;
-    const bool fractions = (edge.other_styles & fraction) != 0;
-    if (depth != length)
-      return as_programs_count || stands_out || (fractions && depth == length + 1) ? grave : none;
-    if (!as_programs_count || (length == 2 && !headed) || (top_.start && left_.start && !fractions))
-      return none;
-    return stands_out ? grave : slight;
-  };
   const Doubt header =
       layout_.labels.columns || hints_.rows == rows_ ? none : doubt(top_, cols, rows_, false);
   const Doubt index = layout_.labels.rows ? none : doubt(left_, rows_, cols, !layout_.skipped.empty());

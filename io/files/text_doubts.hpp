@@ -20,6 +20,7 @@ class TableDoubts {
 
  private:
   enum Style : unsigned char { whole = 1, quoted = 2, fraction = 4 };
+  enum Doubt : unsigned char { none, slight, grave };
   struct Edge {
     std::optional<Index> start;  // of its count
     unsigned styles = 0;         // in which its cells are written
@@ -27,6 +28,7 @@ class TableDoubts {
   };
 
   void note_marks(std::string_view cell);
+  [[nodiscard]] Doubt doubt(const Edge& edge, Index length, Index depth, bool headed) const;
 
   const Lines& lines_;
   const TextLayout& layout_;
