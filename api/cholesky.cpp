@@ -97,7 +97,8 @@ Matrix<T> Cholesky<T>::inverse() const {
 
 template <Scalar T>
 LogDet<T> Cholesky<T>::log_det() const {
-  return detail::state_of(packed_, solver_).log_det();
+  detail::require_not_moved_from(packed_);
+  return solver_->log_det();
 }
 
 template <Scalar T>

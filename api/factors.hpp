@@ -43,13 +43,6 @@ Matrix<T> inverse_from_factors(std::string_view name, const Matrix<T>& packed, G
   return result;
 }
 
-// What factors hold beside their matrix, which throws if they have been moved from.
-template <Scalar T, class State>
-State& state_of(const Matrix<T>& packed, const std::shared_ptr<State>& state) {
-  Internals::graph(packed.context());
-  return *state;
-}
-
 // For one number that takes tasks to compute.
 template <Scalar T, class Compute>
 double ask_factors(std::string_view name, const Matrix<T>& packed, const Compute& compute) {

@@ -115,7 +115,8 @@ Matrix<T> Ldl<T>::block_diagonal() const {
 
 template <Scalar T>
 LogDet<T> Ldl<T>::log_det() const {
-  return detail::state_of(packed_, solver_).log_det();
+  detail::require_not_moved_from(packed_);
+  return solver_->log_det();
 }
 
 template <Scalar T>
@@ -124,7 +125,7 @@ std::optional<Inertia> Ldl<T>::inertia() const {
   if (is_complex<T> && options_.symmetry == Symmetry::symmetric) return std::nullopt;
   Inertia counts;
   // A block of order 2 is chosen for its small diagonal, so it has one eigenvalue of each sign.
-  for_each_block(detail::state_of(packed_, pivots_).d, [&](Index /*k*/, const PivotColumn<T>& pivot) {
+  for_each_block(pivots_->d, [&](Index /*k*/, const PivotColumn<T>& pivot) {
     const Real<T> diagonal = std::real(scalar_of<T>(pivot.diagonal));
     if (pivot.starts_pair() || diagonal > 0) ++counts.positive;
     if (pivot.starts_pair() || diagonal < 0) ++counts.negative;
@@ -135,12 +136,14 @@ std::optional<Inertia> Ldl<T>::inertia() const {
 
 template <Scalar T>
 std::vector<Index> Ldl<T>::permutation() const {
-  return detail::state_of(packed_, pivots_).order;
+  detail::require_not_moved_from(packed_);
+  return pivots_->order;
 }
 
 template <Scalar T>
 std::optional<Index> Ldl<T>::zero_pivot() const {
-  return detail::state_of(packed_, solver_).factors().zero_pivot;
+  detail::require_not_moved_from(packed_);
+  return solver_->factors().zero_pivot;
 }
 
 TESSERA_INSTANTIATE_CLASS(Ldl);

@@ -131,7 +131,8 @@ template <Scalar T>
 Lu<T>::Lu(Matrix<T> packed, std::vector<Index> pivots, double norm)
     : packed_(std::move(packed)), pivots_(std::move(pivots)), norm_(norm) {
   const detail::Agreed same_pivots{detail::Digest().add_all<Index>(pivots_), "the pivots"};
-  collective(packed_.context(), "Lu::from_factors", {same(packed_), same_pivots}, [&] {
+  const detail::Agreed same_norm{detail::Digest().add(norm), "the norm"};
+  collective(packed_.context(), "Lu::from_factors", {same(packed_), same_pivots, same_norm}, [&] {
     const TileView<T> lu = view(packed_);
     require_finite(lu, "the factors");
     const Index steps = square(lu).rows;
@@ -192,7 +193,7 @@ std::vector<Index> Lu<T>::permutation() const {
 
 template <Scalar T>
 std::optional<Index> Lu<T>::zero_pivot() const {
-  detail::Internals::graph(packed_.context());  // throws after a move
+  detail::require_not_moved_from(packed_);
   return zero_pivot_;
 }
 

@@ -162,7 +162,8 @@ LogDet<T> Qr<T>::log_det() const {
 
 template <Scalar T>
 void Qr<T>::estimate_conditioning() const {
-  if (detail::state_of(packed_, state_).estimated) return;
+  detail::require_not_moved_from(packed_);
+  if (state_->estimated) return;
   collective(packed_.context(), "Qr::rcond", {same(packed_)}, [&] {
     detail::require(packed_.rows() >= packed_.cols(),
                     "this needs at least as many rows as columns: for a wide matrix, factorize its adjoint");
@@ -186,12 +187,14 @@ std::optional<Index> Qr<T>::dependent_column() const {
 
 template <Scalar T>
 Matrix<T> Qr<T>::thin_q() const {
-  return columns_of_q(packed_.context(), detail::state_of(packed_, state_).q, std::ssize(tau_));
+  detail::require_not_moved_from(packed_);
+  return columns_of_q(packed_.context(), state_->q, std::ssize(tau_));
 }
 
 template <Scalar T>
 Matrix<T> Qr<T>::full_q() const {
-  return columns_of_q(packed_.context(), detail::state_of(packed_, state_).q, packed_.rows());
+  detail::require_not_moved_from(packed_);
+  return columns_of_q(packed_.context(), state_->q, packed_.rows());
 }
 
 template <Scalar T>
