@@ -4,10 +4,10 @@
 
 #include <utility>
 
-#include "algorithms/norms.hpp"
 #include "algorithms/solve/least_squares_solver.hpp"
 #include "algorithms/solve/square_solver.hpp"
 #include "api/call.hpp"
+#include "tessera/arithmetic.hpp"
 
 namespace tessera {
 
@@ -21,7 +21,7 @@ using detail::view;
 namespace {
 
 template <Scalar T>
-Symmetry symmetry_for(Method method, const TileView<T>& a) {
+Symmetry symmetry_for(Method method, const Matrix<T>& a) {
   const std::optional<Position> place = find_asymmetry(a, Symmetry::hermitian);
   if (!place) return Symmetry::hermitian;
   if (is_complex<T> && method == Method::ldl && !find_asymmetry(a, Symmetry::symmetric))
@@ -35,12 +35,12 @@ Symmetry symmetry_for(Method method, const TileView<T>& a) {
 }
 
 template <Scalar T>
-DenseMethod first_method(Method method, const TileView<T>& a) {
-  if (method == Method::automatic) return {a.rows == a.cols ? Method::lu : Method::qr};
+DenseMethod first_method(Method method, const Matrix<T>& a) {
+  if (method == Method::automatic) return {a.rows() == a.cols() ? Method::lu : Method::qr};
   if (method == Method::qr) return {method};
   require(method == Method::lu || method == Method::cholesky || method == Method::ldl,
           fmt::format("the method {} needs a structured matrix", name(method)));
-  require_square(a, fmt::format("the matrix for the method {}", name(method)));
+  require_square(view(a), fmt::format("the matrix for the method {}", name(method)));
   return {method, method == Method::lu ? Symmetry::hermitian : symmetry_for(method, a)};
 }
 
@@ -66,7 +66,7 @@ DenseLogDet<T> dense_log_det(const Matrix<T>& matrix, Method method, bool may_ov
   collective(matrix.context(), "log_det", {same(matrix), method, may_overwrite}, [&] {
     const TileView<T> a = view(matrix);
     require_square(a, "the matrix");
-    const DenseMethod first = first_method(method, a);
+    const DenseMethod first = first_method(method, matrix);
     det.method = first.method;
     if (a.is_empty()) return;
     det = may_overwrite && !has_room_for_copy(a) ? log_det_in_place(a, first)
@@ -83,7 +83,7 @@ DenseSolve solve(const Matrix<T>& a, Matrix<T>& b, Method method) {
   collective(a.context(), "solve", {same(a), same(b), method}, [&] {
     require_separate(view(a), view(b));
     require_shape(view(b), a.rows(), b.cols(), "the right-hand side");
-    const DenseMethod first = first_method(method, view(a));
+    const DenseMethod first = first_method(method, a);
     if (a.rows() != a.cols()) {
       Matrix<T> x(a.context(), a.cols(), b.cols(), b.tile());
       result = solve_rectangular(view(a), view(b), view(x));
