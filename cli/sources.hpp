@@ -36,6 +36,7 @@ void require_negligible_underflows(const io::MatrixFile& first, const io::Matrix
                                    const std::vector<T>& before, const std::vector<T>& after) {
   if ((!first.underflow() && !second.underflow()) || before.empty() || after.empty()) return;
   std::vector<double> sizes;
+  sizes.reserve(before.size() + after.size());
   for (const T entry : before) sizes.push_back(std::abs(entry));
   sizes.pop_back();
   for (const T entry : after) sizes.push_back(std::abs(entry));
