@@ -49,12 +49,6 @@ Agreed same(const Matrix<T>& matrix) {
   return same_matrix(Internals::serial(matrix));
 }
 
-// For a call that is not collective, on an object that holds this matrix.
-template <Scalar T>
-void require_not_moved_from(const Matrix<T>& matrix) {
-  Internals::graph(matrix.context());
-}
-
 // Checks that all ranks make this call with these values. A check that comes before it, and fails on some
 // ranks alone, leaves the others waiting.
 void agree(const Context& context, std::string_view name, std::initializer_list<Agreed> values = {});

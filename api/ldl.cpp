@@ -120,11 +120,11 @@ LogDet<T> Ldl<T>::log_det() const {
 
 template <Scalar T>
 std::optional<Inertia> Ldl<T>::inertia() const {
-  detail::require_not_moved_from(packed_);
+  const std::vector<PivotColumn<T>>& d = detail::state_of(packed_, pivots_).d;
   if (is_complex<T> && options_.symmetry == Symmetry::symmetric) return std::nullopt;
   Inertia counts;
   // A block of order 2 is chosen for its small diagonal, so it has one eigenvalue of each sign.
-  for_each_block(detail::state_of(packed_, pivots_).d, [&](Index /*k*/, const PivotColumn<T>& pivot) {
+  for_each_block(d, [&](Index /*k*/, const PivotColumn<T>& pivot) {
     const Real<T> diagonal = std::real(scalar_of<T>(pivot.diagonal));
     if (pivot.starts_pair() || diagonal > 0) ++counts.positive;
     if (pivot.starts_pair() || diagonal < 0) ++counts.negative;

@@ -7,6 +7,7 @@
 #include "algorithms/norms.hpp"
 #include "algorithms/solve/least_squares_solver.hpp"
 #include "algorithms/solve/square_solver.hpp"
+#include "algorithms/symmetry/asymmetry.hpp"
 #include "api/call.hpp"
 
 namespace tessera {
