@@ -40,7 +40,7 @@ __global__ void __launch_bounds__(threads)
 #pragma unroll
     for (int k = 0; k < batch; ++k) values[k] = term(i + k * sharers);
 #pragma unroll
-    for (int k = 0; k < batch; ++k) include(values[k]);
+    for (const double value : values) include(value);
   }
   for (; i < end; i += sharers) include(term(i));
 
@@ -64,11 +64,12 @@ void sum_columns(Worker& worker, std::span<const SummedTile<T>> tiles, ColumnSum
   Index stretches = 0;
   for (const SummedTile<T>& tile : tiles)
     stretches = std::max<Index>(stretches, blocks_for(tile.shape.rows, rows_per_thread * sharers));
-  const auto kernel = shape.transposed ? (weighted ? add_terms<T, true, true> : add_terms<T, true, false>)
-                                       : (weighted ? add_terms<T, false, true> : add_terms<T, false, false>);
+  const auto by_rows = weighted ? add_terms<T, true, true> : add_terms<T, true, false>;
+  const auto by_columns = weighted ? add_terms<T, false, true> : add_terms<T, false, false>;
   const dim3 blocks(static_cast<unsigned>(std::ssize(tiles) * stretches),
                     blocks_for(shape.cols * sharers, threads));
-  launch(worker, kernel, blocks, threads, worker.upload(tiles), stretches, summaries);
+  launch(worker, shape.transposed ? by_rows : by_columns, blocks, threads, worker.upload(tiles), stretches,
+         summaries);
 }
 TESSERA_INSTANTIATE(sum_columns);
 

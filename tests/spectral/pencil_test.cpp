@@ -160,7 +160,8 @@ TYPED_TEST(GradedPencil, RepeatedAndZeroValuesKeepOrthogonalVectors) {
   // Three free chains of three masses: 0, 1 and 2e18, three times each.
   const Dense k(9, 9, [](Index i, Index j) {
     if (i % 3 != j % 3 || std::abs(i - j) > 3) return 0;
-    return i == j ? (i / 3 == 1 ? 2 : 1) : -1;
+    if (i != j) return -1;
+    return i / 3 == 1 ? 2 : 1;
   });
   const Dense m = mass_matrix({1, 1, 1, 1e-18, 1e-18, 1e-18, 1, 1, 1});
   check_pencil<T>(k, m, {0, 0, 0, 1, 1, 1, 2e18, 2e18, 2e18}, context(), 4);

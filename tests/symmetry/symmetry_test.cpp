@@ -137,7 +137,8 @@ TYPED_TEST(Unnamed, TakesTheRoundingOfSinglePrecisionAndOfShortText) {
 
 TEST(UnnamedInDouble, ExactNumbersExcuseNoDifference) {
   const auto pair = [](double diagonal, double above, double below) {
-    return Dense(2, 2, [=](Index i, Index j) { return i == j ? diagonal : (i < j ? above : below); });
+    return diagonal * identity(2) +
+           Dense(2, 2, [=](Index i, Index j) { return (i < j ? above : 0) + (i > j ? below : 0); });
   };
   for (const Dense& a : {pair(4, 1, 1.001), pair(4, 1.1, 1.2), pair(1e6, 1, 2), pair(5000, 1234, 1235),
                          pair(4, std::sqrt(2.0), std::sqrt(2.0) + 1e-9)})
