@@ -131,7 +131,8 @@ std::optional<Position> find_asymmetry(const Matrix<T>& a, Symmetry symmetry) {
   std::optional<Position> result;
   collective(a.context(), "find_asymmetry", {same(a), symmetry}, [&] {
     require_square(view(a), "the matrix");
-    result = detail::find_asymmetry(view(a), symmetry);
+    require_finite(view(a), "the matrix");
+    result = first_asymmetry(view(a), symmetry, symmetric_scales(view(a)));
   });
   return result;
 }

@@ -6,7 +6,6 @@
 
 #include "algorithms/solve/least_squares_solver.hpp"
 #include "algorithms/solve/square_solver.hpp"
-#include "algorithms/symmetry/asymmetry.hpp"
 #include "api/call.hpp"
 #include "tessera/arithmetic.hpp"
 

@@ -4,7 +4,6 @@
 #include <optional>
 #include <vector>
 
-#include "algorithms/survey.hpp"
 #include "tiles/tile_view.hpp"
 
 namespace tessera::detail {
@@ -20,12 +19,5 @@ std::vector<double> symmetric_scales(const TileView<T>& a);
 template <Scalar T>
 std::optional<Position> first_asymmetry(const TileView<T>& a, Symmetry symmetry,
                                         const std::vector<double>& scales, Band band = Band::lower());
-
-// The same for a whole matrix, which it first checks to be finite.
-template <Scalar T>
-std::optional<Position> find_asymmetry(const TileView<T>& a, Symmetry symmetry) {
-  require_finite(a, "the matrix");
-  return first_asymmetry(a, symmetry, symmetric_scales(a));
-}
 
 }  // namespace tessera::detail
