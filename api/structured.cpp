@@ -1,26 +1,24 @@
 // Computing with structured matrices.
 #include "tessera/structured.hpp"
 
-#include <array>
-#include <numbers>
 #include <numeric>
 
 #include "algorithms/permute.hpp"
-#include "algorithms/structured/methods.hpp"
-#include "algorithms/structured/product.hpp"
+#include "algorithms/solve/range.hpp"
+#include "algorithms/structured/balanced_product.hpp"
+#include "algorithms/structured/determinant.hpp"
 #include "algorithms/structured/schur.hpp"
-#include "algorithms/structured/whole_columns.hpp"
+#include "algorithms/structured/solution.hpp"
 #include "api/description.hpp"
 #include "api/factors.hpp"
+#include "api/structured_as_dense.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera {
 
 using detail::collective;
 using detail::Description;
-using detail::Exponents;
 using detail::Internals;
-using detail::negated;
 using detail::same;
 using detail::TileView;
 using detail::view;
@@ -50,9 +48,7 @@ TileView<T> checked_operand(const Structured<T>& a, const Matrix<T>& x, const ch
   detail::require(&graph == &view(x).graph(), "the matrices belong to different contexts");
   require_shape(view(x), a.size(), x.cols(), what);
   require_finite(view(x), what);
-  const TileView<T> result = detail::blank_matrix<T>(graph, x.rows(), x.cols(), detail::largest_tile);
-  copy(view(x), result);
-  return result;
+  return copy_of(view(x), detail::largest_tile);
 }
 
 template <Scalar T>
@@ -68,49 +64,42 @@ template <Scalar T>
 StructuredLogDet<T> log_det(const Structured<T>& a, const StructuredOptions& options) {
   const Description<T>& held = Description<T>::of(a);
   const Index n = a.size();
+  const bool dense = detail::is_dense(options.method);
   StructuredLogDet<T> det{{}, exact_by(options.method)};
   collective(a.context(), "log_det", {same(a), same(options)}, [&] {
     require_valid(options);
-    if (n > 0) det = structured_log_det(Internals::graph(a.context()), held.core(), options);
+    if (n > 0 && !dense) det = structured_log_det(Internals::graph(a.context()), held, options);
   });
-  const Index exponent =
-      held.given.row_cut * held.exponents[0] + (n - held.given.row_cut) * held.exponents[1];
-  det.log_abs += static_cast<double>(exponent) * std::numbers::ln2;
+  if (dense) return detail::log_det_as_dense(a, options);
   if (held.reversed && n / 2 % 2 == 1) det.sign = T{0} - det.sign;
+  detail::improve_log_det(a, options, det);
   return det;
 }
-template StructuredLogDet<float> log_det(const Structured<float>&, const StructuredOptions&);
-template StructuredLogDet<double> log_det(const Structured<double>&, const StructuredOptions&);
-template StructuredLogDet<std::complex<float>> log_det(const Structured<std::complex<float>>&,
-                                                       const StructuredOptions&);
-template StructuredLogDet<std::complex<double>> log_det(const Structured<std::complex<double>>&,
-                                                        const StructuredOptions&);
 
 template <Scalar T>
 StructuredSolve solve(const Structured<T>& a, Matrix<T>& b, const StructuredOptions& options) {
   const Description<T>& held = Description<T>::of(a);
+  const bool dense = detail::is_dense(options.method);
   StructuredSolve report{exact_by(options.method)};
+  std::optional<detail::ScaledSolution<T>> x;
   collective(a.context(), "solve", {same(a), same(b), same(options)}, [&] {
     require_valid(options);
-    const TileView<T> x = checked_operand(a, b, "the right-hand side");
-    if (x.rows == 0) return;
-    const Exponents rows = negated(held.row_exponents());
-    const Exponents cols = column_exponents(x, rows);
-    scale_by_powers(rows, x, cols);
-    report = structured_solve(held.core(), x, options);
-    scale_by_powers({}, x, negated(cols));
-    if (held.reversed) reverse_rows(x);
-    require_in_range(x, "the solution");
-    copy(x, view(b));
+    const TileView<T> sides = checked_operand(a, b, "the right-hand side");
+    if (sides.rows == 0 || dense) return;
+    const detail::StructuredSolution<T> found = structured_solve(held, sides, options);
+    report = found.report;
+    x = found.x;
+  });
+  if (dense) return detail::solve_as_dense(a, b, options);
+  if (!x || detail::improve_solution(a, b, options, report)) return report;
+  if (report.singular) throw Error(ErrorKind::singular, "the matrix is singular to working precision");
+  collective(a.context(), "solve", {same(b)}, [&] {
+    report.error_estimate += unscale_solution(x->rows, x->y, x->shifts);
+    if (held.reversed) reverse_rows(x->y);
+    copy(x->y, view(b));
   });
   return report;
 }
-template StructuredSolve solve(const Structured<float>&, Matrix<float>&, const StructuredOptions&);
-template StructuredSolve solve(const Structured<double>&, Matrix<double>&, const StructuredOptions&);
-template StructuredSolve solve(const Structured<std::complex<float>>&, Matrix<std::complex<float>>&,
-                               const StructuredOptions&);
-template StructuredSolve solve(const Structured<std::complex<double>>&, Matrix<std::complex<double>>&,
-                               const StructuredOptions&);
 
 template <Scalar T>
 Matrix<T> multiply(const Structured<T>& a, const Matrix<T>& x) {
@@ -120,36 +109,39 @@ Matrix<T> multiply(const Structured<T>& a, const Matrix<T>& x) {
     const TileView<T> operand = checked_operand(a, x, "the second factor");
     if (operand.is_empty()) return;
     if (held.reversed) reverse_rows(operand);
-    const Exponents cols = column_exponents(operand, {});
-    scale_by_powers({}, operand, cols);
-    const TileView<T> product = mapped(fast_product(operand.graph(), held.core()), operand);
-    scale_by_powers(held.row_exponents(), product, negated(cols));
+    const TileView<T> product = balanced_product(held, operand);
     require_in_range(product, "the product");
     copy(product, view(result));
   });
   return result;
 }
-template Matrix<float> multiply(const Structured<float>&, const Matrix<float>&);
-template Matrix<double> multiply(const Structured<double>&, const Matrix<double>&);
-template Matrix<std::complex<float>> multiply(const Structured<std::complex<float>>&,
-                                              const Matrix<std::complex<float>>&);
-template Matrix<std::complex<double>> multiply(const Structured<std::complex<double>>&,
-                                               const Matrix<std::complex<double>>&);
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
+#define TESSERA_INSTANTIATE_STRUCTURED(T)                                                     \
+  template StructuredLogDet<T> log_det(const Structured<T>&, const StructuredOptions&);       \
+  template StructuredSolve solve(const Structured<T>&, Matrix<T>&, const StructuredOptions&); \
+  template Matrix<T> multiply(const Structured<T>&, const Matrix<T>&)
+// NOLINTEND(bugprone-macro-parentheses)
+TESSERA_INSTANTIATE_STRUCTURED(float);
+TESSERA_INSTANTIATE_STRUCTURED(double);
+TESSERA_INSTANTIATE_STRUCTURED(std::complex<float>);
+TESSERA_INSTANTIATE_STRUCTURED(std::complex<double>);
 
 template <Scalar T>
 std::vector<T> schur_pivots(const Structured<T>& a) {
   const Description<T>& held = Description<T>::of(a);
+  // Only a whole rate leaves every bit as it is.
+  const detail::BalancedDisplacement<T> t = held.at(std::round(held.grading.full));
   std::vector<T> pivots;
   collective(a.context(), "schur_pivots", {same(a)}, [&] {
     if (a.size() == 0) return;
-    pivots = factor_schur(Internals::graph(a.context()), held.core(), detail::StepForm::records,
-                          detail::Wanted::determinant)
-                 .pivots;
+    const auto factors = factor_schur(Internals::graph(a.context()), *t.matrix, detail::StepForm::records,
+                                      detail::Wanted::determinant);
+    for (const detail::SchurPivot<T>& pivot : factors.pivots) {
+      const Index i = std::ssize(pivots);
+      pivots.push_back(detail::times_real_power(pivot.value, -t.rows(i) - t.cols(i)));
+    }
   });
-  for (std::size_t i = 0; const int exponent : held.row_exponents()) {
-    pivots[i] = detail::times_power_of_two(pivots[i], exponent);
-    ++i;
-  }
   if (const std::optional<Index> index = detail::first_non_finite(pivots))
     throw Error(ErrorKind::overflow, "a pivot is too large for this precision", index);
   return pivots;

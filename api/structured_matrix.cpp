@@ -162,7 +162,7 @@ TESSERA_INSTANTIATE(from_generators);
 
 template <Scalar T>
 Index Structured<T>::size() const {
-  return Description<T>::of(*this).given.n;
+  return Description<T>::of(*this).given->n;
 }
 
 template <Scalar T>
@@ -171,8 +171,8 @@ Matrix<T> Structured<T>::dense(Index tile) const {
   Matrix<T> result(context_, size(), size(), tile);
   result.fill_tiles(
       [&](Position corner, HostArray<T> values) {
-        if (!a.reversed) return detail::expand(a.given, corner, values);
-        detail::expand(a.given, {corner.row, size() - corner.col - values.cols},
+        if (!a.reversed) return detail::expand(*a.given, corner, values);
+        detail::expand(*a.given, {corner.row, size() - corner.col - values.cols},
                        HostArray<T>{&values(0, values.cols - 1), values.rows, values.cols, values.row_stride,
                                     -values.col_stride});
       },

@@ -56,6 +56,11 @@ template <Scalar T>
 struct Elimination {
   LogDet<T> determinant;
   LinearMap<T> inverse;  // if it was wanted, and the determinant is not 0
+
+  // Without pivoting:
+  double error = 0;  // of log det, from roundings that gather over the steps
+  double drift = 0;  // the relative error that the last pivots and the inverse have gathered, but not log det
+  bool one_sign = false;  // of the pivots' real parts
 };
 
 }  // namespace tessera::detail

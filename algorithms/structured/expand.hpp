@@ -1,46 +1,58 @@
 // The entries of a structured matrix, on the host.
 #pragma once
 
+#include <algorithm>
+#include <complex>
+#include <vector>
+
 #include "algorithms/structured/displacement.hpp"
 #include "tessera/matrix.hpp"
 
 namespace tessera::detail {
 
 // Entry (i, j) of G Bᵀ.
-template <Scalar T>
-T displacement_entry(const Displacement<T>& t, Index i, Index j) {
-  T sum = 0;
-  for (Index k = 0; k < t.rank; ++k) sum += t.g(k).begin()[i] * t.b(k).begin()[j];
+template <class Sum, Scalar T>
+Sum displacement_entry(const Displacement<T>& t, Index i, Index j) {
+  Sum sum = 0;
+  for (Index k = 0; k < t.rank; ++k) sum += Sum(t.g(k).begin()[i]) * Sum(t.b(k).begin()[j]);
   return sum;
 }
 
-// An entry is the sum of the displacement's entries up its diagonal. Only general generators have more than
-// one there that is not 0.
+// An entry is the sum of the displacement's entries up its diagonal. In a block Toeplitz or a Sylvester
+// matrix, only one of those is not 0.
 template <Scalar T>
-T structured_entry(const Displacement<T>& t, Index i, Index j) {
-  if (t.structure == Structure::sylvester) {
-    const Index shift = i < t.row_cut ? i : i - t.row_cut;
-    return j < shift ? T{0} : displacement_entry(t, i - shift, j - shift);
+T repeated_entry(const Displacement<T>& t, Index i, Index j) {
+  const Index shift = t.structure == Structure::sylvester ? i - (i < t.row_cut ? 0 : t.row_cut)
+                                                          : std::min(i, j) / t.stride * t.stride;
+  return j < shift ? T{0} : displacement_entry<T>(t, i - shift, j - shift);
+}
+
+// The sums may cancel, and a dense method would take their roundings for data, so they are kept wider.
+template <Scalar T>
+void expand_general(const Displacement<T>& t, Position corner, HostArray<T> values) {
+  using Part = std::conditional_t<sizeof(Real<T>) == sizeof(float), double, long double>;
+  using Wide = std::conditional_t<is_complex<T>, std::complex<Part>, Part>;
+  std::vector<Wide> diagonals(static_cast<std::size_t>(values.rows + values.cols));
+  for (Index j = 0; j < values.cols; ++j) {
+    for (Index i = 0; i < values.rows; ++i) {
+      const auto [row, col] = Position{corner.row + i, corner.col + j};
+      Wide& sum = diagonals.begin()[i - j + values.cols];
+      for (Index up = i == 0 || j == 0 ? std::min(row, col) : 0; up >= 0; --up)
+        sum += displacement_entry<Wide>(t, row - up, col - up);
+      values(i, j) = static_cast<T>(sum);
+    }
   }
-  const Index shift = std::min(i, j) / t.stride * t.stride;
-  T sum = displacement_entry(t, i - shift, j - shift);
-  if (t.structure == Structure::block_toeplitz) return sum;
-  for (Index up = shift - 1; up >= 0; --up) sum += displacement_entry(t, i - up, j - up);
-  return sum;
 }
 
 // The block at `corner`.
 template <Scalar T>
 void expand(const Displacement<T>& t, Position corner, HostArray<T> values) {
+  if (t.structure == Structure::general) return expand_general(t, corner, values);
   for (Index j = 0; j < values.cols; ++j) {
     for (Index i = 0; i < values.rows; ++i) {
-      const auto [row, col] = Position{corner.row + i, corner.col + j};
-      if (i < t.stride || j < t.stride || row == t.row_cut) {
-        values(i, j) = structured_entry(t, row, col);
-        continue;
-      }
-      values(i, j) = values(i - t.stride, j - t.stride);
-      if (t.structure == Structure::general) values(i, j) += displacement_entry(t, row, col);
+      const bool is_first = i < t.stride || j < t.stride || corner.row + i == t.row_cut;
+      values(i, j) =
+          is_first ? repeated_entry(t, corner.row + i, corner.col + j) : values(i - t.stride, j - t.stride);
     }
   }
 }

@@ -1,20 +1,107 @@
-// Chooses a method for a structured matrix, checks its result, and refines solutions.
+// The structured methods behind one face, and the search among them and the balancings.
 #pragma once
 
-#include "algorithms/structured/displacement.hpp"
+#include <exception>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "algorithms/structured/check.hpp"
+#include "algorithms/structured/grading.hpp"
+#include "tessera/error.hpp"
 #include "tessera/structured.hpp"
 #include "tiles/tile_view.hpp"
 
 namespace tessera::detail {
 
-// These wait.
-template <Scalar T>
-StructuredLogDet<T> structured_log_det(Graph& graph, const Displacement<T>& t,
-                                       const StructuredOptions& options);
+// Riding along a pivoted elimination is more accurate than the inverse's generators are, but costs O(n²) a
+// column.
+inline constexpr Index most_riding = 7;
 
-// B = T⁻¹ B, for a B whose columns' largest entries are near 1. Throws `singular`.
+// T⁻¹ B, by as many pivoted eliminations as the columns need.
 template <Scalar T>
-StructuredSolve structured_solve(const Displacement<T>& t, const TileView<T>& b,
-                                 const StructuredOptions& options);
+TileView<T> solved_by_riding(const Displacement<T>& t, const TileView<T>& b);
+
+// These wait. Without pivoting they throw `zero_pivot`.
+template <Scalar T>
+Elimination<T> eliminate_by(Method method, Graph& graph, const Displacement<T>& t);
+// With T⁻¹ B for a few columns, unless the determinant is 0.
+template <Scalar T>
+std::pair<Elimination<T>, TileView<T>> eliminate_and_solve(Method method, const Displacement<T>& t,
+                                                           Wanted wanted, const TileView<T>& b);
+
+// From the fastest to the safest.
+std::vector<Method> methods_to_try(const Machine& machine, Index n, Index rank, Method chosen);
+
+template <Scalar T>
+void require_workspace(const Graph& graph, const Displacement<T>& t, bool transforms);
+
+inline bool is_checked(const StructuredOptions& options) {
+  return options.check || options.method == Method::automatic;
+}
+
+template <Scalar T>
+double tolerance_for(const StructuredOptions& options, Index n) {
+  return options.tolerance > 0 ? options.tolerance : default_tolerance(n, machine_epsilon<T>);
+}
+
+// What an attempt with one method and one balancing came to.
+struct Verdict {
+  Method method = Method::automatic;
+  double estimate = no_bound;
+  bool singular = true;  // if the method is to be believed
+  // Where to search no further.
+  bool settles_balancing = false;
+  bool rules_out_pivoting = false;
+
+  [[nodiscard]] bool passes(double tolerance) const { return estimate <= tolerance; }
+
+  // Only pivoting, or a definite matrix, lets a method vouch that a matrix is singular.
+  [[nodiscard]] Accuracy accuracy(const StructuredOptions& options, double tolerance) const {
+    return {method, estimate, passes(tolerance) && !singular,
+            singular && (options.method == Method::automatic || method == Method::pivoted)};
+  }
+};
+
+// Calls attempt(method, balanced), which returns a Verdict and more, for each method at each rate. Returns
+// the first result within the tolerance, or else the one with the least estimate.
+template <Scalar T, class Attempt>
+auto best_attempt(const Graph& graph, const Balancings<T>& a, std::vector<double> rates,
+                  const StructuredOptions& options, const Attempt& attempt) {
+  struct Candidate {
+    double rate;
+    bool settled = false;
+    bool needs_pivoting = false;
+  };
+  rates.erase(std::unique(rates.begin(), rates.end()), rates.end());
+  std::vector<Candidate> candidates;
+  candidates.reserve(rates.size());
+  for (const double rate : rates) candidates.push_back({rate});
+
+  std::optional<decltype(attempt(Method{}, a.level))> best;
+  std::exception_ptr breakdown;
+  bool pivots = true;
+  for (const Method method : methods_to_try(graph.machine(), a.given->n, a.given->rank, options.method)) {
+    for (Candidate& candidate : candidates) {
+      if (candidate.settled || (method == Method::pivoted ? !pivots : candidate.needs_pivoting)) continue;
+      try {
+        auto next = attempt(method, a.at(candidate.rate));
+        if (next.passes(tolerance_for<T>(options, a.given->n)) && !next.singular) return next;
+        candidate.settled = next.settles_balancing;
+        pivots = pivots && !next.rules_out_pivoting;
+        if (!best || best->singular || (!next.singular && next.estimate < best->estimate))
+          best = std::move(next);
+      } catch (const Error& error) {
+        if (error.kind() != ErrorKind::zero_pivot) throw;
+        breakdown = std::current_exception();
+        // `fft` takes its first steps as `schur` does.
+        candidate.needs_pivoting = error.index() < 256;
+      }
+    }
+  }
+  if (!best || (breakdown && best->singular && options.method != Method::automatic))
+    std::rethrow_exception(breakdown);
+  return *std::move(best);
+}
 
 }  // namespace tessera::detail

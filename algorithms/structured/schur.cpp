@@ -60,7 +60,7 @@ struct SchurPanels {
   StepForm form;
   Index stride;
   Index leaf;
-  Reply<T> pivots;
+  Reply<SchurPivot<T>> pivots;
 
   [[nodiscard]] Steps<T> eliminate(Priority priority, const Tile<T>& rows, Index first) const {
     if (rows.rows > leaf) return eliminate_by_halves(priority, rows, first);
@@ -87,7 +87,7 @@ SchurResult<T> eliminate_with_border(Graph& graph, const Displacement<T>& t, Ste
   const std::vector<Index> starts = boundaries(t.n, blocking.panel, t.row_cut);
   const Index count = std::ssize(starts) - 1;
   const auto start = [&](Index k) { return starts[static_cast<std::size_t>(k)]; };
-  SchurPanels<T> panels{form, t.stride, blocking.leaf, Reply<T>(graph, t.n)};
+  SchurPanels<T> panels{form, t.stride, blocking.leaf, Reply<SchurPivot<T>>(graph, t.n, {1, 0, 0})};
   GeneratorTiles<T> generators(graph, t.n, t.rank, blocking.tile, {t.row_cut, Side::left});
   GeneratorTiles<T> border(graph, t.n, t.rank, blocking.tile, {t.row_cut, Side::right});
   generators.load(t.generators);

@@ -11,7 +11,7 @@ namespace tessera::detail {
 
 template <Scalar T>
 struct SchurResult {
-  std::vector<T> pivots;
+  std::vector<SchurPivot<T>> pivots;
   std::optional<Displacement<T>> inverse;
 };
 

@@ -10,6 +10,11 @@
 namespace tessera::detail {
 
 template <Scalar T>
+TileView<T> columns_in(const TileView<T>& a, Index first, Index count) {
+  return part(a, 0, first, a.rows, count);
+}
+
+template <Scalar T>
 Tile<T> join_columns(const TileView<T>& a, Home home = {}) {
   const Tile<T> whole = scratch_tile<T>(a.graph(), home, a.rows, a.cols);
   a.for_each_tile([&](const Tile<T>& tile, Position corner) {

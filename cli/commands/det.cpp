@@ -54,9 +54,9 @@ void structured_det(Job& job, const StructuredOptions& options) {
   const StructuredLogDet<T> det = job.timed([&] { return log_det(a, options); });
   report_determinant<T>(job.report(), det, det.singular);
   report_accuracy(job, det);
-  if (!det.within_tolerance && !det.singular) job.report().warn(doubt_about(det));
+  if (!det.within_tolerance && !det.singular) warn_of_error(job, "the determinant", options, det);
   if (!job.arguments().check) return;
-  check_by_solving<T>(job, [&](Matrix<T> b) { return solve(a, b, {det.method}).residual; });
+  check_by_solving<T>(job, [&](Matrix<T> b) { return solve(a, b, options).residual; });
 }
 
 void run_det(Job& job) {

@@ -75,11 +75,10 @@ Matrix<T> structured_solve(Job& job, Matrix<T> b, const StructuredOptions& optio
   const StructuredSolve result = job.timed([&] { return solve(a, b, options); });
   job.report().estimate("residual", result.residual);
   report_accuracy(job, result);
-  // Refinement often makes up for a poor elimination.
-  if (result.residual > std::sqrt(std::numeric_limits<Real<T>>::epsilon())) {
-    job.report().warn(
-        fmt::format("x leaves a residual of {:.1e}; {}", result.residual, remedy_for(result.method)));
-  }
+  // As with a dense matrix, the estimate alone speaks for a solution that fits and has some digits.
+  const bool fits = result.residual <= std::sqrt(std::numeric_limits<Real<T>>::epsilon());
+  if (!result.within_tolerance && (!fits || result.error_estimate >= 0.1 || options.tolerance > 0))
+    warn_of_error(job, "x", options, result);
   return b;
 }
 

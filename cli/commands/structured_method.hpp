@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -46,17 +47,25 @@ inline void report_accuracy(Job& job, const Accuracy& accuracy) {
   }
 }
 
-inline std::string_view remedy_for(Method method) {
-  return method == Method::pivoted ? "the matrix is ill-conditioned"
-                                   : "--method auto pivots where that helps";
+/// What is left to try, for a result that is not within the tolerance.
+inline std::string_view remedy_for(const Job& job, const StructuredOptions& options,
+                                   const Accuracy& accuracy) {
+  if (options.method != Method::automatic) return "--method auto also tries the other methods";
+  if (job.arguments().run.single) return "--precision double keeps more digits";
+  if (accuracy.error_estimate < options.tolerance + std::sqrt(std::numeric_limits<double>::epsilon()))
+    return "no method does better, so raise --tolerance";
+  return "the matrix is too ill-conditioned for more digits";
 }
 
-/// For a determinant that is not within the tolerance.
-inline std::string doubt_about(const Accuracy& accuracy) {
-  if (accuracy.error_estimate >= 0.5)
-    return fmt::format("the determinant has no correct digits; {}", remedy_for(accuracy.method));
-  return fmt::format("the estimated error of log |det|, {:.1e}, is above the tolerance; {}",
-                     accuracy.error_estimate, remedy_for(accuracy.method));
+/// `result` names what the estimate is of.
+inline void warn_of_error(Job& job, std::string_view result, const StructuredOptions& options,
+                          const Accuracy& accuracy) {
+  const std::string doubt =
+      accuracy.error_estimate >= 0.5
+          ? fmt::format("{} may have no correct digits", result)
+          : fmt::format("the estimated relative error of {}, {:.1e}, is above the tolerance", result,
+                        accuracy.error_estimate);
+  job.report().warn(fmt::format("{}; {}", doubt, remedy_for(job, options, accuracy)));
 }
 
 }  // namespace tessera::cli

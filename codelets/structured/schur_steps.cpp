@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 #include "codelets/panel.hpp"
 #include "codelets/structured/polynomials.hpp"
 #include "codelets/structured/schur_kernels.hpp"
+#include "codelets/structured/schur_step.hpp"
 #include "runtime/task.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -31,16 +33,25 @@ void eliminate_in_runs(Worker& worker, Index stride, Input<T> live, Block<T> rec
 }
 
 template <Scalar T>
-void require_usable_pivots(std::span<const T> pivots, Index first) {
-  const auto broken = std::ranges::find_if(pivots, [](T pivot) {
+SchurPivot<T> pivot_of(const Number<T>* record, Index rank) {
+  const Number<T>* alpha = record + schur::first_multiplier;
+  Number<T> reflection{};
+  for (Index j = 0; j + 1 < rank; ++j) reflection = schur::fused(alpha[j], alpha[rank - 1 + j], reflection);
+  return {std::bit_cast<T>(record[0]), std::bit_cast<T>(reflection), schur::pivot_column(record)};
+}
+
+template <Scalar T>
+void require_usable_pivots(std::span<const SchurPivot<T>> pivots, Index first) {
+  const auto is_unusable = [](T pivot) {
     return pivot == T{0} || !std::isfinite(std::real(pivot)) || !std::isfinite(std::imag(pivot));
-  });
+  };
+  const auto broken = std::ranges::find_if(pivots, is_unusable, &SchurPivot<T>::value);
   if (broken == pivots.end()) return;
   const Index order = first + (broken - pivots.begin()) + 1;
   throw Error(
       ErrorKind::zero_pivot,
       fmt::format("elimination without pivoting broke down, because pivot {} is {}; try the method pivoted",
-                  order, *broken == T{0} ? "zero" : "not finite"),
+                  order, broken->value == T{0} ? "zero" : "not finite"),
       order);
 }
 
@@ -99,14 +110,21 @@ Steps<T> eliminate_rows(Priority priority, const Tile<T>& top, Index stride) {
 TESSERA_INSTANTIATE(eliminate_rows);
 
 template <Scalar T>
-void report_pivots(Priority priority, const Steps<T>& records, const Reply<T>& pivots, Index first) {
+void report_pivots(Priority priority, const Steps<T>& records, const Reply<SchurPivot<T>>& pivots,
+                   Index first) {
   submit(
       {"schur pivots", priority},
-      [first](auto& worker, auto row, std::span<T> slots) {
-        download_block(worker, row, slots);
+      [first](auto& worker, auto block, std::span<SchurPivot<T>> slots) {
+        std::vector<T> values(static_cast<std::size_t>(block.rows * block.cols));
+        download_block(worker, block, std::span(values));
+        const auto* record = reinterpret_cast<const Number<T>*>(values.data());
+        for (SchurPivot<T>& slot : slots) {
+          slot = pivot_of<T>(record, block.rows / 2);
+          record += block.rows;
+        }
         require_usable_pivots<T>(slots, first);
       },
-      read(part(records.tile, 0, 0, 1, records.count)), pivots.slots(first, records.count));
+      read(records.tile), pivots.slots(first, records.count));
 }
 TESSERA_INSTANTIATE(report_pivots);
 

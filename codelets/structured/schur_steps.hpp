@@ -36,6 +36,15 @@ struct RowsWithHalo {
   Window beyond_cut{};  // the part of the halo that counts as zeros
 };
 
+// What the host learns of a step. The pivot g · h is a sum with a term for each column of the generators.
+template <Scalar T>
+struct SchurPivot {
+  T value;
+  T reflection;  // the share of all terms but the pivot column's: for r = 2, two reflection coefficients'
+                 // product
+  int column;
+};
+
 // From column-major values that outlast the task.
 template <Scalar T>
 void load_rows(Priority priority, HostArray<const T> values, const Tile<T>& rows);
@@ -46,7 +55,8 @@ Steps<T> eliminate_rows(Priority priority, const Tile<T>& top, Index stride);
 
 // Into the slots from `first` on. Fails with `zero_pivot` at a breakdown.
 template <Scalar T>
-void report_pivots(Priority priority, const Steps<T>& records, const Reply<T>& pivots, Index first);
+void report_pivots(Priority priority, const Steps<T>& records, const Reply<SchurPivot<T>>& pivots,
+                   Index first);
 
 // `after` becomes what the steps make of the last rows of `before`.
 template <Scalar T>

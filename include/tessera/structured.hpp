@@ -69,20 +69,25 @@ template <Scalar T>
                                             HostArray<const T> b);
 
 struct StructuredOptions {
+  /// `automatic` tries the structured methods from the fastest, and then the dense matrix if it is small
+  /// enough. A dense method expands the matrix at once.
   Method method = Method::automatic;
-  /// The error estimate at which `automatic` accepts a method. 0 takes a default that grows with n.
+  /// The error estimate at which `automatic` accepts a result. 0 takes a default that grows with n.
   double tolerance = 0;
-  /// Without the check there is no error estimate. `automatic` always checks.
+  /// Without the check, `schur`, `fft` and `pivoted` give no error estimate.
   bool check = true;
 };
 
 /// How a result was found, and how far to trust it.
 struct Accuracy {
   Method method = Method::automatic;  ///< The one that gave the result.
-  /// Of log det, which is the relative error of det. It is an indicator, not a bound; NaN without the check.
+  /// What the relative error is below: of det, or ‖x − exact‖∞ / ‖x‖∞ for every column of a solution. It
+  /// comes from random probes, with a margin. It is infinite where they find no digit, and NaN without the
+  /// check.
   double error_estimate = 0;
+  /// Without the check, a solve is judged by its residual alone, and a determinant is not judged.
   bool within_tolerance = true;
-  /// Pivoting too left no correct digit: the matrix is singular, or too nearly so for this precision.
+  /// No method left a correct digit: the matrix is singular, or too nearly so for this precision.
   bool singular = false;
 };
 
@@ -90,13 +95,14 @@ template <Scalar T>
 struct StructuredLogDet : LogDet<T>, Accuracy {};
 
 struct StructuredSolve : Accuracy {
-  double residual = 0;  ///< The largest ‖b − A x‖₂ / ‖b‖₂ of any column, after refinement.
+  double residual = 0;  ///< The largest ‖b − A x‖₂ / ‖b‖₂ of any column, once the rows are balanced.
 };
 
 template <Scalar T>
 [[nodiscard]] StructuredLogDet<T> log_det(const Structured<T>& a, const StructuredOptions& options = {});
 
-/// B = A⁻¹ B, refined while that helps. Throws `singular` where `log_det` would report it.
+/// B = A⁻¹ B, refined while that helps. Throws `singular`, or `overflow` for a solution out of the
+/// precision's range, and then leaves B as it was.
 template <Scalar T>
 StructuredSolve solve(const Structured<T>& a, Matrix<T>& b, const StructuredOptions& options = {});
 

@@ -657,6 +657,8 @@ tessera_status tessera_structured_inquire(const tessera_structured* a, tessera_m
 /// All n² entries. A tile of 0 takes the context's.
 tessera_status tessera_structured_dense(const tessera_structured* a, int64_t tile, tessera_matrix** dense);
 
+/// The automatic method turns to the dense matrix where the structured ones fall short and it is small
+/// enough.
 typedef struct tessera_structured_options {
   tessera_method method;
   bool skip_check;   ///< Then there is no error estimate. The automatic method always checks.
@@ -668,9 +670,10 @@ typedef struct tessera_structured_options {
 typedef struct tessera_accuracy {
   tessera_method method;
   bool within_tolerance;
-  bool singular;          ///< Pivoting too left no correct digit.
-  double error_estimate;  ///< Of log det. It is an indicator, not a bound; NaN without the check.
-  double residual;        ///< Of a solve: the largest ‖b − A x‖₂ / ‖b‖₂ of any column.
+  bool singular;  ///< No method left a correct digit.
+  double
+      error_estimate;  ///< What the relative error of det, or of a solution, is below. NaN without the check.
+  double residual;     ///< Of a solve: the largest ‖b − A x‖₂ / ‖b‖₂ of any column, with balanced rows.
   int64_t reserved[8];
 } tessera_accuracy;
 

@@ -42,6 +42,28 @@ TEST_F(Command, StructuredDeterminantsSayWhenTheyAreInDoubt) {
   EXPECT_EQ(run({"det", "--generate", "tridiagonal-ones:50"}).json("singular"), "true");
 }
 
+TEST_F(Command, StructuredWarningsGiveAdviceThatCanBeFollowed) {
+  const std::string nearly_constant = file("1 0.99999 0.99999 0.99999 0.99999\n");
+  const std::string b = file("1 2 3 4 5\n");
+  for (const Words& task : {Words{"det"}, Words{"solve", "--rhs", b}}) {
+    const auto warning_with = [&](const Words& options) {
+      Words words = task;
+      words.insert(words.end(), {"--toeplitz", nearly_constant});
+      words.insert(words.end(), options.begin(), options.end());
+      return run(words).json("warnings/0");
+    };
+    EXPECT_EQ(warning_with({}), "missing");
+    for (const auto& [options, advice] :
+         {std::pair{Words{"--precision", "single"}, "--precision double"},
+          {{"--tolerance", "1e-30"}, "raise --tolerance"},
+          {{"--tolerance", "1e-30", "--method", "pivoted"}, "--method auto"}}) {
+      const std::string warning = warning_with(options);
+      EXPECT_NE(warning.find(advice), std::string::npos) << warning;
+      EXPECT_EQ(warning.find("--method auto") != std::string::npos, options.back() == "pivoted") << warning;
+    }
+  }
+}
+
 TEST_F(Command, RefusesBadStructuredInput) {
   const std::string pair = file("1,2\n");
   expect_failure({"det", "--generate", "random:4", "--method", "fft"}, 2, "invalid_argument", "structured");

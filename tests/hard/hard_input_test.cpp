@@ -172,9 +172,10 @@ TEST_F(HardInput, EntriesFarApart) {
   expect(det_by(structured_methods), polynomials, {determinant(1, 0)});
   expect_ones_from(solve_by(structured_methods), polynomials, 4);
   expect({"det"}, polynomials.with("--precision single"), {refused("single precision")});
-  // The other structures have one scale for all rows.
-  for (const Input& form : {as_one_block(apart), as_generators(apart)})
-    expect(det_by(pivoting_methods), form, {json_is("singular", "true")});
+  expect(det_by(structured_methods), as_one_block(apart), {determinant(1, 0)});
+  expect_ones_from(solve_by(structured_methods), as_one_block(apart), 4);
+  // The generators hold 1e-200 − 1e200, and so have lost the small entries.
+  expect(det_by(pivoting_methods), as_generators(apart), {json_is("singular", "true")});
 }
 
 TEST_F(HardInput, TheEndsOfTheRange) {

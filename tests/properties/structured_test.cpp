@@ -127,7 +127,6 @@ TEST(Property, EveryStructuredMethodServesADominantDiagonal) {
   });
 }
 
-// The estimate is an indicator, not a bound.
 TEST(Property, AnyStructuredDeterminantIsAsGoodAsItsEstimateOrCalledSingular) {
   for_all([]<Scalar T>(const Case& c) {
     const Definition given = define(c, 0);
@@ -142,7 +141,7 @@ TEST(Property, AnyStructuredDeterminantIsAsGoodAsItsEstimateOrCalledSingular) {
     const double error =
         std::abs(det.log_abs - expected.log_abs) + std::abs(Dense::Value(det.sign) - expected.sign);
     const double of_lapack = epsilon<double> * (condition_of(given.expanded) + std::abs(expected.log_abs));
-    EXPECT_LE(error, 100 * (det.error_estimate + epsilon<T> + of_lapack)) << "by " << name(det.method);
+    EXPECT_LE(error, det.error_estimate + 100 * of_lapack) << "by " << name(det.method);
     if (is_well_posed<T>(given.expanded)) expect_structured_solution(c, a, given.expanded, method);
   });
 }

@@ -5,161 +5,186 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <optional>
 #include <random>
 
 #include "tessera/structured.hpp"
+#include "tests/structured/families.hpp"
 #include "tests/support/contexts.hpp"
-#include "tests/support/dense.hpp"
 
 namespace tessera::test {
 namespace {
 
-using std::numbers::pi;
+template <class T>
+class EstimateOf : public testing::Test {};
+TYPED_TEST_SUITE(EstimateOf, Scalars);
 
-// The reference's own error is 2000 times smaller than that of dense elimination in double precision.
-using Wide = long double;
+Context with_default_tiles() { return Context(MPI_COMM_WORLD, {.device = device()}); }
 
-struct Diagonals {
-  std::vector<double> column;
-  std::vector<double> row;
-};
-
-// Of the leading minor of order n, by elimination with partial pivoting.
-Wide reference_det(const Diagonals& t, Index n) {
-  std::vector<Wide> entries;
-  std::vector<Wide*> rows;
-  entries.reserve(n * n);
-  for (Index i = 0; i < n; ++i) {
-    rows.push_back(entries.data() + i * n);
-    for (Index j = 0; j < n; ++j) entries.push_back(i >= j ? t.column[i - j] : t.row[j - i]);
-  }
-  Wide det = 1;
-  for (Index k = 0; k < n; ++k) {
-    const auto best = std::ranges::max_element(rows.begin() + k, rows.end(), {},
-                                               [=](const Wide* row) { return std::abs(row[k]); });
-    if (*best != rows[k]) det = -det;
-    std::swap(*best, rows[k]);
-    const Wide* pivot = rows[k];
-    det *= pivot[k];
-    for (Wide* row : std::span(rows).subspan(k + 1)) {
-      const Wide multiplier = row[k] / pivot[k];
-      for (Index j = k + 1; j < n; ++j) row[j] -= multiplier * pivot[j];
-    }
-  }
-  return det;
+// Several ranks share few cores, and draw fewer.
+template <Scalar T>
+unsigned seeds() {
+  const unsigned rounds = std::same_as<T, double> ? 24 : 6;
+  return Families<T>::count * (context().ranks() == 1 ? rounds : 1);
 }
 
-class Families {
- public:
-  explicit Families(unsigned seed) : bits_(seed), n_(static_cast<Index>(between(64, 192))) {}
+// The exact log det of a drawn matrix, and the solutions for right-hand sides in the units of its rows.
+template <Scalar T>
+struct Reference {
+  Dense b;
+  Dense x;
+  WideComplex log_det;
 
-  Diagonals gaussian() { return decaying_like(0); }
-  Diagonals decaying() { return decaying_like(between(0.3, 2)); }
-
-  Diagonals tiny_diagonal() {
-    Diagonals t = gaussian();
-    t.column[0] = t.row[0] = std::pow(10, -between(1, 14));
-    return t;
-  }
-
-  // A minor is linear in its corner entry, which is moved close to the root.
-  Diagonals nearly_singular_minor() {
-    Diagonals t = gaussian();
-    const auto k = static_cast<Index>(between(2, 60));
-    t.column[k] = 0;
-    const Wide at_zero = reference_det(t, k + 1);
-    t.column[k] = 1;
-    const Wide slope = reference_det(t, k + 1) - at_zero;
-    t.column[k] = static_cast<double>(-at_zero / slope) + std::pow(10, -between(2, 14));
-    return t;
-  }
-
-  Diagonals prolate() {
-    const double band = between(0.2, 0.8);
-    Diagonals t{{band + std::pow(10, -between(1, 13))}, {}};
-    for (int k = 1; k < n_; ++k) t.column.push_back(std::sin(pi * band * k) / (pi * k));
-    t.row = t.column;
-    return t;
-  }
-
-  Diagonals fisher_hartwig() {
-    const double a = between(-0.4, 2);
-    const double b = between(-1.5, 1.5);
-    Diagonals t{{1}, {1}};
-    for (int k = 0; k + 1 < n_; ++k) {
-      t.column.push_back(t.column.back() * (k - a - b) / (k + 1 + a - b));
-      t.row.push_back(t.row.back() * (k - a + b) / (k + 1 + a + b));
+  Reference(typename Families<T>::Drawn a, Index cols) : b(random<T>(a.matrix.size(), cols)), x(b) {
+    using Value = typename Families<T>::Value;
+    const Index n = b.rows();
+    for (Index i = 0; i < n; ++i) {
+      for (Index j = 0; j < cols; ++j) {
+        b(i, j) *= std::exp2(std::round(static_cast<double>(a.rows[i])));
+        a.core[i].push_back(Value(Dense::as<T>(b(i, j))) * std::exp2(-a.rows[i]));
+      }
     }
-    return t;
-  }
-
- private:
-  double between(double low, double high) { return std::uniform_real_distribution(low, high)(bits_); }
-
-  Diagonals decaying_like(double power) {
-    std::normal_distribution<double> normal;
-    Diagonals t;
-    for (Index k = 0; k < n_; ++k) {
-      t.column.push_back(normal(bits_) / std::pow(k + 1, power));
-      t.row.push_back(normal(bits_) / std::pow(k + 1, power));
+    log_det = eliminate_wide(a.core);
+    for (Index i = 0; i < n; ++i) {
+      log_det += (a.rows[i] + a.cols[i]) * std::numbers::ln2_v<Wide>;
+      for (Index j = 0; j < cols; ++j)
+        x(i, j) = Dense::Value(WideComplex(a.core[i][n + j]) * std::exp2(-a.cols[i]));
     }
-    t.row[0] = t.column[0];
-    return t;
   }
 
-  std::mt19937_64 bits_;
-  Index n_;
+  [[nodiscard]] double error_of(const Dense& found) const {
+    double largest = 0;
+    for (Index j = 0; j < x.cols(); ++j) {
+      const auto size = [&](const Dense& a) {
+        return norm(Norm::max, Dense(a.rows(), 1, [&](Index i, Index) { return a(i, j); }));
+      };
+      largest = std::max(largest, size(found - x) / size(found));
+    }
+    return largest;
+  }
 };
 
-TEST(Estimate, IsNeverFarBelowTheErrorAndRarelyWarnsOfAGoodResult) {
-  constexpr std::array families{
-      &Families::gaussian, &Families::tiny_diagonal,  &Families::nearly_singular_minor,
-      &Families::prolate,  &Families::fisher_hartwig, &Families::decaying};
-  const Context default_tiles(MPI_COMM_WORLD, {.device = device()});
+// What a call returns, unless it fails in this way.
+template <class Call>
+auto unless(ErrorKind kind, const Call& call) -> std::optional<decltype(call())> {
+  try {
+    return call();
+  } catch (const Error& error) {
+    if (error.kind() != kind) throw;
+    return std::nullopt;
+  }
+}
+
+TYPED_TEST(EstimateOf, ADeterminantIsAboveItsErrorAndRarelyWarnsOfAGoodResult) {
+  using T = TypeParam;
+  const Context on = with_default_tiles();
+  const double tolerance = std::sqrt(epsilon<T>);
   int good = 0;
   int good_but_warned = 0;
   int bad = 0;
   double worst_ratio = 0;
-  for (unsigned seed = 0; seed < 360; ++seed) {
-    Families source(seed);
-    const Diagonals t = (source.*families[seed % families.size()])();
-    const Index n = std::ssize(t.column);
-    const StructuredLogDet<double> det = log_det(toeplitz<double>(default_tiles, t.column, t.row));
-    const Wide ratio = det.sign * std::exp(Wide{det.log_abs}) / reference_det(t, n);
-    const auto error = static_cast<double>(std::abs(std::log(std::complex(ratio))));
-
-    const double promised = std::max(det.error_estimate, static_cast<double>(n) * epsilon<double>);
-    EXPECT_LE(error, 100 * promised) << "seed " << seed << ", by " << name(det.method);
-    worst_ratio = std::max(worst_ratio, error / promised);
-    const bool warned = !det.within_tolerance || det.singular;
-    if (error <= 1e-9) ++good;
-    if (error <= 1e-9 && warned) ++good_but_warned;
-    if (error > 1e-6) ++bad;
-    EXPECT_TRUE(warned || error <= 1e-6) << "seed " << seed;
+  for (unsigned seed = 0; seed < seeds<T>(); ++seed) {
+    Families<T> source(on, seed);
+    SCOPED_TRACE(source.name() + ", seed " + std::to_string(seed));
+    const auto drawn = source.draw();
+    const WideComplex exact = Reference<T>(drawn, 0).log_det;
+    const StructuredLogDet<T> chosen = log_det(drawn.matrix);
+    for (const Method method : {Method::automatic, Method::schur, Method::fft, Method::pivoted}) {
+      const auto det = method == Method::automatic
+                           ? chosen
+                           : unless(ErrorKind::zero_pivot, [&] { return log_det(drawn.matrix, {method}); });
+      if (!det || std::isinf(det->error_estimate)) continue;
+      const double error = error_of_log<T>(*det, exact);
+      EXPECT_LE(error, det->error_estimate) << name(method) << ", by " << name(det->method);
+      worst_ratio = std::max(worst_ratio, error / det->error_estimate);
+      EXPECT_TRUE(chosen.within_tolerance || chosen.error_estimate <= 10 * det->error_estimate)
+          << name(method);
+    }
+    const double error = error_of_log<T>(chosen, exact);
+    if (error <= tolerance / 100) ++good;
+    if (error <= tolerance / 100 && !chosen.within_tolerance) ++good_but_warned;
+    if (error > tolerance) ++bad;
+    EXPECT_TRUE(error <= tolerance || !chosen.within_tolerance);
   }
-  EXPECT_LT(20 * good_but_warned, good);
-  EXPECT_GT(bad, 10) << "the families no longer test the warning";
-  RecordProperty("good", good);
-  RecordProperty("good_but_warned", good_but_warned);
-  RecordProperty("bad", bad);
-  RecordProperty("largest_error_over_estimate", std::to_string(worst_ratio));
+  // In single precision the estimate's margin takes up much of the room below the tolerance.
+  const int rarity = std::same_as<Real<T>, double> ? 20 : 4;
+  if (on.ranks() == 1) EXPECT_LT(rarity * good_but_warned, good);
+  if (on.ranks() == 1) EXPECT_GT(bad, 2) << "the families no longer test the warning";
+  this->RecordProperty("good", good);
+  this->RecordProperty("good_but_warned", good_but_warned);
+  this->RecordProperty("bad", bad);
+  this->RecordProperty("largest_error_over_estimate", std::to_string(worst_ratio));
+}
+
+TYPED_TEST(EstimateOf, ASolutionIsAboveItsError) {
+  using T = TypeParam;
+  const Context on = with_default_tiles();
+  unsigned within_tolerance = 0;
+  double worst_ratio = 0;
+  for (unsigned seed = 0; seed < seeds<T>(); ++seed) {
+    Families<T> source(on, seed);
+    SCOPED_TRACE(source.name() + ", seed " + std::to_string(seed));
+    const auto drawn = source.draw();
+    const Reference<T> exact(drawn, seed % 4 == 0 ? 9 : 1);
+    for (const Method method : {Method::automatic, Method::pivoted}) {
+      Matrix<T> x = exact.b.template on<T>(on);
+      const auto report = unless(ErrorKind::singular, [&] { return solve(drawn.matrix, x, {method}); });
+      if (!report) continue;
+      const double error = exact.error_of(x);
+      EXPECT_LE(error, report->error_estimate) << name(method) << ", by " << name(report->method);
+      worst_ratio = std::max(worst_ratio, error / report->error_estimate);
+      if (method == Method::automatic && report->within_tolerance) ++within_tolerance;
+    }
+  }
+  EXPECT_GT(2 * within_tolerance, seeds<T>());
+  this->RecordProperty("largest_error_over_estimate", std::to_string(worst_ratio));
+}
+
+// Long enough for roundings to gather, for several leaves of `fft`, and for a check with few probes.
+TEST(Estimate, IsAboveTheErrorOfLongDefiniteMatrices) {
+  using std::numbers::pi;
+  const Context on = with_default_tiles();
+  std::mt19937_64 bits(2);
+  const auto between = [&](double low, double high) {
+    return std::uniform_real_distribution(low, high)(bits);
+  };
+  for (int trial = 0; trial < (on.ranks() == 1 ? 20 : 4); ++trial) {
+    std::vector<double> column(static_cast<std::size_t>(between(2100, 3500)));
+    const double shape = between(0.1, 0.9);
+    const double tiny = between(5e-9, 5e-8);
+    for (double k = 0; double& entry : column) {
+      const std::array entries{k == 0 ? shape : std::sin(pi * shape * k) / (pi * k),
+                               std::exp(-k * k * shape / 100), tiny + std::pow(shape, k), k == 0 ? 1 : tiny};
+      entry = entries[trial % 4];
+      ++k;
+    }
+    column[0] += std::pow(10, -between(0, 8));
+    if (trial % 4 == 3) column[static_cast<std::size_t>(2000 * shape)] = 0.4;
+    const Wide exact = definite_log_det(column);
+    for (const Method method : {Method::schur, Method::fft, Method::pivoted}) {
+      const auto det = log_det(toeplitz<double>(on, column), {method});
+      EXPECT_LE(error_of_log<double>(det, exact), det.error_estimate) << trial << ", " << name(method);
+      EXPECT_LT(det.error_estimate, 1e-2) << trial << ", " << name(method);
+    }
+  }
 }
 
 // One null vector leaves only 1 / √n of the probe in its residual.
 TEST(Estimate, NoticesASingleNullVectorOfALargeMatrix) {
-  const Context default_tiles(MPI_COMM_WORLD, {.device = device()});
+  const Context default_tiles = with_default_tiles();
   for (const Index n : {2000, 4097}) {
     std::vector<double> column(n);
     column[0] = column[1] = 1;
-    EXPECT_TRUE(log_det(toeplitz<double>(default_tiles, column)).singular) << n;
+    for (const Method method : {Method::automatic, Method::pivoted})
+      EXPECT_TRUE(log_det(toeplitz<double>(default_tiles, column), {method}).singular) << n;
   }
 }
 
 // Among so many, some null vectors are nearly at right angles to the probe.
 TEST(Estimate, CallsEverySylvesterMatrixWithACommonRootSingular) {
-  const Context default_tiles(MPI_COMM_WORLD, {.device = device()});
+  const Context default_tiles = with_default_tiles();
   std::mt19937_64 bits(1);
-  for (int trial = 0; trial < 600; ++trial) {
+  for (int trial = 0; trial < 600 / (default_tiles.ranks() == 1 ? 1 : 20); ++trial) {
     const double root = trial % 3 - 1;
     const auto with_the_root = [&] {
       std::vector<double> coefficients(12);
@@ -171,18 +196,20 @@ TEST(Estimate, CallsEverySylvesterMatrixWithACommonRootSingular) {
       return coefficients;
     };
     const std::vector<double> f = with_the_root();
-    EXPECT_TRUE(log_det(sylvester<double>(default_tiles, f, with_the_root())).singular) << "trial " << trial;
+    const Structured<double> a = sylvester<double>(default_tiles, f, with_the_root());
+    for (const Method method : {Method::automatic, Method::pivoted})
+      EXPECT_TRUE(log_det(a, {method}).singular) << "trial " << trial << ", " << name(method);
   }
 }
 
 TEST(Estimate, CoversTheDriftOfALongEliminationWithoutPivoting) {
-  const Context default_tiles(MPI_COMM_WORLD, {.device = device()});
+  const Context default_tiles = with_default_tiles();
   std::vector<float> column(30000);
   for (int k = 0; k < 100; ++k) column[k] = std::ldexp(1.0F, -k);
   const double exact = static_cast<double>(column.size() - 1) * std::log(0.75);
   for (const Method method : {Method::schur, Method::fft}) {
     const auto det = log_det(toeplitz<float>(default_tiles, column), {.method = method});
-    EXPECT_LT(std::abs(det.log_abs - exact), 10 * det.error_estimate) << name(method);
+    EXPECT_LT(std::abs(det.log_abs - exact), det.error_estimate) << name(method);
   }
 }
 

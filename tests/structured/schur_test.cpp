@@ -35,7 +35,7 @@ template <Scalar T>
 std::vector<T> untiled_pivots(const Structured<T>& a) {
   namespace schur = detail::schur;
   using N = detail::Number<T>;
-  detail::Displacement<T> t = detail::Description<T>::of(a).given;
+  detail::Displacement<T> t = *detail::Description<T>::of(a).given;
   const auto rank = static_cast<int>(t.rank);
   N* const entries = reinterpret_cast<N*>(t.generators.data());
   std::vector<T> pivots;

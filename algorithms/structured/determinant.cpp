@@ -1,0 +1,192 @@
+#include "algorithms/structured/determinant.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <numbers>
+#include <random>
+
+#include "algorithms/copy.hpp"
+#include "algorithms/structured/methods.hpp"
+#include "algorithms/structured/product.hpp"
+#include "algorithms/structured/whole_columns.hpp"
+#include "tiles/instantiate.hpp"
+
+namespace tessera::detail {
+namespace {
+
+template <Scalar T>
+struct DeterminantAttempt : Verdict {
+  LogDet<T> determinant;
+};
+
+// No method's estimate is below this.
+template <Scalar T>
+double least_error(Index n) {
+  return 4 * static_cast<double>(n) * machine_epsilon<T>;
+}
+
+// That of the matrix as it was given, and the error that no probe shows.
+template <Scalar T>
+std::pair<LogDet<T>, double> unbalanced(const Elimination<T>& elimination, const BalancedDisplacement<T>& a) {
+  const Index n = a.matrix->n;
+  const auto [sign, log_abs] = elimination.determinant;
+  const long double of_scaling = (a.rows.sum(n) + a.cols.sum(n)) * std::numbers::ln2_v<long double>;
+  const auto result = static_cast<double>(log_abs - of_scaling);
+  return {{sign, result},
+          elimination.error + least_error<T>(n) +
+              machine_epsilon<double> * (2 * std::abs(log_abs) + std::abs(result))};
+}
+
+// T is Hermitian if G Bᵀ is, and then uᴴ G Bᵀ u is real for every u.
+template <Scalar T>
+bool is_hermitian(const Displacement<T>& t) {
+  using Value = std::complex<double>;
+  if (t.structure == Structure::sylvester) return false;
+  std::minstd_rand bits;  // NOLINT(cert-*): every rank must draw the same
+  std::uniform_real_distribution uniform(-1.0, 1.0);
+  std::vector<Value> u(static_cast<std::size_t>(t.n));
+  for (Value& entry : u) entry = {uniform(bits), uniform(bits)};
+  Value form = 0;
+  double size = 0;
+  for (Index j = 0; j < t.rank; ++j) {
+    Value left = 0;
+    Value right = 0;
+    for (std::size_t i = 0; i < u.size(); ++i) {
+      left += std::conj(u[i]) * Value(t.g(j)[i]);
+      right += u[i] * Value(t.b(j)[i]);
+    }
+    form += left * right;
+    size += std::abs(left * right);
+  }
+  return std::abs(form.imag()) <=
+         (100 * machine_epsilon<T> + static_cast<double>(t.n) * machine_epsilon<double>)*size;
+}
+
+// R's mean eigenvalue adds n times to the trace. The pivots' drift does not, since only the inverse has it;
+// it makes R a multiple of the identity. The roundings of a balancing repeat along the diagonals, and R does
+// not have them.
+template <Scalar T>
+double visible_error(const Residual<T>& residual, const TileView<T>& probes,
+                     const Elimination<T>& elimination, bool is_exact) {
+  if (!std::isfinite(residual.overall)) return no_bound;
+  const double mean = mean_eigenvalue(residual, probes);
+  const auto without = [&](double part) {
+    return std::sqrt((residual.overall - part) * (residual.overall + part));
+  };
+  const double drift =
+      mean > 0 ? std::clamp(mean - std::pow(4 * without(mean), 2) / mean, 0.0, 2 * elimination.drift) : 0;
+  const double rest = without(drift);
+  const double uniform = 3 * (mean - drift) + (is_exact ? 0 : rest);
+  return norm_bound(rest, probes.rows, probes.cols) + static_cast<double>(probes.rows) * uniform;
+}
+
+// More probes need less of a margin. At first a large matrix gets few, since their transforms take time; with
+// pivoting it gets two, since any further ones take a second elimination.
+Index first_probes(Method method, Index n) {
+  if (n <= 2048) return 4;
+  return method == Method::pivoted ? 2 : 1;
+}
+
+template <Scalar T>
+DeterminantAttempt<T> attempt_determinant(Graph& graph, Method method, const BalancedDisplacement<T>& a,
+                                          double tolerance) {
+  const Displacement<T>& t = *a.matrix;
+  const TileView<T> probes = blank_matrix<T>(graph, t.n, first_probes(method, t.n), largest_tile);
+  fill_probes(probes);
+  const auto [elimination, solutions] = eliminate_and_solve(method, t, Wanted::determinant, probes);
+  const auto [determinant, hidden] = unbalanced(elimination, a);
+  DeterminantAttempt<T> result{{method}, determinant};
+  if (determinant.sign == T{0}) return result;
+
+  const LinearMap<T> product = fast_product(graph, t);
+  const Residual<T> first = residual_of(product, solutions, probes);
+  double visible = visible_error(first, probes, elimination, a.is_exact());
+  result.singular = has_no_digits(first.overall);
+  if (!result.singular && (visible + hidden > tolerance || has_no_digits(visible))) {
+    const TileView<T> second = further_probes(first, most_riding);
+    const TileView<T> x =
+        method == Method::pivoted ? solved_by_riding(t, second) : mapped(elimination.inverse, second);
+    const auto residual_in = [&](Index start, Index count) {
+      return residual_of(product, columns_in(x, start, count), columns_in(second, start, count));
+    };
+    result.singular = has_no_digits(residual_in(most_riding, 1).relative);
+    visible = visible_error(residual_in(0, most_riding), columns_in(second, 0, most_riding), elimination,
+                            a.is_exact());
+    // Where refinement gains little, the residual is that of rounding the solution, and no method leaves
+    // less.
+    add(1, columns_in(solutions, 0, 1), 1, columns_in(x, most_riding, 1));
+    const Residual<T> refined = residual_of(product, columns_in(x, most_riding, 1), columns_in(probes, 0, 1));
+    result.settles_balancing = !result.singular && hidden < visible && 4 * refined.norms[0] > first.norms[0];
+  }
+  if (!result.singular) result.estimate = visible + hidden;
+  if (graph.assumes_typical_values()) result.estimate = 0;
+  if (result.estimate <= 2 * least_error<T>(t.n)) result.settles_balancing = true;
+  result.rules_out_pivoting = !result.passes(tolerance) && elimination.one_sign && is_hermitian(t);
+  return result;
+}
+
+template <Scalar T>
+double distance(LogDet<T> a, LogDet<T> b) {
+  using Value = std::complex<double>;
+  return std::hypot(a.log_abs - b.log_abs, std::arg(Value(a.sign) * std::conj(Value(b.sign))));
+}
+
+// The probes judge by norms, so they doubt a matrix that no balancing makes well conditioned. But the Schur
+// algorithm does not depend on the scaling. If runs that round differently agree, their result is right.
+template <Scalar T>
+DeterminantAttempt<T> attempt_by_repeating(Graph& graph, const Balancings<T>& a) {
+  constexpr double margin = 100;
+  const double slight_rate = static_cast<double>(a.given->stride) / static_cast<double>(a.given->n);
+  DeterminantAttempt<T> result{{Method::schur, 0, false}, {}};
+  for (const int run : {0, 1, 2}) {
+    const BalancedDisplacement<T> rounded =
+        balance_at(a.given, a.grading.full + 0.37 * run * slight_rate, 0.29 * run);
+    try {
+      const auto [determinant, hidden] =
+          unbalanced(eliminate_by(Method::schur, graph, *rounded.matrix), rounded);
+      if (run == 0) result.determinant = determinant;
+      result.estimate =
+          std::max(result.estimate, hidden + margin * distance(determinant, result.determinant));
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::zero_pivot) throw;
+      return {};
+    }
+    if (has_no_digits(result.estimate)) return {};
+  }
+  return result;
+}
+
+}  // namespace
+
+template <Scalar T>
+StructuredLogDet<T> structured_log_det(Graph& graph, const Balancings<T>& a,
+                                       const StructuredOptions& options) {
+  require_workspace(graph, *a.given, is_checked(options) || options.method == Method::fft);
+  if (!is_checked(options)) {
+    // `schur` needs the rate only to stay in range, and a whole one keeps a singular minor singular.
+    const BalancedDisplacement<T> t =
+        a.at(options.method == Method::schur ? std::round(a.grading.full) : a.grading.full);
+    const LogDet<T> det = unbalanced(eliminate_by(options.method, graph, *t.matrix), t).first;
+    return {det, {options.method, no_estimate, det.sign != T{0}, det.sign == T{0}}};
+  }
+
+  const double tolerance = tolerance_for<T>(options, a.given->n);
+  DeterminantAttempt<T> best = best_attempt(graph, a, {a.grading.full, 0}, options,
+                                            [&](Method method, const BalancedDisplacement<T>& t) {
+                                              return attempt_determinant(graph, method, t, tolerance);
+                                            });
+  // No scaling helps a definite matrix much, so the probes judge it fairly while they leave it digits.
+  const bool judged_fairly = best.rules_out_pivoting && !has_no_digits(best.estimate);
+  const bool may_improve = !judged_fairly && best.estimate > 2 * least_error<T>(a.given->n);
+  if (options.method == Method::automatic && !best.passes(tolerance) && may_improve) {
+    const DeterminantAttempt<T> repeated = attempt_by_repeating(graph, a);
+    const bool contradicted =
+        !has_no_digits(best.estimate) && distance(repeated.determinant, best.determinant) > best.estimate;
+    if (repeated.estimate < best.estimate && !contradicted) best = repeated;
+  }
+  return {best.determinant, best.accuracy(options, tolerance)};
+}
+TESSERA_INSTANTIATE(structured_log_det);
+
+}  // namespace tessera::detail

@@ -1,0 +1,24 @@
+// Structured matrices on the dense path: by a dense method's name, or where the structured methods fall
+// short.
+#pragma once
+
+#include "tessera/structured.hpp"
+
+namespace tessera::detail {
+
+bool is_dense(Method method);
+
+// These replace a structured method's result with the dense one, if that is better and within reach.
+template <Scalar T>
+void improve_log_det(const Structured<T>& a, const StructuredOptions& options, StructuredLogDet<T>& det);
+// Returns whether it has solved for B.
+template <Scalar T>
+bool improve_solution(const Structured<T>& a, Matrix<T>& b, const StructuredOptions& options,
+                      StructuredSolve& report);
+
+template <Scalar T>
+StructuredLogDet<T> log_det_as_dense(const Structured<T>& a, const StructuredOptions& options);
+template <Scalar T>
+StructuredSolve solve_as_dense(const Structured<T>& a, Matrix<T>& b, const StructuredOptions& options);
+
+}  // namespace tessera::detail
