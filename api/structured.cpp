@@ -65,15 +65,14 @@ StructuredLogDet<T> log_det(const Structured<T>& a, const StructuredOptions& opt
   const Description<T>& held = Description<T>::of(a);
   const Index n = a.size();
   const bool dense = detail::is_dense(options.method);
-  StructuredLogDet<T> det{{}, exact_by(options.method)};
+  detail::FoundDeterminant<T> det{{{}, exact_by(options.method)}};
   collective(a.context(), "log_det", {same(a), same(options)}, [&] {
     require_valid(options);
     if (n > 0 && !dense) det = structured_log_det(Internals::graph(a.context()), held, options);
   });
   if (dense) return detail::log_det_as_dense(a, options);
   if (held.reversed && n / 2 % 2 == 1) det.sign = T{0} - det.sign;
-  detail::improve_log_det(a, options, det);
-  return det;
+  return detail::improved_log_det(a, options, det);
 }
 
 template <Scalar T>

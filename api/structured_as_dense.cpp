@@ -75,16 +75,20 @@ StructuredSolve solve_as_dense(const Structured<T>& a, Matrix<T>& b, const Struc
 TESSERA_INSTANTIATE(solve_as_dense);
 
 template <Scalar T>
-void improve_log_det(const Structured<T>& a, const StructuredOptions& options, StructuredLogDet<T>& det) {
-  if (!is_worth_expanding(a, options, det)) return;
+StructuredLogDet<T> improved_log_det(const Structured<T>& a, const StructuredOptions& options,
+                                     const FoundDeterminant<T>& det) {
+  if (!is_worth_expanding(a, options, det)) return det;
   try {
     const StructuredLogDet<T> dense = log_det_as_dense(a, options);
-    if (dense.error_estimate <= det.error_estimate) det = dense;
+    // Where neither has digits to vouch for, dense LU is the safer, unless the matrix needs no pivoting.
+    if (det.definite && has_no_digits(dense.error_estimate)) return det;
+    if (dense.error_estimate <= det.error_estimate) return dense;
   } catch (const Error& error) {
     if (!only_stops_dense(error)) throw;
   }
+  return det;
 }
-TESSERA_INSTANTIATE(improve_log_det);
+TESSERA_INSTANTIATE(improved_log_det);
 
 template <Scalar T>
 bool improve_solution(const Structured<T>& a, Matrix<T>& b, const StructuredOptions& options,

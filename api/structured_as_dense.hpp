@@ -2,6 +2,7 @@
 // short.
 #pragma once
 
+#include "algorithms/structured/determinant.hpp"
 #include "tessera/structured.hpp"
 
 namespace tessera::detail {
@@ -10,7 +11,8 @@ bool is_dense(Method method);
 
 // These replace a structured method's result with the dense one, if that is better and within reach.
 template <Scalar T>
-void improve_log_det(const Structured<T>& a, const StructuredOptions& options, StructuredLogDet<T>& det);
+StructuredLogDet<T> improved_log_det(const Structured<T>& a, const StructuredOptions& options,
+                                     const FoundDeterminant<T>& det);
 // Returns whether it has solved for B.
 template <Scalar T>
 bool improve_solution(const Structured<T>& a, Matrix<T>& b, const StructuredOptions& options,

@@ -160,7 +160,7 @@ DeterminantAttempt<T> attempt_by_repeating(Graph& graph, const Balancings<T>& a)
 }  // namespace
 
 template <Scalar T>
-StructuredLogDet<T> structured_log_det(Graph& graph, const Balancings<T>& a,
+FoundDeterminant<T> structured_log_det(Graph& graph, const Balancings<T>& a,
                                        const StructuredOptions& options) {
   require_workspace(graph, *a.given, is_checked(options) || options.method == Method::fft);
   if (!is_checked(options)) {
@@ -168,7 +168,7 @@ StructuredLogDet<T> structured_log_det(Graph& graph, const Balancings<T>& a,
     const BalancedDisplacement<T> t =
         a.at(options.method == Method::schur ? std::round(a.grading.full) : a.grading.full);
     const LogDet<T> det = unbalanced(eliminate_by(options.method, graph, *t.matrix), t).first;
-    return {det, {options.method, no_estimate, det.sign != T{0}, det.sign == T{0}}};
+    return {{det, {options.method, no_estimate, det.sign != T{0}, det.sign == T{0}}}};
   }
 
   const double tolerance = tolerance_for<T>(options, a.given->n);
@@ -176,8 +176,9 @@ StructuredLogDet<T> structured_log_det(Graph& graph, const Balancings<T>& a,
                                             [&](Method method, const BalancedDisplacement<T>& t) {
                                               return attempt_determinant(graph, method, t, tolerance);
                                             });
+  const bool definite = best.rules_out_pivoting;
   // No scaling helps a definite matrix much, so the probes judge it fairly while they leave it digits.
-  const bool judged_fairly = best.rules_out_pivoting && !has_no_digits(best.estimate);
+  const bool judged_fairly = definite && !has_no_digits(best.estimate);
   const bool may_improve = !judged_fairly && best.estimate > 2 * least_error<T>(a.given->n);
   if (options.method == Method::automatic && !best.passes(tolerance) && may_improve) {
     const DeterminantAttempt<T> repeated = attempt_by_repeating(graph, a);
@@ -185,7 +186,7 @@ StructuredLogDet<T> structured_log_det(Graph& graph, const Balancings<T>& a,
         !has_no_digits(best.estimate) && distance(repeated.determinant, best.determinant) > best.estimate;
     if (repeated.estimate < best.estimate && !contradicted) best = repeated;
   }
-  return {best.determinant, best.accuracy(options, tolerance)};
+  return {{best.determinant, best.accuracy(options, tolerance)}, definite};
 }
 TESSERA_INSTANTIATE(structured_log_det);
 

@@ -99,6 +99,13 @@ TEST(Choice, KeepsTheSchurAlgorithmsResultWhereNoNormVouchesForIt) {
   EXPECT_FALSE(det.singular);
 }
 
+// No estimate leaves it a digit, but the Schur algorithm's subtractions are exact.
+TEST(Choice, KeepsTheSchurAlgorithmsResultForANearlySingularDefiniteMatrix) {
+  const double d = 1 - 3e-14;
+  const auto det = log_det(toeplitz<double>(context(), one_and_then(86, d)));
+  EXPECT_LT(error_of_log<double>(det, log_det_of_one_and_then(86, d)), 1e-9) << name(det.method);
+}
+
 TEST(Choice, TakesTheDenseDeterminantWhereThatIsBetter) {
   Doubles catalan{1};
   for (int k = 0; k < 22; ++k) catalan.push_back(catalan.back() * (4 * k + 2) / (k + 2));
