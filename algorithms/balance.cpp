@@ -1,6 +1,7 @@
 // Sinkhorn's iteration divides the columns and the rows by their sums in turn. Its limit does not depend on
-// the units that a matrix came in, but on a sparse matrix it takes too long to get there. So it makes a few
-// sweeps from several starts, each of which is exact for one kind of units, and the best result is kept.
+// the units that a matrix came in, but on a sparse matrix it takes too long to get there. So it makes one
+// sweep from each of several starts, which are exact for one kind of units each, and a few more from the
+// best.
 #include "algorithms/balance.hpp"
 
 #include <algorithm>
@@ -21,7 +22,8 @@ struct Balanced {
   // The mean logarithm of the weights. With the sums fixed, more means a larger determinant, and Sinkhorn's
   // limit has the most.
   double potential = -std::numeric_limits<double>::infinity();
-  bool is_final = false;
+  bool is_full = false;
+  bool has_settled = false;
 };
 
 // Reweights the columns to sums of 1, and returns their sizes from before. `plain` tells the empty ones.
@@ -61,18 +63,14 @@ bool are_full(const LineSizes& rows, Index length) {
 double least_gain(const Window& a) { return 1 / static_cast<double>(std::min(a.rows, a.cols)); }
 
 template <Scalar T>
-Balanced sweep_from(LogWeights rows, const TileView<T>& a, const MatrixSizes& plain) {
-  constexpr int most_sweeps = 6;
-  Balanced result{.rows = std::move(rows), .cols = {}};
-  for (int sweep = 0; sweep < most_sweeps; ++sweep) {
-    normalize_columns(result.rows, a, plain.cols, result.cols);
-    const LineSizes sizes = normalize_columns(result.cols, transpose(a), plain.rows, result.rows);
-    const double before = std::exchange(
-        result.potential, mean_weight(result.rows, plain.rows) + mean_weight(result.cols, plain.cols));
-    result.is_final = are_within(4, sizes.sums) && are_full(sizes, a.cols);
-    if (result.is_final || are_within(1.25, sizes.sums) || result.potential < before + least_gain(a)) break;
-  }
-  return result;
+void sweep(const TileView<T>& a, const MatrixSizes& plain, Balanced& state) {
+  normalize_columns(state.rows, a, plain.cols, state.cols);
+  const LineSizes sizes = normalize_columns(state.cols, transpose(a), plain.rows, state.rows);
+  const double before = std::exchange(
+      state.potential, mean_weight(state.rows, plain.rows) + mean_weight(state.cols, plain.cols));
+  state.is_full = are_full(sizes, a.cols);
+  state.has_settled =
+      are_within(state.is_full ? 4 : 1.25, sizes.sums) || state.potential < before + least_gain(a);
 }
 
 // In a band matrix, each row's unit shows in the entries that it shares with the next, whatever the units of
@@ -133,14 +131,17 @@ DiagonalScaling balance(const TileView<T>& a, const MatrixSizes& sizes) {
   if (is_balanced(sizes) && !has_extreme<T>(sizes.cols.largest)) return {};
   Balanced best;
   const auto try_from = [&](LogWeights rows) {
-    Balanced next = sweep_from(std::move(rows), a, sizes);
-    if (next.potential > best.potential + least_gain(a) || next.is_final) best = std::move(next);
+    Balanced next{.rows = std::move(rows), .cols = {}};
+    sweep(a, sizes, next);
+    if (next.potential > best.potential + least_gain(a)) best = std::move(next);
   };
   LogWeights by_rows;
   for (const double largest : sizes.rows.largest) by_rows.push_back(largest > 0 ? -std::log2(largest) : 0);
   try_from({});
-  if (!best.is_final) try_from(by_rows);
-  if (!best.is_final && a.rows == a.cols) try_from(weights_along_diagonal(a));
+  if (!best.is_full) try_from(by_rows);
+  if (!best.is_full && a.rows == a.cols) try_from(weights_along_diagonal(a));
+  constexpr int further_sweeps = 5;
+  for (int count = 0; count < further_sweeps && !best.has_settled; ++count) sweep(a, sizes, best);
 
   // A common factor may stand on either side. It goes to the columns.
   const auto [least, most] = std::ranges::minmax(best.rows);

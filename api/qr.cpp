@@ -7,7 +7,6 @@
 #include "algorithms/solve/range.hpp"
 #include "algorithms/solve/square_solver.hpp"
 #include "api/factors.hpp"
-#include "tessera/solve.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera {
@@ -204,15 +203,5 @@ Matrix<T> Qr<T>::r() const {
 }
 
 TESSERA_INSTANTIATE_CLASS(Qr);
-
-template <Scalar T>
-Matrix<T> least_squares(const Matrix<T>& a, const Matrix<T>& b) {
-  detail::agree(a.context(), "least_squares", {same(a), same(b)});
-  require_separate(view(a), view(b));
-  Matrix<T> x = b.clone();
-  solve(a, x, Method::qr);
-  return x;
-}
-TESSERA_INSTANTIATE(least_squares);
 
 }  // namespace tessera

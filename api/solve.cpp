@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <optional>
 #include <utility>
 
 #include "algorithms/solve/least_squares_solver.hpp"
 #include "algorithms/solve/square_solver.hpp"
 #include "api/call.hpp"
 #include "tessera/arithmetic.hpp"
+#include "tessera/qr.hpp"
+#include "tiles/instantiate.hpp"
 
 namespace tessera {
 
@@ -45,12 +48,23 @@ DenseMethod first_method(Method method, const Matrix<T>& a) {
 }
 
 template <Scalar T>
-DenseSolve solve_rectangular(const TileView<T>& a, const TileView<T>& b, const TileView<T>& x) {
-  require_finite(a, "the matrix");
-  require_finite(b, "the right-hand side");
-  if (a.is_empty()) return {Method::qr};
-  if (a.rows > a.cols) return detail::LeastSquaresSolver<T>(a, "column").solve(Op::none, b, x);
-  return detail::LeastSquaresSolver<T>(adjoint(a), "row").solve(Op::adjoint, b, x);
+Matrix<T> solve_rectangular(const Matrix<T>& a, const Matrix<T>& b, DenseSolve* report) {
+  require_finite(view(a), "the matrix");
+  require_finite(view(b), "the right-hand side");
+  Matrix<T> x(a.context(), a.cols(), b.cols(), b.tile());
+  if (view(a).is_empty()) return x;
+  if (a.rows() > a.cols()) {
+    detail::LeastSquaresSolver<T>(view(a), "column").solve(Op::none, view(b), view(x), report);
+  } else {
+    detail::LeastSquaresSolver<T>(adjoint(view(a)), "row").solve(Op::adjoint, view(b), view(x), report);
+  }
+  return x;
+}
+
+template <Scalar T>
+void require_right_side(const Matrix<T>& a, const Matrix<T>& b) {
+  require_separate(view(a), view(b));
+  require_shape(view(b), a.rows(), b.cols(), "the right-hand side");
 }
 
 // With some to spare for the factorization's own panels.
@@ -81,21 +95,30 @@ template <Scalar T>
 DenseSolve solve(const Matrix<T>& a, Matrix<T>& b, Method method) {
   DenseSolve result;
   collective(a.context(), "solve", {same(a), same(b), method}, [&] {
-    require_separate(view(a), view(b));
-    require_shape(view(b), a.rows(), b.cols(), "the right-hand side");
+    require_right_side(a, b);
     const DenseMethod first = first_method(method, a);
+    result.method = first.method;
     if (a.rows() != a.cols()) {
-      Matrix<T> x(a.context(), a.cols(), b.cols(), b.tile());
-      result = solve_rectangular(view(a), view(b), view(x));
-      b = std::move(x);
-    } else {
+      b = solve_rectangular(a, b, &result);
+    } else if (a.rows() > 0) {
       require_finite(view(b), "the right-hand side");
-      result =
-          a.rows() == 0 ? DenseSolve{first.method} : detail::SquareSolver<T>(view(a), first).solve(view(b));
+      result = detail::SquareSolver<T>(view(a), first).solve(view(b));
     }
   });
   return result;
 }
+
+template <Scalar T>
+Matrix<T> least_squares(const Matrix<T>& a, const Matrix<T>& b) {
+  std::optional<Matrix<T>> x;
+  collective(a.context(), "least_squares", {same(a), same(b)}, [&] {
+    require_right_side(a, b);
+    x = a.rows() == a.cols() ? b.clone() : solve_rectangular(a, b, nullptr);
+    if (a.rows() == a.cols()) solve(a, *x, Method::qr);
+  });
+  return std::move(x).value();  // NOLINT(bugprone-unchecked-optional-access): the call has set it
+}
+TESSERA_INSTANTIATE(least_squares);
 
 template <Scalar T>
 DenseLogDet<T> log_det(const Matrix<T>& a, Method method) {

@@ -149,7 +149,7 @@ System<T> LeastSquaresSolver<T>::system_of(const Attempt& attempt) const {
 }
 
 template <Scalar T>
-DenseSolve LeastSquaresSolver<T>::solve(Op op, const TileView<T>& b, const TileView<T>& x) {
+void LeastSquaresSolver<T>::solve(Op op, const TileView<T>& b, const TileView<T>& x, DenseSolve* report) {
   const bool fits = op == Op::none;
   const Exponents rows = fits ? Exponents{} : units_;
   const Exponents shifts = right_side_shifts(rows, b, 1);
@@ -172,8 +172,9 @@ DenseSolve LeastSquaresSolver<T>::solve(Op op, const TileView<T>& b, const TileV
   const std::vector<double> least_sizes =
       fits ? survey_magnitudes(given, Band::all()).largest() : std::vector<double>{};
   const Unknowns unknowns = fits ? Unknowns{first_unknown_, a_.cols, units_} : Unknowns{0, a_.rows, {}};
-  return {Method::qr, best_.conditioning.rcond,
-          deliver_solution(system_of(best_), refined, unknowns, shifts, least_sizes, x)};
+  const double loss = deliver_solution(system_of(best_), refined, unknowns, shifts, least_sizes, x);
+  if (report != nullptr)
+    *report = {Method::qr, best_.conditioning.rcond, loss + error_bound(system_of(best_), refined, unknowns)};
 }
 
 TESSERA_INSTANTIATE_CLASS(LeastSquaresSolver);

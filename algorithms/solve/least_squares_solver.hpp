@@ -31,7 +31,8 @@ class LeastSquaresSolver {
   LeastSquaresSolver(TileView<T> a, std::string_view line);
 
   // X minimizes ‖A X − B‖, or with an op, has the least norm with Aᴴ X = B. B and X may have any tiles.
-  DenseSolve solve(Op op, const TileView<T>& b, const TileView<T>& x);
+  // A report takes several more solves.
+  void solve(Op op, const TileView<T>& b, const TileView<T>& x, DenseSolve* report = nullptr);
 
  private:
   // The QR of the scaled matrix, with its rows and columns in these orders. Empty ones change nothing.

@@ -67,22 +67,6 @@ double likely_error(const System<T>& system, const Refined<T>& refined, const Un
   return largest * largest_entry(part(effect, unknowns.first, 0, unknowns.count, random_columns));
 }
 
-// ‖ diag(units) |K⁻¹| errors ‖∞, as in LAPACK's expert drivers, but with one estimate for all columns.
-template <Scalar T>
-double error_bound(const System<T>& system, const Refined<T>& refined, const Unknowns& unknowns) {
-  const TileView<T>& z = refined.z;
-  LogWeights units = as_weights(sum_of(unknowns.units, Exponents(static_cast<std::size_t>(unknowns.count))));
-  const double largest = std::ranges::max(units);
-  for (double& unit : units) unit = std::max(unit - largest, std::numeric_limits<double>::min_exponent / 2.0);
-  const std::vector<double> sizes =
-      survey_weighted(units, part(z, unknowns.first, 0, unknowns.count, z.cols), {}).largest();
-  std::vector<double> weights(static_cast<std::size_t>(z.rows));
-  std::ranges::transform(units, weights.begin() + unknowns.first,
-                         [](double unit) { return std::exp2(unit); });
-  const double bound = estimate_norm(z, equation_errors(refined, sizes), adjoint_of(system.solve), weights);
-  return std::isnan(bound) ? infinite : std::max(bound, machine_epsilon<T>);
-}
-
 }  // namespace
 
 template <Scalar T>
@@ -110,7 +94,7 @@ Refined<T> refine_solution(const System<T>& system, const TileView<T>& c) {
     system.add_product(Form::magnitudes, 1, result.z, result.terms);
     const double before = std::exchange(result.backward_error, largest_share(result.residual, result.terms));
     if (c.graph().assumes_typical_values()) result.backward_error = step == 0 ? 1 : 0;
-    if (result.backward_error <= machine_epsilon<T> || result.backward_error == infinite) return result;
+    if (result.backward_error <= 2 * machine_epsilon<T> || result.backward_error == infinite) return result;
     if (result.backward_error > before / 2 && (result.has_converged() || ++idle == most_idle_steps)) break;
     if (step == most_steps) break;
     copy(result.residual, correction);
@@ -139,11 +123,29 @@ double deliver_solution(const System<T>& system, const Refined<T>& refined, cons
                 "the matrix is singular to working precision for this right-hand side: the solution has no "
                 "correct digit");
   }
-  const double bound = error_bound(system, refined, unknowns) + unscale_solution(unknowns.units, y, shifts);
+  const double loss = unscale_solution(unknowns.units, y, shifts);
   copy(y, x);
-  return bound;
+  return loss;
 }
 TESSERA_INSTANTIATE(deliver_solution);
+
+// ‖ diag(units) |K⁻¹| errors ‖∞, as in LAPACK's expert drivers, but with one estimate for all columns.
+template <Scalar T>
+double error_bound(const System<T>& system, const Refined<T>& refined, const Unknowns& unknowns) {
+  const TileView<T>& z = refined.z;
+  if (z.is_empty()) return 0;
+  LogWeights units = as_weights(sum_of(unknowns.units, Exponents(static_cast<std::size_t>(unknowns.count))));
+  const double largest = std::ranges::max(units);
+  for (double& unit : units) unit = std::max(unit - largest, std::numeric_limits<double>::min_exponent / 2.0);
+  const std::vector<double> sizes =
+      survey_weighted(units, part(z, unknowns.first, 0, unknowns.count, z.cols), {}).largest();
+  std::vector<double> weights(static_cast<std::size_t>(z.rows));
+  std::ranges::transform(units, weights.begin() + unknowns.first,
+                         [](double unit) { return std::exp2(unit); });
+  const double bound = estimate_norm(z, equation_errors(refined, sizes), adjoint_of(system.solve), weights);
+  return std::isnan(bound) ? infinite : std::max(bound, machine_epsilon<T>);
+}
+TESSERA_INSTANTIATE(error_bound);
 
 template <Scalar T>
 void reduce_errors(const System<T>& system, const TileView<T>& z) {

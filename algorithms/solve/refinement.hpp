@@ -39,13 +39,17 @@ struct Unknowns {
   Exponents units;
 };
 
-// Throws `singular` if a column of X has no correct digit, and `overflow` if it is out of range. Otherwise it
-// sets X, and returns a bound on ‖x − exact‖∞ / ‖x‖∞ for all columns. The shifts are those that C was given.
-// In the first of these tests, a column of Z counts as no smaller than its `least_size`, if there are any.
+// Sets X, and returns the relative error that underflow adds to it. The shifts are those that C was given.
+// Throws `overflow` if X is out of range, and `singular` if a column has no correct digit, where it counts as
+// no smaller than its `least_size`, if there are any.
 template <Scalar T>
 double deliver_solution(const System<T>& system, const Refined<T>& refined, const Unknowns& unknowns,
                         const Exponents& shifts, const std::vector<double>& least_sizes,
                         const TileView<T>& x);
+
+// On ‖x − exact‖∞ / ‖x‖∞, for all columns and in the caller's units.
+template <Scalar T>
+double error_bound(const System<T>& system, const Refined<T>& refined, const Unknowns& unknowns);
 
 // Z = Z − F⁻¹ K Z: what is left of errors Z after a step of refinement.
 template <Scalar T>

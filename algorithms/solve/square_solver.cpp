@@ -269,8 +269,8 @@ DenseSolve SquareSolver<T>::solve(const TileView<T>& b) {
     solution = std::move(other);
   }
   const Unknowns all{0, a_.rows, best_.scaling.cols};
-  return {best_.method, best_.rcond,
-          deliver_solution(system_of(best_), solution.refined, all, solution.shifts, {}, b)};
+  const double loss = deliver_solution(system_of(best_), solution.refined, all, solution.shifts, {}, b);
+  return {best_.method, best_.rcond, loss + error_bound(system_of(best_), solution.refined, all)};
 }
 
 TESSERA_INSTANTIATE_CLASS(SquareSolver);

@@ -76,7 +76,7 @@ TEST_F(RanksThatDiffer, InTheirMatrices) {
       [](M a) { (void)polar(std::move(a)); },
       [](M a) { (void)svd(std::move(a)); },
       [](M a) { (void)bidiagonal(std::move(a)); },
-      [&](M a) { (void)least_squares(std::move(a), b); },
+      [&](const M& a) { (void)least_squares(a, b); },
       [&](M a) { solve_mixed(a, b); },
       [&](M a) { factors.solve(a); },
       [&](M a) { reflectors.solve(a); },
