@@ -147,7 +147,7 @@
   end subroutine
 
   subroutine fails()
-    SCALAR :: singular(n, n)
+    SCALAR :: singular(n, n), skewed(n, n)
     real(wp) :: too_few(3)
     real(dp) :: answer
     integer :: status, place
@@ -158,9 +158,9 @@
     call check_failure(status, tessera_error_not_positive_definite, 7, "positive definite")
     call tessera_norm(a, answer, status=status)
     call check_refusal(status, "is empty")
-    singular = eye
-    singular(2, 5) = 0.5
-    call make(a, singular)
+    skewed = eye
+    skewed(2, 5) = 0.5
+    call make(a, skewed)
     call tessera_cholesky(a, f(1), status=status)
     call check_failure(status, tessera_error_invalid_input, 5, "name the triangle")
     call tessera_rcond(f(1), answer, status)
