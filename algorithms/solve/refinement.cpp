@@ -118,7 +118,7 @@ double deliver_solution(const System<T>& system, const Refined<T>& refined, cons
   const TileView<T> y = copy_of(part(refined.z, unknowns.first, 0, unknowns.count, x.cols));
   require_in_range(y, "the solution");
   const double likely = likely_error(system, refined, unknowns, least_sizes);
-  if (!(likely < 1) && !x.graph().assumes_typical_values()) {
+  if (!(likely < 0.5) && !x.graph().assumes_typical_values()) {
     throw Error(ErrorKind::singular,
                 "the matrix is singular to working precision for this right-hand side: the solution has no "
                 "correct digit");

@@ -288,8 +288,10 @@ DenseLogDet<T> log_det_in_place(const TileView<T>& a, DenseMethod method) {
   }
   const double rcond = solver.rcond();
   const double backward_error = std::max(1.0, solver.growth()) * machine_epsilon<T>;
-  return {solver.log_det(), method.method, rcond, static_cast<double>(a.rows) * backward_error / rcond,
-          rcond < machine_epsilon<T>};
+  const LogDet<T> det = solver.log_det();
+  const bool singular = rcond < machine_epsilon<T>;
+  const double bound = static_cast<double>(a.rows) * backward_error / rcond + product_error(det, a.rows);
+  return {det, method.method, rcond, singular ? unbounded : bound, singular};
 }
 TESSERA_INSTANTIATE(log_det_in_place);
 
