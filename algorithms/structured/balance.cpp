@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <span>
 
 #include "tiles/instantiate.hpp"
@@ -103,6 +104,19 @@ void equilibrate_channels(ChannelSizes sizes, std::vector<double>& rows, std::ve
   }
 }
 
+std::vector<Index> groups_of(ChannelSizes sizes) {
+  const Index m = sizes.m;
+  std::vector<Index> groups(static_cast<std::size_t>(2 * m));
+  std::iota(groups.begin(), groups.end(), 0);
+  for (Index k = 0; k < m * m; ++k) {
+    const Index of_row = groups.begin()[k % m];
+    const Index of_col = groups.begin()[m + k / m];
+    if (of_row != of_col && std::isfinite(sizes(k % m, k / m))) std::ranges::replace(groups, of_col, of_row);
+  }
+  if (std::ranges::count(groups, groups.front()) == 2 * m) groups.clear();
+  return groups;
+}
+
 bool are_alike(const std::vector<double>& powers) {
   const auto [least, most] = std::ranges::minmax(powers);
   return most - least <= 3;
@@ -147,7 +161,9 @@ BalancedDisplacement<T> balance_block_toeplitz(const SharedDisplacement<T>& a, P
     std::ranges::fill(cols.channels, 0);
   }
   for (double& power : rows.channels) power += level;
-  return scaled_by(a, rows, cols);
+  BalancedDisplacement<T> result = scaled_by(a, rows, cols);
+  result.groups = groups_of(sizes);
+  return result;
 }
 
 // Both polynomials come near 1, however moderate, or the larger one's errors would fall on the other's rows.

@@ -56,6 +56,9 @@ struct BalancedDisplacement {
   std::shared_ptr<const Displacement<T>> matrix;
   Powers rows;
   Powers cols;
+  // If the channels fall into groups that no entry joins: the group of each row channel, and then of each
+  // column channel. A group's rows can trade powers with its columns.
+  std::vector<Index> groups{};
 
   [[nodiscard]] bool is_exact() const { return rows.are_whole() && cols.are_whole(); }
 };

@@ -56,10 +56,26 @@ struct Verdict {
 
   [[nodiscard]] bool passes(double tolerance) const { return estimate <= tolerance; }
 
-  // Only pivoting, or a definite matrix, lets a method vouch that a matrix is singular.
+  // Among those without digits the later stands, since it is the safer method's.
+  [[nodiscard]] bool replaces(const Verdict& earlier) const {
+    return earlier.singular || (!singular && estimate < earlier.estimate);
+  }
+
+  // `schur` or `fft` alone cannot tell a singular matrix from a singular minor.
   [[nodiscard]] Accuracy accuracy(const StructuredOptions& options, double tolerance) const {
     return {method, estimate, passes(tolerance) && !singular,
             singular && (options.method == Method::automatic || method == Method::pivoted)};
+  }
+};
+
+// A balancing, and what attempts with it have shown.
+struct CandidateRate {
+  double rate;
+  bool settled = false;
+  bool needs_pivoting = false;
+
+  [[nodiscard]] bool is_open_to(Method method, bool may_pivot) const {
+    return !settled && (method == Method::pivoted ? may_pivot : !needs_pivoting);
   }
 };
 
@@ -68,13 +84,8 @@ struct Verdict {
 template <Scalar T, class Attempt>
 auto best_attempt(const Graph& graph, const Balancings<T>& a, std::vector<double> rates,
                   const StructuredOptions& options, const Attempt& attempt) {
-  struct Candidate {
-    double rate;
-    bool settled = false;
-    bool needs_pivoting = false;
-  };
   rates.erase(std::unique(rates.begin(), rates.end()), rates.end());
-  std::vector<Candidate> candidates;
+  std::vector<CandidateRate> candidates;
   candidates.reserve(rates.size());
   for (const double rate : rates) candidates.push_back({rate});
 
@@ -82,15 +93,14 @@ auto best_attempt(const Graph& graph, const Balancings<T>& a, std::vector<double
   std::exception_ptr breakdown;
   bool pivots = true;
   for (const Method method : methods_to_try(graph.machine(), a.given->n, a.given->rank, options.method)) {
-    for (Candidate& candidate : candidates) {
-      if (candidate.settled || (method == Method::pivoted ? !pivots : candidate.needs_pivoting)) continue;
+    for (CandidateRate& candidate : candidates) {
+      if (!candidate.is_open_to(method, pivots)) continue;
       try {
         auto next = attempt(method, a.at(candidate.rate));
         if (next.passes(tolerance_for<T>(options, a.given->n)) && !next.singular) return next;
         candidate.settled = next.settles_balancing;
         pivots = pivots && !next.rules_out_pivoting;
-        if (!best || best->singular || (!next.singular && next.estimate < best->estimate))
-          best = std::move(next);
+        if (!best || next.replaces(*best)) best = std::move(next);
       } catch (const Error& error) {
         if (error.kind() != ErrorKind::zero_pivot) throw;
         breakdown = std::current_exception();

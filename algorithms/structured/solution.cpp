@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include "algorithms/copy.hpp"
 #include "algorithms/host.hpp"
 #include "algorithms/structured/methods.hpp"
 #include "algorithms/structured/product.hpp"
 #include "algorithms/structured/whole_columns.hpp"
+#include "algorithms/survey.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
@@ -27,6 +29,30 @@ void scale_by_fractions(const Powers& rows, const TileView<T>& x) {
     }
     store<T>(column_major(column.data(), x.rows, 1), columns_in(x, j, 1));
   }
+}
+
+// Groups of channels are separate systems, but share their transforms. So their right-hand sides are made
+// alike.
+template <Scalar T>
+BalancedDisplacement<T> with_groups_alike(BalancedDisplacement<T> a, const TileView<T>& b) {
+  if (a.groups.empty()) return a;
+  const std::size_t m = a.rows.channels.size();
+  std::map<Index, double> largest;
+  for (Index i = 0; const double size : survey_magnitudes(transpose(b), Band::all()).largest()) {
+    if (std::isfinite(std::logb(size))) {
+      const double power = std::logb(size) + static_cast<double>(std::floor(a.rows(i)));
+      double& of_group = largest.try_emplace(a.groups[static_cast<std::size_t>(i) % m], power).first->second;
+      of_group = std::max(of_group, power);
+    }
+    ++i;
+  }
+  for (std::size_t k = 0; k < m; ++k) {
+    // A group whose right-hand side is 0 has the solution 0, and its noise must vanish.
+    const auto power_of = [&](Index group) { return largest.contains(group) ? largest[group] : -4096; };
+    a.rows.channels[k] -= power_of(a.groups[k]);
+    a.cols.channels[k] += power_of(a.groups[m + k]);
+  }
+  return a;
 }
 
 // How much scaling the rows of X magnifies the relative error of a column, if that is spread evenly.
@@ -172,9 +198,10 @@ StructuredSolution<T> structured_solve(const Balancings<T>& a, const TileView<T>
   std::erase_if(rates, [&](double rate) {
     return std::abs(rate) * static_cast<double>(shifts) > 4 * std::numeric_limits<Real<T>>::max_exponent;
   });
-  const SolveAttempt<T> best = best_attempt(
-      b.graph(), a, rates, options,
-      [&](Method method, const BalancedDisplacement<T>& t) { return attempt_solve(method, t, b, options); });
+  const SolveAttempt<T> best =
+      best_attempt(b.graph(), a, rates, options, [&](Method method, const BalancedDisplacement<T>& t) {
+        return attempt_solve(method, with_groups_alike(t, b), b, options);
+      });
   Accuracy accuracy = best.accuracy(options, tolerance_for<T>(options, b.rows));
   if (!is_checked(options)) accuracy.error_estimate = no_estimate;
   return {{accuracy, best.residual}, best.x};

@@ -77,7 +77,7 @@ Matrix<T> structured_solve(Job& job, Matrix<T> b, const StructuredOptions& optio
   report_accuracy(job, result);
   // As with a dense matrix, the estimate alone speaks for a solution that fits and has some digits.
   const bool fits = result.residual <= std::sqrt(std::numeric_limits<Real<T>>::epsilon());
-  if (!result.within_tolerance && (!fits || result.error_estimate >= 0.1 || options.tolerance > 0))
+  if (!result.within_tolerance && (!fits || result.error_estimate >= 0.01 || options.tolerance > 0))
     warn_of_error(job, "x", options, result);
   return b;
 }

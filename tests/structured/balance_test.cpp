@@ -142,6 +142,16 @@ TYPED_TEST(BalanceOf, ChannelsInSolvesAndProducts) {
   }
 }
 
+TEST(Balance, ChannelsThatNoEntryJoins) {
+  const std::vector<double> column{2e30, 0, 1e30, 0, 0, 3, 0, 1};
+  const Structured<double> a = block_toeplitz<double>(context(), column_major(column.data(), 4, 2),
+                                                      HostArray<const double>{column.data(), 2, 4, 4, 1});
+  for (const double first : {1.0, 1e-30, 1e40}) {
+    const Dense x(4, 1, [=](Index i, Index) { return i % 2 == 0 ? first : 1; });
+    expect_solution(a, Dense(a.dense()) * x, x, 1e-14);
+  }
+}
+
 // Every row and every column already has an entry of size 1.
 TEST(Balance, ChannelsThatTheLargestEntriesDoNotShow) {
   const std::vector<double> block{1, 0, 0, 1, 2e-100, 1e-100, 0, 1, 1};

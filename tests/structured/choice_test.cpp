@@ -174,10 +174,11 @@ TEST(Choice, NeverPivotsForADefiniteMatrix) {
 }
 
 TEST(Choice, AnUncheckedSolveIsJudgedByItsResidual) {
-  for (const auto& [diagonal, passes] : {std::pair{1e-15, false}, {9.0, true}}) {
-    Matrix<double> x = random<double>(5, 1).on<double>(context());
-    const StructuredSolve report = solve(toeplitz<double>(context(), Doubles{diagonal, 1, 2, 3, 5}), x,
-                                         {.method = Method::schur, .check = false});
+  for (const auto& [diagonal, passes] : {std::pair{1e-25, false}, {9.0, true}}) {
+    Matrix<double> x = random<double>(6, 1).on<double>(context());
+    const StructuredSolve report =
+        solve(toeplitz<double>(context(), Doubles{diagonal, 0.3, 0.7, 0.2, 0.9, 0.4}), x,
+              {.method = Method::schur, .check = false});
     EXPECT_EQ(report.residual < 1e-8, passes);
     EXPECT_EQ(report.within_tolerance, passes);
     EXPECT_TRUE(std::isnan(report.error_estimate));
