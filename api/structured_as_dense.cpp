@@ -58,7 +58,7 @@ bool is_dense(Method method) {
 template <Scalar T>
 StructuredLogDet<T> log_det_as_dense(const Structured<T>& a, const StructuredOptions& options) {
   const DenseLogDet<T> det = tessera::log_det(a.dense(), options.method);
-  const Verdict verdict{det.method, det.singular ? no_bound : det.error_bound};
+  const Verdict verdict{det.method, det.singular ? no_bound : det.error_bound, det.singular};
   return {det,
           {det.method, verdict.estimate, verdict.passes(tolerance_for<T>(options, a.size())), det.singular}};
 }

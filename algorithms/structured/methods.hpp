@@ -54,7 +54,7 @@ struct Verdict {
   bool settles_balancing = false;
   bool rules_out_pivoting = false;
 
-  [[nodiscard]] bool passes(double tolerance) const { return estimate <= tolerance; }
+  [[nodiscard]] bool passes(double tolerance) const { return estimate <= tolerance && !singular; }
 
   // Among those without digits the later stands, since it is the safer method's.
   [[nodiscard]] bool replaces(const Verdict& earlier) const {
@@ -63,7 +63,7 @@ struct Verdict {
 
   // `schur` or `fft` alone cannot tell a singular matrix from a singular minor.
   [[nodiscard]] Accuracy accuracy(const StructuredOptions& options, double tolerance) const {
-    return {method, estimate, passes(tolerance) && !singular,
+    return {method, estimate, passes(tolerance),
             singular && (options.method == Method::automatic || method == Method::pivoted)};
   }
 };
@@ -97,7 +97,7 @@ auto best_attempt(const Graph& graph, const Balancings<T>& a, std::vector<double
       if (!candidate.is_open_to(method, pivots)) continue;
       try {
         auto next = attempt(method, a.at(candidate.rate));
-        if (next.passes(tolerance_for<T>(options, a.given->n)) && !next.singular) return next;
+        if (next.passes(tolerance_for<T>(options, a.given->n))) return next;
         candidate.settled = next.settles_balancing;
         pivots = pivots && !next.rules_out_pivoting;
         if (!best || next.replaces(*best)) best = std::move(next);

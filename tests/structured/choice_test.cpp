@@ -38,7 +38,7 @@ bool pivots(const Context& on, const std::function<void()>& work) {
   on.start_trace();
   work();
   const std::vector<TraceEvent> events = on.finish_trace();
-  int found = std::ranges::any_of(events, [](const TraceEvent& event) { return event.name == "cotangents"; });
+  auto found = static_cast<int>(std::ranges::count(events, "cotangents", &TraceEvent::name));
   MPI_Allreduce(MPI_IN_PLACE, &found, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
   return found != 0;
 }

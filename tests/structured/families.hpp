@@ -58,6 +58,7 @@ class Families {
   static Drawn with_core(const Structured<T>& a, const std::function<Value(Index, Index)>& entry,
                          const std::vector<Wide>& rows, const std::vector<Wide>& cols) {
     std::vector<Wide> of_cols;
+    of_cols.reserve(cols.size());
     for (const Wide power : cols) of_cols.push_back(std::exp2(-power));
     Rows core(a.size());
     for (Index i = 0; i < a.size(); ++i) {
@@ -69,6 +70,7 @@ class Families {
 
   std::vector<Wide> geometric(double rate, Index m = 1, double spread = 0) {
     std::vector<Wide> powers;
+    powers.reserve(n_);
     for (Index i = 0; i < n_; ++i) powers.push_back(i < m ? between(-spread, spread) : powers[i - m] + rate);
     return powers;
   }
@@ -157,6 +159,7 @@ class Families {
   Drawn graded_hankel() {
     const double rate = any_rate(2 * n_);
     std::vector<T> h;
+    h.reserve(2 * n_);
     for (Index k = 0; k < 2 * n_ - 1; ++k) h.push_back(scaled(normal(), rate * static_cast<Wide>(k)));
     return with_core(
         hankel<T>(context_, std::span(h).first(n_), std::span(h).last(n_)),
@@ -168,6 +171,7 @@ class Families {
     const std::vector<Wide> cols = geometric(any_rate(n_));
     std::array<std::vector<T>, 2> p;
     std::vector<Wide> rows;
+    rows.reserve(n_);
     for (Index k = 0; k <= n_ - cut; ++k) p[0].push_back(scaled(normal(), cols[k]));
     for (Index k = 0; k <= cut; ++k) p[1].push_back(scaled(normal(), cols[k]));
     for (Index i = 0; i < n_; ++i) rows.push_back(-cols[i < cut ? i : i - cut]);
