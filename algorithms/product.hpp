@@ -41,6 +41,11 @@ class Product {
     for (const int exponent : exponents) exponent_ -= exponent;
   }
 
+  void square_magnitude() {
+    mantissa_ = std::norm(mantissa_);
+    exponent_ *= 2;
+  }
+
   // For a product that only rounding has moved off the real axis.
   void make_real() { mantissa_ = std::copysign(std::abs(mantissa_), mantissa_.real()); }
 

@@ -33,7 +33,7 @@ template <Scalar T>
 Factors<T> with_diagonal_of(const TileView<T>& packed) {
   Factors<T> factors{.packed = packed, .diagonal = load_diagonal(packed)};
   factors.zero_pivot = first_zero(factors.diagonal);
-  for (const T entry : factors.diagonal) factors.determinant.multiply_by(entry);
+  factors.determinant.template multiply_by_all<T>(factors.diagonal);
   return factors;
 }
 
@@ -72,8 +72,9 @@ template <Scalar T>
 Factors<T> lu_factors(const TileView<T>& packed, const std::vector<Index>& pivots) {
   const Permutation rows = permutation_from_pivots(pivots, packed.rows);
   Factors<T> factors = with_diagonal_of(packed);
-  for (Index step = 0; const Index pivot : pivots)
-    factors.determinant.multiply_by(pivot == ++step ? 1.0 : -1.0);
+  double sign = 1;
+  for (Index step = 0; const Index pivot : pivots) sign = pivot == ++step ? sign : -sign;
+  factors.determinant.multiply_by(sign);
   factors.solve = [=](Op op, const TileView<T>& x) { solve_lu(packed, rows, op, x); };
   factors.invert = [=](const TileView<T>& inverse) { invert_lu(packed, rows, inverse); };
   factors.times_magnitudes = [=](Op op, const LogWeights& vector) {
@@ -93,8 +94,7 @@ Factors<T> cholesky_factors(const TileView<T>& l) {
   Factors<T> factors = with_diagonal_of(l);
   // An indefinite matrix can overflow into a NaN, which not every potrf takes for a failure.
   if (const auto minor = first_non_finite(factors.diagonal)) throw not_positive_definite(*minor);
-  for (const std::complex<double> entry : factors.diagonal) factors.determinant.multiply_by(std::conj(entry));
-  factors.determinant.make_real();
+  factors.determinant.square_magnitude();
   factors.solve = [=](Op /*op*/, const TileView<T>& x) { solve_cholesky(l, x); };
   factors.invert = [=](const TileView<T>& inverse) { invert_cholesky(l, inverse); };
   factors.times_magnitudes = [=](Op /*op*/, const LogWeights& vector) {

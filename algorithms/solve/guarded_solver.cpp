@@ -101,7 +101,6 @@ void GuardedSolver<T>::solve(Op op, const TileView<T>& b, Safeguards safeguards)
   }
   const DiagonalScaling scaling = scaling_.of(op);
   const Exponents shifts = right_side_shifts(scaling.rows, b, norm());
-  require_little_growth<T>(growth(), b.rows);
 
   // A copy of many columns would take too much room, and beside them the probes cost nothing on their own.
   const bool is_wide = b.cols > b.tile();
@@ -115,7 +114,10 @@ void GuardedSolver<T>::solve(Op op, const TileView<T>& b, Safeguards safeguards)
   scale_by_powers(scaling.rows, own, shifts);
   perturb({.amplitude = std::sqrt(norm()), .seed = 1}, part(x, 0, b.cols, b.rows, probes));
   factors_.solve(op, x);
-  if (!is_well_conditioned_) require_digits(op, x);
+  if (!is_well_conditioned_) {
+    require_little_growth<T>(growth(), b.rows);  // its pass runs beside the solve
+    require_digits(op, x);
+  }
   unscale_solution(scaling.cols, own, shifts);
   copy(own, b);
 }
