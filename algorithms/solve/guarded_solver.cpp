@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include "algorithms/copy.hpp"
@@ -114,11 +115,13 @@ void GuardedSolver<T>::solve(Op op, const TileView<T>& b, Safeguards safeguards)
   scale_by_powers(scaling.rows, own, shifts);
   perturb({.amplitude = std::sqrt(norm()), .seed = 1}, part(x, 0, b.cols, b.rows, probes));
   factors_.solve(op, x);
+  Survey columns = survey_magnitudes(x, Band::all());
   if (!is_well_conditioned_) {
     require_little_growth<T>(growth(), b.rows);  // its pass runs beside the solve
-    require_digits(op, x);
+    require_digits(op, x, columns);
   }
-  unscale_solution(scaling.cols, own, shifts);
+  if (!scaling.is_identity() || !shifts.empty() || columns.first_non_finite())
+    unscale_solution(scaling.cols, own, shifts);
   copy(own, b);
 }
 
@@ -132,17 +135,19 @@ void GuardedSolver<T>::invert(const TileView<T>& inverse, Safeguards safeguards)
 
 // Three tests, of which each costs more than the one before and lets more pass. X ends with the probes.
 template <Scalar T>
-void GuardedSolver<T>::require_digits(Op op, const TileView<T>& x) {
+void GuardedSolver<T>::require_digits(Op op, const TileView<T>& x, Survey& columns) {
   const double unit = std::sqrt(norm());
-  const double condition = detail::norm(Norm::frobenius, part(x, 0, x.cols - probes, x.rows, probes)) * unit;
+  const std::vector<double> sums = columns.sums();
+  const std::vector<double> largest = columns.largest();
+  // A column's squares add up to no more than its sum times its largest entry.
+  const double condition =
+      unit * std::sqrt(std::inner_product(sums.end() - probes, sums.end(), largest.end() - probes, 0.0));
   is_well_conditioned_ = condition * probe_margin * machine_epsilon<T> < 1 || rcond() >= machine_epsilon<T>;
   if (is_well_conditioned_) return;
 
-  // A condition number may be large by its units alone. ε ‖ |F⁻¹| |L| |U| |x| ‖ / ‖x‖ bounds the error in
-  // any.
-  Survey columns = survey_magnitudes(x, Band::all());
+  // Units alone can inflate a condition number, but not the bound ε ‖ |F⁻¹| |L| |U| |x| ‖ / ‖x‖.
   if (!columns.first_non_finite()) {
-    const LogWeights pattern = logarithms_of(relative_row_sizes(x, columns.largest()));
+    const LogWeights pattern = logarithms_of(relative_row_sizes(x, largest));
     std::vector<double> errors = factors_.times_magnitudes(op, pattern);
     for (double& error : errors) error = machine_epsilon<T> * std::exp2(error);
     if (estimate_norm(x, errors, op == Op::none ? adjoint_of(factors_.solve) : factors_.solve, {}, unit) < 1)

@@ -49,8 +49,13 @@ template <Scalar T>
 double likely_error(const System<T>& system, const Refined<T>& refined, const Unknowns& unknowns,
                     const std::vector<double>& least_sizes) {
   const TileView<T>& z = refined.z;
-  std::vector<double> sizes =
-      survey_magnitudes(part(z, unknowns.first, 0, unknowns.count, z.cols), Band::all()).largest();
+  const auto sizes_in = [&](const TileView<T>& columns) {
+    Survey survey = survey_weighted(as_weights(unknowns.balanced),
+                                    part(columns, unknowns.first, 0, unknowns.count, columns.cols), {});
+    return survey.first_non_finite() ? std::vector(static_cast<std::size_t>(columns.cols), infinite)
+                                     : survey.largest();
+  };
+  std::vector<double> sizes = sizes_in(z);
   std::ranges::transform(least_sizes, sizes, sizes.begin(), std::ranges::max);
   const std::vector<double> errors = equation_errors(refined, sizes);
   const double largest = largest_of(errors);
@@ -64,7 +69,7 @@ double likely_error(const System<T>& system, const Refined<T>& refined, const Un
   const TileView<T> effect = blank_matrix<T>(z.graph(), z.rows, random_columns, z.tile());
   store(column_major(values.data(), z.rows, random_columns), effect);
   system.solve(Op::none, effect);
-  return largest * largest_entry(part(effect, unknowns.first, 0, unknowns.count, random_columns));
+  return largest * largest_of(sizes_in(effect));
 }
 
 }  // namespace

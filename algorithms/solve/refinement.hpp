@@ -32,11 +32,12 @@ struct Refined {
 template <Scalar T>
 Refined<T> refine_solution(const System<T>& system, const TileView<T>& c);
 
-// Some consecutive rows of Z, and the powers of two that bring them to the caller's units.
+// Some consecutive rows of Z, and the powers of two that bring them to other units.
 struct Unknowns {
   Index first;
   Index count;
-  Exponents units;
+  Exponents units{};     // the caller's
+  Exponents balanced{};  // those in which a solution must have a digit
 };
 
 // Sets X, and returns the relative error that underflow adds to it. The shifts are those that C was given.

@@ -62,7 +62,9 @@ double product_error(const LogDet<T>& det, Index order) {
 
 template <Scalar T>
 SquareSolver<T>::SquareSolver(TileView<T> a, DenseMethod first)
-    : a_(std::move(a)), best_(factorize(first, first_scaling(a_, first.method))) {
+    : a_(std::move(a)),
+      best_(factorize(first, first_scaling(a_, first.method))),
+      balanced_units_(best_.scaling.cols) {
   const std::optional<Index> zero_pivot = best_.factors.zero_pivot;
   probe(best_);
   judge(best_);
@@ -268,7 +270,7 @@ DenseSolve SquareSolver<T>::solve(const TileView<T>& b) {
     best_ = std::move(next);
     solution = std::move(other);
   }
-  const Unknowns all{0, a_.rows, best_.scaling.cols};
+  const Unknowns all{0, a_.rows, best_.scaling.cols, sum_of(best_.scaling.cols, negated(balanced_units_))};
   const double loss = deliver_solution(system_of(best_), solution.refined, all, solution.shifts, {}, b);
   return {best_.method, best_.rcond, loss + error_bound(system_of(best_), solution.refined, all)};
 }

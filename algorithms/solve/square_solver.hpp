@@ -58,6 +58,7 @@ class SquareSolver {
 
   TileView<T> a_;
   Attempt best_;
+  Exponents balanced_units_;  // of the unknowns, in the first attempt
   bool is_triangular_ = false;
 };
 

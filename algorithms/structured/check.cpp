@@ -125,7 +125,7 @@ double norm_bound(double residual, Index n, Index probes) {
 // Half the digits, or fewer where no method could keep so many.
 double default_tolerance(Index n, double epsilon) {
   const auto order = static_cast<double>(n);
-  return std::min(std::max(std::sqrt(epsilon) * std::max(order / 4096, 1.0), 10 * order * epsilon), 0.1);
+  return std::min(std::max(std::sqrt(epsilon) * std::max(order / 4096, 1.0), 16 * order * epsilon), 0.1);
 }
 
 }  // namespace tessera::detail

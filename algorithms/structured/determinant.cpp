@@ -4,7 +4,6 @@
 #include <cmath>
 #include <complex>
 #include <numbers>
-#include <random>
 
 #include "algorithms/copy.hpp"
 #include "algorithms/structured/methods.hpp"
@@ -36,31 +35,6 @@ std::pair<LogDet<T>, double> unbalanced(const Elimination<T>& elimination, const
   return {{sign, result},
           elimination.error + least_error<T>(n) +
               machine_epsilon<double> * (2 * std::abs(log_abs) + std::abs(result))};
-}
-
-// T is Hermitian if G Bᵀ is, and then uᴴ G Bᵀ u is real for every u.
-template <Scalar T>
-bool is_hermitian(const Displacement<T>& t) {
-  using Value = std::complex<double>;
-  if (t.structure == Structure::sylvester) return false;
-  std::minstd_rand bits;  // NOLINT(cert-*): every rank must draw the same
-  std::uniform_real_distribution uniform(-1.0, 1.0);
-  std::vector<Value> u(static_cast<std::size_t>(t.n));
-  for (Value& entry : u) entry = {uniform(bits), uniform(bits)};
-  Value form = 0;
-  double size = 0;
-  for (Index j = 0; j < t.rank; ++j) {
-    Value left = 0;
-    Value right = 0;
-    for (std::size_t i = 0; i < u.size(); ++i) {
-      left += std::conj(u[i]) * Value(t.g(j)[i]);
-      right += u[i] * Value(t.b(j)[i]);
-    }
-    form += left * right;
-    size += std::abs(left * right);
-  }
-  return std::abs(form.imag()) <=
-         (100 * machine_epsilon<T> + static_cast<double>(t.n) * machine_epsilon<double>)*size;
 }
 
 // R's mean eigenvalue adds n times to the trace. The pivots' drift does not, since only the inverse has it;
@@ -122,7 +96,7 @@ DeterminantAttempt<T> attempt_determinant(Graph& graph, Method method, const Bal
   if (!result.singular) result.estimate = visible + hidden;
   if (graph.assumes_typical_values()) result.estimate = 0;
   if (result.estimate <= 2 * least_error<T>(t.n)) result.settles_balancing = true;
-  result.rules_out_pivoting = !result.passes(tolerance) && elimination.one_sign && is_hermitian(t);
+  result.rules_out_pivoting = !result.passes(tolerance) && is_definite(t, elimination);
   return result;
 }
 

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <complex>
+#include <random>
+
 #include "algorithms/structured/pivot_sum.hpp"
 #include "algorithms/structured/pivoted.hpp"
 #include "algorithms/structured/product.hpp"
@@ -21,7 +24,38 @@ Elimination<T> eliminate_unpivoted(Method method, Graph& graph, const Displaceme
   return result;
 }
 
+// T is Hermitian if G Bᵀ is, and then uᴴ G Bᵀ u is real for every u.
+template <Scalar T>
+bool is_hermitian(const Displacement<T>& t) {
+  using Value = std::complex<double>;
+  if (t.structure == Structure::sylvester) return false;
+  std::minstd_rand bits;  // NOLINT(cert-*): every rank must draw the same
+  std::uniform_real_distribution uniform(-1.0, 1.0);
+  std::vector<Value> u(static_cast<std::size_t>(t.n));
+  for (Value& entry : u) entry = {uniform(bits), uniform(bits)};
+  Value form = 0;
+  double size = 0;
+  for (Index j = 0; j < t.rank; ++j) {
+    Value left = 0;
+    Value right = 0;
+    for (std::size_t i = 0; i < u.size(); ++i) {
+      left += std::conj(u[i]) * Value(t.g(j)[i]);
+      right += u[i] * Value(t.b(j)[i]);
+    }
+    form += left * right;
+    size += std::abs(left * right);
+  }
+  return std::abs(form.imag()) <=
+         (100 * machine_epsilon<T> + static_cast<double>(t.n) * machine_epsilon<double>)*size;
+}
+
 }  // namespace
+
+template <Scalar T>
+bool is_definite(const Displacement<T>& t, const Elimination<T>& elimination) {
+  return elimination.one_sign && is_hermitian(t);
+}
+TESSERA_INSTANTIATE(is_definite);
 
 template <Scalar T>
 TileView<T> solved_by_riding(const Displacement<T>& t, const TileView<T>& b) {

@@ -30,6 +30,10 @@ template <Scalar T>
 std::pair<Elimination<T>, TileView<T>> eliminate_and_solve(Method method, const Displacement<T>& t,
                                                            Wanted wanted, const TileView<T>& b);
 
+// Pivoting gains nothing on such a matrix.
+template <Scalar T>
+bool is_definite(const Displacement<T>& t, const Elimination<T>& elimination);
+
 // From the fastest to the safest.
 std::vector<Method> methods_to_try(const Machine& machine, Index n, Index rank, Method chosen);
 

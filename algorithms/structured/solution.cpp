@@ -166,6 +166,7 @@ SolveAttempt<T> attempt_solve(Method method, const BalancedDisplacement<T>& a, c
       is_checked(options) ? sensitivity_of(refine, probes, columns_in(solved, 0, probing), tolerance, solve)
                           : Sensitivity{};
   result.singular = check.error == no_bound;
+  result.rules_out_pivoting = result.singular && is_definite(t, elimination);
   if (result.accuracy(options, tolerance).singular) return result;
 
   Iterate<T> x = refine(b, riding > 0 ? columns_in(solved, probes.cols, riding) : mapped(refine.inverse, b));

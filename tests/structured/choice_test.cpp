@@ -170,6 +170,10 @@ TEST(Choice, NeverPivotsForADefiniteMatrix) {
     }
     EXPECT_FALSE(pivots(on, [&] { EXPECT_LT(solve(a, x).residual, 1e-7); }));
   }
+  // Nor where it is too nearly singular for any method.
+  Matrix<double> b = random<double>(300, 1).on<double>(on);
+  const Structured<double> barely = toeplitz<double>(on, one_and_then(300, 1 - 0x1p-50));
+  EXPECT_FALSE(pivots(on, [&] { EXPECT_TRUE(fails_with([&] { solve(barely, b); }, ErrorKind::singular)); }));
   EXPECT_TRUE(pivots(on, [&] { (void)log_det(toeplitz<double>(on, Doubles{0, 1, 2, 3})); }));
 }
 
