@@ -39,7 +39,7 @@ target_compile_definitions(tessera_runtime PRIVATE STARPU_PREFIX="${Tessera_Star
 target_compile_definitions(tessera_api PRIVATE TESSERA_VERSION="${PROJECT_VERSION}")
 
 if(TESSERA_CUDA)
-  file(GLOB kernels CONFIGURE_DEPENDS codelets/cuda/*.cu)
+  file(GLOB_RECURSE kernels CONFIGURE_DEPENDS codelets/*.cu)
   target_sources(tessera_codelets PRIVATE ${kernels})
   set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()

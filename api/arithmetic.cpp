@@ -1,10 +1,10 @@
 #include "tessera/arithmetic.hpp"
 
-#include "algorithms/host.hpp"
-#include "algorithms/multiply.hpp"
-#include "algorithms/norms.hpp"
+#include "algorithms/blas/multiply.hpp"
+#include "algorithms/blas/triangular_solve.hpp"
+#include "algorithms/distributed/host.hpp"
+#include "algorithms/norms/norms.hpp"
 #include "algorithms/symmetry/asymmetry.hpp"
-#include "algorithms/triangular_solve.hpp"
 #include "api/factors.hpp"
 #include "tiles/instantiate.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "algorithms/spectral/normalize.hpp"
-#include "algorithms/spectral/reduction.hpp"
+#include "algorithms/eigen/normalize.hpp"
+#include "algorithms/eigen/reduction.hpp"
 #include "api/factors.hpp"
 #include "tiles/instantiate.hpp"
 

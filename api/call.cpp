@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "codelets/serial_blas.hpp"
-#include "runtime/callers.hpp"
+#include "codelets/blas/serial_blas.hpp"
+#include "runtime/graph/callers.hpp"
 
 namespace tessera::detail {
 

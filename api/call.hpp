@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <string_view>
 
-#include "runtime/agreement.hpp"
+#include "runtime/graph/agreement.hpp"
 #include "tessera/error.hpp"
 #include "tessera/matrix.hpp"
 #include "tiles/tile_view.hpp"

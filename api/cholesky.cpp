@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algorithms/cholesky.hpp"
-#include "algorithms/norms.hpp"
+#include "algorithms/cholesky/cholesky.hpp"
+#include "algorithms/norms/norms.hpp"
 #include "api/factors.hpp"
 #include "api/symmetry_check.hpp"
 #include "tiles/instantiate.hpp"

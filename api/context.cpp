@@ -5,8 +5,8 @@
 #include <sstream>
 
 #include "api/call.hpp"
-#include "runtime/callers.hpp"
-#include "runtime/graph.hpp"
+#include "runtime/graph/callers.hpp"
+#include "runtime/graph/graph.hpp"
 
 namespace tessera {
 

@@ -1,7 +1,7 @@
 #include "tessera/dry_run.hpp"
 
 #include "api/call.hpp"
-#include "runtime/dry_run/rehearsal.hpp"
+#include "runtime/simulate/rehearsal.hpp"
 
 namespace tessera {
 

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "algorithms/spectral/clusters.hpp"
-#include "algorithms/spectral/hermitian_eigen.hpp"
-#include "algorithms/spectral/pencil.hpp"
-#include "algorithms/spectral/phases.hpp"
+#include "algorithms/eigen/clusters.hpp"
+#include "algorithms/eigen/hermitian_eigen.hpp"
+#include "algorithms/eigen/pencil.hpp"
+#include "algorithms/eigen/phases.hpp"
 #include "api/factors.hpp"
 #include "api/symmetry_check.hpp"
 

@@ -5,10 +5,10 @@
 #include <string_view>
 #include <utility>
 
-#include "algorithms/copy.hpp"
-#include "algorithms/first_index.hpp"
+#include "algorithms/blas/copy.hpp"
+#include "algorithms/norms/first_index.hpp"
+#include "algorithms/norms/survey.hpp"
 #include "algorithms/solve/guarded_solver.hpp"
-#include "algorithms/survey.hpp"
 #include "api/call.hpp"
 
 namespace tessera::detail {

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <set>
 
-#include "algorithms/redistribute.hpp"
+#include "algorithms/distributed/redistribute.hpp"
 #include "api/call.hpp"
 #include "api/same_values.hpp"
+#include "runtime/graph/status.hpp"
 #include "runtime/memory/caller_memory.hpp"
-#include "runtime/status.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algorithms/ldl.hpp"
-#include "algorithms/norms.hpp"
+#include "algorithms/ldl/ldl.hpp"
+#include "algorithms/norms/norms.hpp"
 #include "api/factors.hpp"
 #include "api/symmetry_check.hpp"
-#include "codelets/add.hpp"
+#include "codelets/entrywise/add.hpp"
 #include "codelets/ldl/sytrf.hpp"
 #include "tiles/instantiate.hpp"
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <limits>
 
-#include "algorithms/balance.hpp"
-#include "algorithms/host.hpp"
-#include "algorithms/lu.hpp"
-#include "algorithms/norms.hpp"
+#include "algorithms/distributed/host.hpp"
+#include "algorithms/lu/lu.hpp"
+#include "algorithms/norms/balance.hpp"
+#include "algorithms/norms/norms.hpp"
 #include "api/factors.hpp"
 #include "tiles/instantiate.hpp"
 

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "algorithms/copy.hpp"
-#include "algorithms/host.hpp"
+#include "algorithms/blas/copy.hpp"
+#include "algorithms/distributed/host.hpp"
 #include "api/call.hpp"
 #include "api/same_values.hpp"
 #include "api/with_type.hpp"
-#include "codelets/host_transfer.hpp"
+#include "codelets/movement/host_transfer.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera {

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <limits>
 
-#include "algorithms/multiply.hpp"
-#include "algorithms/spectral/normalize.hpp"
-#include "algorithms/spectral/polar.hpp"
+#include "algorithms/blas/multiply.hpp"
+#include "algorithms/eigen/normalize.hpp"
+#include "algorithms/svd/polar.hpp"
 #include "api/factors.hpp"
 #include "tiles/instantiate.hpp"
 

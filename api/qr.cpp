@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "algorithms/balance.hpp"
+#include "algorithms/norms/balance.hpp"
 #include "algorithms/solve/least_squares_solver.hpp"
 #include "algorithms/solve/range.hpp"
 #include "algorithms/solve/square_solver.hpp"

@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <vector>
 
-#include "codelets/fingerprint.hpp"
-#include "runtime/agreement.hpp"
+#include "codelets/entrywise/fingerprint.hpp"
+#include "runtime/graph/agreement.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "codelets/parcels.hpp"
+#include "codelets/movement/parcels.hpp"
 #include "tessera/matrix.hpp"
 
 namespace tessera::detail {

@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "algorithms/permute.hpp"
+#include "algorithms/distributed/permute.hpp"
 #include "algorithms/solve/range.hpp"
 #include "algorithms/structured/balanced_product.hpp"
 #include "algorithms/structured/determinant.hpp"

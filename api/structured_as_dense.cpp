@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algorithms/copy.hpp"
+#include "algorithms/blas/copy.hpp"
 #include "algorithms/structured/methods.hpp"
 #include "api/description.hpp"
 #include "tessera/arithmetic.hpp"

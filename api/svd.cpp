@@ -4,10 +4,10 @@
 #include <cmath>
 #include <utility>
 
-#include "algorithms/copy.hpp"
-#include "algorithms/spectral/clusters.hpp"
-#include "algorithms/spectral/normalize.hpp"
-#include "algorithms/spectral/svd.hpp"
+#include "algorithms/blas/copy.hpp"
+#include "algorithms/eigen/clusters.hpp"
+#include "algorithms/eigen/normalize.hpp"
+#include "algorithms/svd/svd.hpp"
 #include "api/call.hpp"
 #include "tiles/instantiate.hpp"
 

@@ -8,8 +8,8 @@
 #include <string>
 #include <utility>
 
-#include "algorithms/host.hpp"
-#include "algorithms/survey.hpp"
+#include "algorithms/distributed/host.hpp"
+#include "algorithms/norms/survey.hpp"
 #include "algorithms/symmetry/asymmetry.hpp"
 #include "algorithms/symmetry/data_rounding.hpp"
 #include "algorithms/symmetry/sketch.hpp"

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "algorithms/slabs.hpp"
+#include "algorithms/distributed/slabs.hpp"
 #include "tiles/tile_view.hpp"
 
 namespace tessera::detail {

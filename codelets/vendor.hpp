@@ -8,7 +8,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "runtime/worker.hpp"
+#include "runtime/starpu/worker.hpp"
 #include "tessera/error.hpp"
 #include "tiles/block.hpp"
 #include "tiles/instantiate.hpp"

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/datum.hpp"
+#include "runtime/graph/datum.hpp"
 #include "tiles/block.hpp"
 #include "tiles/window.hpp"
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "runtime/graph.hpp"
+#include "runtime/graph/graph.hpp"
 #include "tessera/types.hpp"
 
 namespace tessera::detail {

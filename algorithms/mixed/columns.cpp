@@ -1,6 +1,6 @@
 #include "algorithms/mixed/columns.hpp"
 
-#include "algorithms/survey_pass.hpp"
+#include "algorithms/norms/survey_pass.hpp"
 #include "codelets/mixed/operations.hpp"
 #include "tiles/instantiate.hpp"
 

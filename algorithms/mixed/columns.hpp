@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "algorithms/copy.hpp"
-#include "algorithms/survey.hpp"
+#include "algorithms/blas/copy.hpp"
+#include "algorithms/norms/survey.hpp"
 #include "codelets/mixed/column_tasks.hpp"
 #include "tiles/tile_view.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "algorithms/lu.hpp"
+#include "algorithms/lu/lu.hpp"
 #include "algorithms/mixed/columns.hpp"
 #include "codelets/mixed/inverse.hpp"
 #include "codelets/mixed/tensor_cores.hpp"

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "algorithms/permute.hpp"
+#include "algorithms/distributed/permute.hpp"
 #include "codelets/mixed/precisions.hpp"
 #include "tiles/tile_view.hpp"
 

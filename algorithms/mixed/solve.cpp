@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algorithms/balance.hpp"
+#include "algorithms/blas/multiply.hpp"
+#include "algorithms/eigen/perturb.hpp"
 #include "algorithms/mixed/columns.hpp"
 #include "algorithms/mixed/single_lu.hpp"
-#include "algorithms/multiply.hpp"
-#include "algorithms/norms.hpp"
+#include "algorithms/norms/balance.hpp"
+#include "algorithms/norms/norms.hpp"
 #include "algorithms/solve/range.hpp"
-#include "algorithms/spectral/perturb.hpp"
 #include "codelets/mixed/precisions.hpp"
 #include "tiles/instantiate.hpp"
 

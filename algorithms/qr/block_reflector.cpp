@@ -2,10 +2,10 @@
 
 #include <map>
 
-#include "codelets/add.hpp"
-#include "codelets/gemm.hpp"
-#include "codelets/geqrt.hpp"
-#include "codelets/short_sums.hpp"
+#include "codelets/blas/gemm.hpp"
+#include "codelets/blas/short_sums.hpp"
+#include "codelets/entrywise/add.hpp"
+#include "codelets/lapack/geqrt.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

@@ -6,11 +6,11 @@
 #include <numeric>
 #include <span>
 
-#include "algorithms/condition.hpp"
-#include "algorithms/copy.hpp"
-#include "algorithms/host.hpp"
-#include "algorithms/norms.hpp"
-#include "algorithms/triangular_solve.hpp"
+#include "algorithms/blas/copy.hpp"
+#include "algorithms/blas/triangular_solve.hpp"
+#include "algorithms/distributed/host.hpp"
+#include "algorithms/norms/condition.hpp"
+#include "algorithms/norms/norms.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

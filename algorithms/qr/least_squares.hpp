@@ -3,8 +3,8 @@
 
 #include <optional>
 
+#include "algorithms/norms/scaling.hpp"
 #include "algorithms/qr/qr.hpp"
-#include "algorithms/scaling.hpp"
 
 namespace tessera::detail {
 

@@ -2,11 +2,11 @@
 
 #include <ranges>
 
-#include "codelets/add.hpp"
-#include "codelets/geqrt.hpp"
-#include "codelets/panel.hpp"
-#include "codelets/reconstruct.hpp"
-#include "codelets/trsm.hpp"
+#include "codelets/blas/trsm.hpp"
+#include "codelets/entrywise/add.hpp"
+#include "codelets/lapack/geqrt.hpp"
+#include "codelets/lapack/reconstruct.hpp"
+#include "codelets/movement/panel.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "algorithms/copy.hpp"
+#include "algorithms/blas/copy.hpp"
+#include "algorithms/distributed/slabs.hpp"
 #include "algorithms/qr/panel.hpp"
-#include "algorithms/slabs.hpp"
-#include "codelets/geqrt.hpp"
-#include "codelets/host_transfer.hpp"
+#include "codelets/lapack/geqrt.hpp"
+#include "codelets/movement/host_transfer.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

@@ -4,16 +4,16 @@
 #include <cmath>
 #include <utility>
 
-#include "algorithms/cholesky.hpp"
-#include "algorithms/copy.hpp"
-#include "algorithms/first_index.hpp"
-#include "algorithms/host.hpp"
-#include "algorithms/lu.hpp"
-#include "algorithms/multiply.hpp"
-#include "algorithms/norms.hpp"
+#include "algorithms/blas/copy.hpp"
+#include "algorithms/blas/multiply.hpp"
+#include "algorithms/blas/triangular_solve.hpp"
+#include "algorithms/cholesky/cholesky.hpp"
+#include "algorithms/distributed/host.hpp"
+#include "algorithms/lu/lu.hpp"
+#include "algorithms/norms/first_index.hpp"
+#include "algorithms/norms/norms.hpp"
 #include "algorithms/qr/least_squares.hpp"
-#include "algorithms/triangular_solve.hpp"
-#include "codelets/potrf.hpp"
+#include "codelets/lapack/potrf.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

@@ -7,11 +7,11 @@
 #include <optional>
 #include <vector>
 
-#include "algorithms/condition.hpp"
-#include "algorithms/ldl.hpp"
-#include "algorithms/product.hpp"
+#include "algorithms/ldl/ldl.hpp"
+#include "algorithms/norms/condition.hpp"
+#include "algorithms/norms/product.hpp"
+#include "algorithms/norms/scaling.hpp"
 #include "algorithms/qr/qr.hpp"
-#include "algorithms/scaling.hpp"
 
 namespace tessera::detail {
 

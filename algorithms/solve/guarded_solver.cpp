@@ -8,10 +8,10 @@
 #include <numeric>
 #include <utility>
 
-#include "algorithms/copy.hpp"
-#include "algorithms/norms.hpp"
+#include "algorithms/blas/copy.hpp"
+#include "algorithms/eigen/perturb.hpp"
+#include "algorithms/norms/norms.hpp"
 #include "algorithms/solve/range.hpp"
-#include "algorithms/spectral/perturb.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

@@ -7,13 +7,13 @@
 #include <functional>
 #include <utility>
 
-#include "algorithms/balance.hpp"
-#include "algorithms/copy.hpp"
-#include "algorithms/lu.hpp"
-#include "algorithms/norms.hpp"
+#include "algorithms/blas/copy.hpp"
+#include "algorithms/blas/triangular_solve.hpp"
+#include "algorithms/lu/lu.hpp"
+#include "algorithms/norms/balance.hpp"
+#include "algorithms/norms/norms.hpp"
 #include "algorithms/solve/range.hpp"
-#include "algorithms/triangular_solve.hpp"
-#include "codelets/scale.hpp"
+#include "codelets/entrywise/scale.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

@@ -9,8 +9,8 @@
 #include <optional>
 #include <string_view>
 
-#include "algorithms/balance.hpp"
-#include "algorithms/permute.hpp"
+#include "algorithms/distributed/permute.hpp"
+#include "algorithms/norms/balance.hpp"
 #include "algorithms/qr/least_squares.hpp"
 #include "algorithms/solve/refinement.hpp"
 #include "tessera/solve.hpp"

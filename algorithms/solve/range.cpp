@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "algorithms/copy.hpp"
+#include "algorithms/blas/copy.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

@@ -1,7 +1,7 @@
 // Keeps a solve within the range of its precision, and reports a solution that lies outside it.
 #pragma once
 
-#include "algorithms/scaling.hpp"
+#include "algorithms/norms/scaling.hpp"
 
 namespace tessera::detail {
 

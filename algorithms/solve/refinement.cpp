@@ -7,11 +7,11 @@
 #include <limits>
 #include <numbers>
 
-#include "algorithms/copy.hpp"
-#include "algorithms/host.hpp"
-#include "algorithms/norms.hpp"
+#include "algorithms/blas/copy.hpp"
+#include "algorithms/distributed/host.hpp"
+#include "algorithms/eigen/perturb.hpp"
+#include "algorithms/norms/norms.hpp"
 #include "algorithms/solve/range.hpp"
-#include "algorithms/spectral/perturb.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

@@ -5,8 +5,8 @@
 #include <functional>
 #include <vector>
 
-#include "algorithms/condition.hpp"
-#include "algorithms/multiply.hpp"
+#include "algorithms/blas/multiply.hpp"
+#include "algorithms/norms/condition.hpp"
 
 namespace tessera::detail {
 

@@ -7,14 +7,14 @@
 #include <limits>
 #include <utility>
 
-#include "algorithms/cholesky.hpp"
-#include "algorithms/copy.hpp"
-#include "algorithms/host.hpp"
-#include "algorithms/lu.hpp"
-#include "algorithms/norms.hpp"
+#include "algorithms/blas/copy.hpp"
+#include "algorithms/cholesky/cholesky.hpp"
+#include "algorithms/distributed/host.hpp"
+#include "algorithms/eigen/perturb.hpp"
+#include "algorithms/lu/lu.hpp"
+#include "algorithms/norms/norms.hpp"
 #include "algorithms/solve/guarded_solver.hpp"
 #include "algorithms/solve/range.hpp"
-#include "algorithms/spectral/perturb.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "algorithms/balance.hpp"
+#include "algorithms/norms/balance.hpp"
 #include "algorithms/solve/factors.hpp"
 #include "algorithms/solve/refinement.hpp"
 #include "tessera/solve.hpp"

@@ -8,7 +8,7 @@
 #include <memory>
 #include <vector>
 
-#include "algorithms/scaling.hpp"
+#include "algorithms/norms/scaling.hpp"
 #include "algorithms/structured/displacement.hpp"
 #include "codelets/number.hpp"
 

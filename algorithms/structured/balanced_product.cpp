@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "algorithms/norms/survey.hpp"
 #include "algorithms/structured/product.hpp"
 #include "algorithms/structured/whole_columns.hpp"
-#include "algorithms/survey.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

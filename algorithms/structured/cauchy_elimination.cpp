@@ -7,10 +7,10 @@
 #include <limits>
 #include <utility>
 
-#include "algorithms/product.hpp"
+#include "algorithms/norms/product.hpp"
 #include "algorithms/structured/orthogonalize.hpp"
 #include "algorithms/structured/tournament.hpp"
-#include "codelets/add.hpp"
+#include "codelets/entrywise/add.hpp"
 
 namespace tessera::detail::cauchy {
 namespace {

@@ -6,12 +6,12 @@
 #include <numeric>
 #include <random>
 
-#include "algorithms/copy.hpp"
-#include "algorithms/host.hpp"
-#include "algorithms/multiply.hpp"
+#include "algorithms/blas/copy.hpp"
+#include "algorithms/blas/multiply.hpp"
+#include "algorithms/distributed/host.hpp"
+#include "algorithms/norms/survey.hpp"
 #include "algorithms/structured/whole_columns.hpp"
-#include "algorithms/survey.hpp"
-#include "codelets/host_transfer.hpp"
+#include "codelets/movement/host_transfer.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

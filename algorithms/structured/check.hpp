@@ -8,7 +8,7 @@
 #include <limits>
 #include <vector>
 
-#include "algorithms/scaling.hpp"
+#include "algorithms/norms/scaling.hpp"
 #include "algorithms/structured/displacement.hpp"
 #include "tiles/tile_view.hpp"
 

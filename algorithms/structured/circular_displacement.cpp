@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "algorithms/structured/product.hpp"
-#include "codelets/host_transfer.hpp"
+#include "codelets/movement/host_transfer.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

@@ -5,7 +5,7 @@
 #include <complex>
 #include <numbers>
 
-#include "algorithms/copy.hpp"
+#include "algorithms/blas/copy.hpp"
 #include "algorithms/structured/methods.hpp"
 #include "algorithms/structured/product.hpp"
 #include "algorithms/structured/whole_columns.hpp"

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "algorithms/structured/whole_columns.hpp"
-#include "codelets/add.hpp"
-#include "codelets/host_transfer.hpp"
-#include "codelets/packed.hpp"
+#include "codelets/entrywise/add.hpp"
+#include "codelets/movement/host_transfer.hpp"
+#include "codelets/movement/packed.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

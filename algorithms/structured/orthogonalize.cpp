@@ -6,8 +6,8 @@
 #include <numeric>
 #include <span>
 
-#include "codelets/potrf.hpp"
-#include "codelets/trsm.hpp"
+#include "codelets/blas/trsm.hpp"
+#include "codelets/lapack/potrf.hpp"
 
 namespace tessera::detail::cauchy {
 namespace {

@@ -5,12 +5,12 @@
 #include <limits>
 #include <map>
 
-#include "algorithms/copy.hpp"
-#include "algorithms/host.hpp"
+#include "algorithms/blas/copy.hpp"
+#include "algorithms/distributed/host.hpp"
+#include "algorithms/norms/survey.hpp"
 #include "algorithms/structured/methods.hpp"
 #include "algorithms/structured/product.hpp"
 #include "algorithms/structured/whole_columns.hpp"
-#include "algorithms/survey.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "codelets/add.hpp"
-#include "codelets/host_transfer.hpp"
+#include "codelets/entrywise/add.hpp"
+#include "codelets/movement/host_transfer.hpp"
 
 namespace tessera::detail::cauchy {
 namespace {

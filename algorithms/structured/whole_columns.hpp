@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "algorithms/structured/displacement.hpp"
-#include "codelets/add.hpp"
+#include "codelets/entrywise/add.hpp"
 #include "tiles/tile_view.hpp"
 
 namespace tessera::detail {

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <limits>
 
-#include "algorithms/host.hpp"
-#include "algorithms/norms.hpp"
-#include "algorithms/scaling.hpp"
-#include "algorithms/survey_pass.hpp"
+#include "algorithms/distributed/host.hpp"
+#include "algorithms/norms/norms.hpp"
+#include "algorithms/norms/scaling.hpp"
+#include "algorithms/norms/survey_pass.hpp"
 #include "algorithms/symmetry/data_rounding.hpp"
 #include "tiles/instantiate.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "codelets/mismatch.hpp"
+#include "codelets/entrywise/mismatch.hpp"
 
 namespace tessera::detail {
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
-#include "algorithms/survey_pass.hpp"
+#include "algorithms/norms/survey_pass.hpp"
 #include "algorithms/symmetry/data_rounding.hpp"
-#include "codelets/column_sums.hpp"
+#include "codelets/entrywise/column_sums.hpp"
 #include "codelets/spectral/noise.hpp"
 #include "tiles/instantiate.hpp"
 

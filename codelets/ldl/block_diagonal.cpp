@@ -1,8 +1,8 @@
 #include "codelets/ldl/block_diagonal.hpp"
 
-#include "codelets/packed.hpp"
-#include "codelets/panel.hpp"
-#include "runtime/task.hpp"
+#include "codelets/movement/packed.hpp"
+#include "codelets/movement/panel.hpp"
+#include "runtime/graph/task.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

@@ -5,7 +5,7 @@
 
 #include "codelets/ldl/pivot.hpp"
 #include "codelets/shared_array.hpp"
-#include "runtime/priority.hpp"
+#include "runtime/graph/priority.hpp"
 #include "tiles/tile.hpp"
 
 namespace tessera::detail {

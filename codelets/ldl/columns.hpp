@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "codelets/entry_operations.hpp"
+#include "codelets/entrywise/entry_operations.hpp"
 #include "codelets/ldl/operations.hpp"
 
 namespace tessera::detail {

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "codelets/add.hpp"
+#include "codelets/entrywise/add.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

@@ -1,7 +1,7 @@
 // The other operations that L D Lᴴ passes to for_each_entry.
 #pragma once
 
-#include "codelets/entries.hpp"
+#include "codelets/entrywise/entries.hpp"
 #include "codelets/ldl/pivot.hpp"
 
 namespace tessera::detail {

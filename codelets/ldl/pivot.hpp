@@ -3,7 +3,7 @@
 
 #include <bit>
 
-#include "codelets/entries.hpp"
+#include "codelets/entrywise/entries.hpp"
 
 namespace tessera::detail {
 

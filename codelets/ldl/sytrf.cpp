@@ -5,13 +5,13 @@
 #include <numeric>
 #include <span>
 
-#include "codelets/getrf.hpp"
+#include "codelets/lapack/getrf.hpp"
 #include "codelets/ldl/threshold_pivoting.hpp"
-#include "codelets/lower_tiles.hpp"
-#include "codelets/packed.hpp"
-#include "codelets/panel.hpp"
-#include "runtime/list_reply.hpp"
-#include "runtime/task.hpp"
+#include "codelets/movement/lower_tiles.hpp"
+#include "codelets/movement/packed.hpp"
+#include "codelets/movement/panel.hpp"
+#include "runtime/graph/list_reply.hpp"
+#include "runtime/graph/task.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

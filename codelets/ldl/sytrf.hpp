@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "codelets/ldl/complete_pivoting.hpp"
-#include "runtime/priority.hpp"
+#include "runtime/graph/priority.hpp"
 #include "tessera/error.hpp"
 #include "tiles/tile_view.hpp"
 

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <vector>
 
-#include "codelets/add.hpp"
-#include "codelets/gemmt.hpp"
+#include "codelets/blas/gemmt.hpp"
+#include "codelets/blas/trsm.hpp"
+#include "codelets/entrywise/add.hpp"
 #include "codelets/ldl/operations.hpp"
-#include "codelets/trsm.hpp"
-#include "runtime/task.hpp"
+#include "runtime/graph/task.hpp"
 #include "tessera/error.hpp"
 #include "tiles/instantiate.hpp"
 

@@ -1,8 +1,8 @@
 // A = L D Lᴴ without pivoting, for a diagonal tile and for those below it.
 #pragma once
 
-#include "runtime/priority.hpp"
-#include "runtime/worker.hpp"
+#include "runtime/graph/priority.hpp"
+#include "runtime/starpu/worker.hpp"
 #include "tiles/tile.hpp"
 
 namespace tessera::detail {

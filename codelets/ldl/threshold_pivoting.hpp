@@ -11,11 +11,11 @@
 #include <utility>
 #include <vector>
 
-#include "codelets/add.hpp"
-#include "codelets/gemm.hpp"
+#include "codelets/blas/gemm.hpp"
+#include "codelets/blas/trsm.hpp"
+#include "codelets/entrywise/add.hpp"
 #include "codelets/ldl/columns.hpp"
 #include "codelets/ldl/complete_pivoting.hpp"
-#include "codelets/trsm.hpp"
 
 namespace tessera::detail {
 

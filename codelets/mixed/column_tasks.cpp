@@ -5,7 +5,7 @@
 #include "codelets/mixed/operations.hpp"
 #include "codelets/mixed/precisions.hpp"
 #include "codelets/mixed/thin_product.hpp"
-#include "codelets/panel.hpp"
+#include "codelets/movement/panel.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

@@ -4,8 +4,8 @@
 
 #include <vector>
 
+#include "codelets/entrywise/summarize.hpp"
 #include "codelets/shared_array.hpp"
-#include "codelets/summarize.hpp"
 
 namespace tessera::detail {
 

@@ -8,7 +8,7 @@
 
 #include <cstdint>
 
-#include "runtime/worker.hpp"
+#include "runtime/starpu/worker.hpp"
 #include "tiles/block.hpp"
 
 namespace tessera::detail {

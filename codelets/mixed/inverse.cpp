@@ -1,9 +1,9 @@
 #include "codelets/mixed/inverse.hpp"
 
-#include "codelets/add.hpp"
+#include "codelets/blas/trsm.hpp"
+#include "codelets/entrywise/add.hpp"
 #include "codelets/mixed/operations.hpp"
-#include "codelets/trsm.hpp"
-#include "runtime/task.hpp"
+#include "runtime/graph/task.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "codelets/mixed/precisions.hpp"
-#include "runtime/priority.hpp"
+#include "runtime/graph/priority.hpp"
 #include "tiles/tile.hpp"
 
 namespace tessera::detail {

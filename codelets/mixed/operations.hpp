@@ -1,7 +1,7 @@
 // The operations for for_each_entry, and the measures for summarize_columns, that refinement needs.
 #pragma once
 
-#include "codelets/entries.hpp"
+#include "codelets/entrywise/entries.hpp"
 #include "codelets/mixed/precisions.hpp"
 
 namespace tessera::detail {

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "codelets/gemm.hpp"
-#include "codelets/getrf.hpp"
+#include "codelets/blas/gemm.hpp"
+#include "codelets/lapack/getrf.hpp"
 #include "codelets/vendor.hpp"
-#include "runtime/task.hpp"
+#include "runtime/graph/task.hpp"
 
 namespace tessera::detail {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "codelets/mixed/halves.hpp"
-#include "runtime/priority.hpp"
-#include "runtime/reply.hpp"
+#include "runtime/graph/priority.hpp"
+#include "runtime/graph/reply.hpp"
 #include "tiles/tile.hpp"
 
 namespace tessera::detail {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "runtime/worker.hpp"
+#include "runtime/starpu/worker.hpp"
 #include "tiles/block.hpp"
 
 namespace tessera::detail::gpu {

@@ -3,9 +3,9 @@
 #include <array>
 #include <utility>
 
-#include "codelets/add.hpp"
+#include "codelets/entrywise/add.hpp"
 #include "codelets/vendor.hpp"
-#include "runtime/task.hpp"
+#include "runtime/graph/task.hpp"
 
 namespace tessera::detail {
 namespace cpu {

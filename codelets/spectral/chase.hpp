@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "codelets/number.hpp"
-#include "runtime/worker.hpp"
+#include "runtime/starpu/worker.hpp"
 #include "tiles/tile.hpp"
 
 namespace tessera::detail {

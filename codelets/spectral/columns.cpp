@@ -1,6 +1,6 @@
 #include "codelets/spectral/columns.hpp"
 
-#include "runtime/task.hpp"
+#include "runtime/graph/task.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

@@ -1,7 +1,7 @@
 // What is done to finished vectors, a tile at a time.
 #pragma once
 
-#include "codelets/entries.hpp"
+#include "codelets/entrywise/entries.hpp"
 #include "codelets/shared_array.hpp"
 #include "tiles/tile.hpp"
 

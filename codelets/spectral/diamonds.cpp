@@ -1,7 +1,7 @@
 #include "codelets/spectral/diamonds.hpp"
 
-#include "codelets/gemm.hpp"
-#include "runtime/task.hpp"
+#include "codelets/blas/gemm.hpp"
+#include "runtime/graph/task.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "codelets/spectral/chase.hpp"
-#include "runtime/priority.hpp"
+#include "runtime/graph/priority.hpp"
 
 namespace tessera::detail {
 

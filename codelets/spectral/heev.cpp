@@ -4,13 +4,13 @@
 #include <limits>
 #include <new>
 
-#include "codelets/add.hpp"
-#include "codelets/entry_operations.hpp"
-#include "codelets/gemm.hpp"
+#include "codelets/blas/gemm.hpp"
+#include "codelets/entrywise/add.hpp"
+#include "codelets/entrywise/entry_operations.hpp"
 #include "codelets/mixed/operations.hpp"
 #include "codelets/spectral/noise.hpp"
 #include "codelets/vendor.hpp"
-#include "runtime/task.hpp"
+#include "runtime/graph/task.hpp"
 #include "tessera/error.hpp"
 #include "tiles/instantiate.hpp"
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "codelets/shared_array.hpp"
-#include "runtime/reply.hpp"
+#include "runtime/graph/reply.hpp"
 #include "tiles/tile.hpp"
 
 namespace tessera::detail {

@@ -2,7 +2,7 @@
 // description of its row and one of its column, so any rank can make any tile.
 #pragma once
 
-#include "codelets/entries.hpp"
+#include "codelets/entrywise/entries.hpp"
 #include "codelets/spectral/secular_equation.hpp"
 
 namespace tessera::detail {

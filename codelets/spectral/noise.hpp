@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "codelets/entries.hpp"
+#include "codelets/entrywise/entries.hpp"
 #include "tiles/tile.hpp"
 
 namespace tessera::detail {

@@ -7,7 +7,7 @@
 #include <functional>
 #include <limits>
 
-#include "codelets/entries.hpp"
+#include "codelets/entrywise/entries.hpp"
 
 namespace tessera::detail {
 

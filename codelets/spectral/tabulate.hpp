@@ -5,8 +5,8 @@
 #include <span>
 
 #include "codelets/spectral/team.hpp"
-#include "runtime/reply.hpp"
-#include "runtime/task.hpp"
+#include "runtime/graph/reply.hpp"
+#include "runtime/graph/task.hpp"
 #include "tiles/tile.hpp"
 #include "tiles/tile_store.hpp"
 

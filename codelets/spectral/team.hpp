@@ -8,7 +8,7 @@
 #include <array>
 
 #include "codelets/structured/vectorized.hpp"
-#include "runtime/worker.hpp"
+#include "runtime/starpu/worker.hpp"
 
 namespace tessera::detail {
 

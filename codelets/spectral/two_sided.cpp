@@ -1,8 +1,8 @@
 #include "codelets/spectral/two_sided.hpp"
 
-#include "codelets/gemm.hpp"
-#include "codelets/panel.hpp"
-#include "runtime/task.hpp"
+#include "codelets/blas/gemm.hpp"
+#include "codelets/movement/panel.hpp"
+#include "runtime/graph/task.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

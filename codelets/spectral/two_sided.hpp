@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "runtime/priority.hpp"
+#include "runtime/graph/priority.hpp"
 #include "tiles/tile.hpp"
 
 namespace tessera::detail {

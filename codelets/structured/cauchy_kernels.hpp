@@ -4,7 +4,7 @@
 #include <array>
 
 #include "codelets/structured/cauchy.hpp"
-#include "runtime/worker.hpp"
+#include "runtime/starpu/worker.hpp"
 
 namespace tessera::detail {
 namespace cauchy {

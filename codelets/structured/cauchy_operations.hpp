@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "codelets/entries.hpp"
+#include "codelets/entrywise/entries.hpp"
 #include "codelets/structured/cauchy.hpp"
 #include "codelets/structured/fourier_operations.hpp"
 

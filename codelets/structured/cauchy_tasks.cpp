@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "codelets/panel.hpp"
+#include "codelets/movement/panel.hpp"
 #include "codelets/structured/cauchy_kernels.hpp"
-#include "runtime/task.hpp"
+#include "runtime/graph/task.hpp"
 #include "tiles/tile_store.hpp"
 
 namespace tessera::detail::cauchy {

@@ -6,8 +6,8 @@
 
 #include "codelets/shared_array.hpp"
 #include "codelets/structured/cauchy_operations.hpp"
-#include "runtime/priority.hpp"
-#include "runtime/reply.hpp"
+#include "runtime/graph/priority.hpp"
+#include "runtime/graph/reply.hpp"
 #include "tiles/tile.hpp"
 
 namespace tessera::detail::cauchy {

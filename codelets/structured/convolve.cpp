@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "codelets/add.hpp"
-#include "runtime/task.hpp"
+#include "codelets/entrywise/add.hpp"
+#include "runtime/graph/task.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

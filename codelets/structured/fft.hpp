@@ -5,7 +5,7 @@
 #include <concepts>
 #include <cstdint>
 
-#include "runtime/worker.hpp"
+#include "runtime/starpu/worker.hpp"
 #include "tiles/block.hpp"
 
 namespace tessera::detail {

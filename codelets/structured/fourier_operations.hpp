@@ -5,7 +5,7 @@
 #include <complex>
 #include <numbers>
 
-#include "codelets/entries.hpp"
+#include "codelets/entrywise/entries.hpp"
 
 namespace tessera::detail {
 

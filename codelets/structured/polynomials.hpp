@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "codelets/add.hpp"
+#include "codelets/entrywise/add.hpp"
 #include "codelets/structured/fft.hpp"
 #include "codelets/structured/fourier_operations.hpp"
 

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "codelets/add.hpp"
+#include "codelets/entrywise/add.hpp"
 #include "codelets/structured/schur_step.hpp"
 #include "codelets/structured/vectorized.hpp"
 #include "tiles/instantiate.hpp"

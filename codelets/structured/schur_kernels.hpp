@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "runtime/worker.hpp"
+#include "runtime/starpu/worker.hpp"
 #include "tiles/block.hpp"
 
 namespace tessera::detail {

@@ -7,11 +7,11 @@
 #include <bit>
 #include <cmath>
 
-#include "codelets/panel.hpp"
+#include "codelets/movement/panel.hpp"
 #include "codelets/structured/polynomials.hpp"
 #include "codelets/structured/schur_kernels.hpp"
 #include "codelets/structured/schur_step.hpp"
-#include "runtime/task.hpp"
+#include "runtime/graph/task.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {

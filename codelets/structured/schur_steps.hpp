@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "runtime/priority.hpp"
-#include "runtime/reply.hpp"
+#include "runtime/graph/priority.hpp"
+#include "runtime/graph/reply.hpp"
 #include "tessera/matrix.hpp"
 #include "tiles/tile.hpp"
 

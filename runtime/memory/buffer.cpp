@@ -4,9 +4,9 @@
 
 #include <utility>
 
-#include "runtime/callers.hpp"
+#include "runtime/graph/callers.hpp"
 #include "runtime/memory/interface.hpp"
-#include "runtime/scheduler.hpp"
+#include "runtime/starpu/scheduler.hpp"
 
 namespace tessera::detail {
 namespace {

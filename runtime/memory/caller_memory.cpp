@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "runtime/worker.hpp"
+#include "runtime/starpu/worker.hpp"
 #include "tessera/error.hpp"
 
 #if TESSERA_CUDA
-#include "runtime/cuda.hpp"
+#include "runtime/machine/cuda.hpp"
 #endif
 
 namespace tessera::detail {

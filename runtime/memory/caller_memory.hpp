@@ -1,7 +1,7 @@
 // What CUDA knows of the caller's pointers and streams.
 #pragma once
 
-#include "runtime/machine.hpp"
+#include "runtime/machine/machine.hpp"
 #include "tessera/layout.hpp"
 
 namespace tessera::detail {

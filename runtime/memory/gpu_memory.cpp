@@ -14,10 +14,10 @@
 #include <set>
 #include <utility>
 
-#include "runtime/cuda.hpp"
+#include "runtime/machine/cuda.hpp"
 #include "runtime/memory/stockpile.hpp"
 #include "runtime/memory/usage.hpp"
-#include "runtime/worker.hpp"
+#include "runtime/starpu/worker.hpp"
 #include "tessera/error.hpp"
 
 namespace tessera::detail::gpu_memory {

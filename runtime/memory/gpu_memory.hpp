@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "runtime/placement.hpp"
+#include "runtime/machine/placement.hpp"
 #include "tessera/types.hpp"
 
 struct CUstream_st;

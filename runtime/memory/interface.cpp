@@ -7,11 +7,11 @@
 #include <cstring>
 #include <string>
 
-#include "runtime/end_job.hpp"
-#include "runtime/journal.hpp"
+#include "runtime/comm/end_job.hpp"
 #include "runtime/memory/gpu_memory.hpp"
 #include "runtime/memory/host_memory.hpp"
 #include "runtime/memory/usage.hpp"
+#include "runtime/trace/journal.hpp"
 
 namespace tessera::detail {
 namespace {

@@ -1,7 +1,7 @@
 // The QR that other algorithms call: on parts, on adjoints, and with blank tiles.
 #include <gtest/gtest.h>
 
-#include "algorithms/copy.hpp"
+#include "algorithms/blas/copy.hpp"
 #include "algorithms/qr/panel.hpp"
 #include "algorithms/qr/qr.hpp"
 #include "api/call.hpp"

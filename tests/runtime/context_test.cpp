@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-#include "runtime/placement.hpp"
+#include "runtime/machine/placement.hpp"
 #include "tessera/tessera.hpp"
 #include "tests/support/contexts.hpp"
 #include "tests/support/dense.hpp"

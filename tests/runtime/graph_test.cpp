@@ -3,8 +3,8 @@
 #include <map>
 
 #include "api/call.hpp"
-#include "runtime/reply.hpp"
-#include "runtime/task.hpp"
+#include "runtime/graph/reply.hpp"
+#include "runtime/graph/task.hpp"
 #include "tests/support/contexts.hpp"
 
 namespace tessera::detail {

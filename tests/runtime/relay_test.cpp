@@ -1,5 +1,5 @@
 // The protocol that orders NCCL's transfers, on a link that is as strict and needs no GPU.
-#include "runtime/transport/relay.hpp"
+#include "runtime/comm/relay.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,5 +1,5 @@
 // The order for matrices that are larger than the GPUs, on any device.
-#include "algorithms/slabs.hpp"
+#include "algorithms/distributed/slabs.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "algorithms/cholesky.hpp"
-#include "algorithms/lu.hpp"
+#include "algorithms/cholesky/cholesky.hpp"
+#include "algorithms/lu/lu.hpp"
 #include "api/call.hpp"
 #include "tests/support/contexts.hpp"
 #include "tests/support/dense.hpp"

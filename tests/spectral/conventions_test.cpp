@@ -1,6 +1,6 @@
 // The phases and clusters that eigenvectors and singular vectors share.
-#include "algorithms/spectral/clusters.hpp"
-#include "algorithms/spectral/phases.hpp"
+#include "algorithms/eigen/clusters.hpp"
+#include "algorithms/eigen/phases.hpp"
 #include "api/call.hpp"
 #include "tests/support/contexts.hpp"
 #include "tests/support/dense.hpp"

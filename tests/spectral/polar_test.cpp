@@ -7,7 +7,7 @@
 #include <numeric>
 #include <utility>
 
-#include "algorithms/spectral/qdwh.hpp"
+#include "algorithms/svd/qdwh.hpp"
 #include "api/call.hpp"
 #include "tests/spectral/matrices.hpp"
 

@@ -1,5 +1,5 @@
 // The two-stage reductions as the solvers call them, with bands of any width.
-#include "algorithms/spectral/reduction.hpp"
+#include "algorithms/eigen/reduction.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "algorithms/spectral/tridiagonal_eigen.hpp"
+#include "algorithms/eigen/tridiagonal_eigen.hpp"
 
 #include <map>
 #include <numbers>

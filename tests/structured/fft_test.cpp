@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "api/call.hpp"
-#include "runtime/task.hpp"
+#include "runtime/graph/task.hpp"
 #include "tests/support/contexts.hpp"
 #include "tests/support/dense.hpp"
 

@@ -1,0 +1,75 @@
+#include "algorithms/distributed/host.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "codelets/movement/host_transfer.hpp"
+#include "tiles/instantiate.hpp"
+
+namespace tessera::detail {
+namespace {
+
+template <class T>
+HostArray<T> host_part(HostArray<T> values, Position corner, const Window& shape) {
+  return {&values(corner.row, corner.col), shape.rows, shape.cols, values.row_stride, values.col_stride};
+}
+
+template <class Source, class T>
+void copy_on_host(HostArray<Source> source, HostArray<T> target) {
+  for (Index j = 0; j < target.cols; ++j) {
+    for (Index i = 0; i < target.rows; ++i) target(i, j) = source(i, j);
+  }
+}
+
+}  // namespace
+
+template <Scalar T>
+void store(std::type_identity_t<HostArray<const T>> values, const TileView<T>& a) {
+  a.for_each_tile([&](const Tile<T>& tile, Position corner) {
+    produce_tile<T>(tile, Threads::caller,
+                    [&](HostArray<T> target) { copy_on_host(host_part(values, corner, tile), target); });
+  });
+}
+TESSERA_INSTANTIATE(store);
+
+// A column of tiles at a time, which bounds the memory.
+template <Scalar T>
+void load(const TileView<T>& a, HostArray<T> values) {
+  for (Index j = 0; j < a.tile_cols(); ++j) {
+    const TileView<T> column = a.column(j);
+    Reply<T> reply(a.graph(), column.rows * column.cols);
+    column.for_each_tile(
+        [&](const Tile<T>& tile, Position corner) { download_tile(tile, reply, corner.row * column.cols); });
+    const std::vector<T> tiles = reply.take();
+    column.for_each_tile([&](const Tile<T>& tile, Position corner) {
+      copy_on_host(column_major(tiles.data() + corner.row * column.cols, tile.rows, tile.cols),
+                   host_part(values, {corner.row, a.corner(0, j).col}, tile));
+    });
+  }
+}
+TESSERA_INSTANTIATE(load);
+
+template <Scalar T>
+std::vector<T> load_diagonal(const TileView<T>& a) {
+  Reply<T> reply(a.graph(), square(a).rows);
+  a.for_each_tile([&](const Tile<T>& tile, Position corner) { download_diagonal(tile, reply, corner.row); },
+                  Band::diagonal());
+  return reply.take();
+}
+TESSERA_INSTANTIATE(load_diagonal);
+
+template <Scalar T>
+void add_entries(std::span<const Entry<T>> entries, const TileView<T>& a) {
+  const Index tile = a.tile();
+  std::map<std::pair<Index, Index>, std::vector<const Entry<T>*>> by_tile;
+  for (const Entry<T>& entry : entries) by_tile[{entry.row / tile, entry.col / tile}].push_back(&entry);
+  for (const auto& [index, list] : by_tile) {
+    change_tile<T>(a(index.first, index.second), [&](HostArray<T> values) {
+      for (const Entry<T>* entry : list) values(entry->row % tile, entry->col % tile) += entry->value;
+    });
+  }
+}
+TESSERA_INSTANTIATE(add_entries);
+
+}  // namespace tessera::detail

@@ -1,0 +1,112 @@
+// Row permutations. To permute columns, transpose the view.
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "codelets/movement/move_rows.hpp"
+#include "codelets/movement/shuffle_rows.hpp"
+#include "runtime/graph/priority.hpp"
+#include "tiles/tile_view.hpp"
+
+namespace tessera::detail {
+
+// Row i of the result is row permutation[i] of the original.
+using Permutation = std::vector<Index>;
+
+// From LAPACK's pivots: step i swaps row i with row pivots[i] − 1 − first_row.
+Permutation permutation_from_pivots(std::span<const Index> pivots, Index rows, Index first_row = 0);
+
+Permutation inverted(const Permutation& permutation);
+
+template <class Value>
+std::vector<Value> permuted(const Permutation& permutation, const std::vector<Value>& values) {
+  std::vector<Value> result;
+  result.reserve(values.size());
+  for (const Index i : permutation) result.push_back(values[static_cast<std::size_t>(i)]);
+  return result;
+}
+
+// Equal keys keep their order.
+template <class Key>
+Permutation ascending_order(const std::vector<Key>& keys) {
+  Permutation order(keys.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](Index i) { return keys[static_cast<std::size_t>(i)]; });
+  return order;
+}
+
+struct RowTrip {
+  Index from;
+  Index to;
+};
+
+// The rows that a permutation moves.
+std::vector<RowTrip> trips_of(const Permutation& permutation);
+
+// Trips of rows within a view or between two, planned for their tilings. Only the rows that move are touched
+// or sent, in one parcel for each pair of grid rows and each column of tiles.
+class RowExchange {
+ public:
+  RowExchange(std::span<const RowTrip> trips, const Tiling& source_rows, const Tiling& target_rows);
+  RowExchange(const Permutation& permutation, const Tiling& rows)
+      : RowExchange(trips_of(permutation), rows, rows) {}
+
+  // For trips that are a permutation.
+  template <Scalar T>
+  void apply(Priority priority, const TileView<T>& a) const {
+    if (routes_.size() != 1 || routes_[0].source.rows.size() > most_shuffled_rows || a.transposed)
+      return apply(priority, a, a);
+    // A permutation fills the rows that it empties, so both ends have the same tiles.
+    const auto& [source, target] = routes_[0];
+    for (Index j = 0; j < a.tile_cols(); ++j)
+      shuffle_rows(priority, source.rows, target.rows, tiles_of(source, a, j));
+  }
+
+  // The columns of the two views are tiled alike.
+  template <Scalar T>
+  void apply(Priority priority, const TileView<T>& source, const TileView<T>& target) const {
+    for (Index j = 0; j < source.tile_cols(); ++j) {
+      std::vector<Tile<T>> parcels;
+      for (const Route& route : routes_) {
+        const std::vector<Tile<T>> sources = tiles_of(route.source, source, j);
+        parcels.push_back(
+            scratch_tile<T>(source.graph(), sources[0].home(), route.source.rows.size(), sources[0].cols));
+        pack_rows(priority, route.source.rows, sources, parcels.back());
+      }
+      for (std::size_t r = 0; r < routes_.size(); ++r) {
+        unpack_rows(priority, routes_[r].target.rows, parcels[r], tiles_of(routes_[r].target, target, j));
+      }
+    }
+  }
+
+ private:
+  struct End {
+    std::vector<Index> tile_rows;  // ascending
+    SharedArray<RowAddress> rows;
+  };
+  struct Route {
+    End source;
+    End target;
+  };
+  static End plan_end(const std::vector<Index>& parcel_rows, const Tiling& rows);
+
+  template <Scalar T>
+  static std::vector<Tile<T>> tiles_of(const End& end, const TileView<T>& a, Index j) {
+    std::vector<Tile<T>> list;
+    list.reserve(end.tile_rows.size());
+    for (const Index i : end.tile_rows) list.push_back(a(i, j));
+    return list;
+  }
+
+  std::vector<Route> routes_;
+};
+
+template <Scalar T>
+void permute_rows(const Permutation& permutation, const TileView<T>& a, Priority priority = {}) {
+  RowExchange(permutation, a.row_tiling()).apply(priority, a);
+}
+
+}  // namespace tessera::detail

@@ -1,0 +1,99 @@
+#include "algorithms/norms/condition.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "algorithms/distributed/host.hpp"
+#include "tiles/instantiate.hpp"
+
+namespace tessera::detail {
+namespace {
+
+template <Scalar T>
+double sum_of_magnitudes(const std::vector<T>& x) {
+  double sum = 0;
+  for (const T value : x) sum += std::abs(value);
+  return std::isnan(sum) ? std::numeric_limits<double>::infinity() : sum;
+}
+
+template <Scalar T>
+std::vector<T> signs_of(std::vector<T> x) {
+  for (T& value : x) value = value == T{0} ? T{1} : value / std::abs(value);
+  return x;
+}
+
+// A probe that catches the matrices on which the climb stops early.
+template <Scalar T>
+std::vector<T> alternating_ramp(std::size_t n) {
+  std::vector<T> x(n);
+  for (std::size_t i = 0; i < n; ++i) {
+    x[i] =
+        static_cast<Real<T>>((i % 2 == 0 ? 1 : -1) * (1 + static_cast<double>(i) / static_cast<double>(n)));
+  }
+  return x;
+}
+
+// Climbs from column to column of M along the gradient of ‖M x‖₁, given only products with M and Mᴴ.
+template <Scalar T, class Apply>
+double estimate_one_norm(std::size_t n, const Apply& apply) {
+  std::vector<T> y = apply(Op::none, std::vector<T>(n, T{1}));
+  double estimate = sum_of_magnitudes(y) / static_cast<double>(n);
+  std::size_t column = n;
+  for (int step = 0; step < 4 && std::isfinite(estimate); ++step) {
+    const std::vector<T> gradient = apply(Op::adjoint, signs_of(y));
+    const auto steepest = std::ranges::max_element(gradient, {}, [](T value) { return std::abs(value); });
+    if (column < n && std::abs(gradient[column]) >= std::abs(*steepest)) break;
+    column = static_cast<std::size_t>(steepest - gradient.begin());
+    std::vector<T> unit(n);
+    unit[column] = 1;
+    y = apply(Op::none, std::move(unit));
+    if (sum_of_magnitudes(y) <= estimate) break;
+    estimate = sum_of_magnitudes(y);
+  }
+  const std::vector<T> ramp = alternating_ramp<T>(n);
+  return std::max(estimate, sum_of_magnitudes(apply(Op::none, ramp)) / sum_of_magnitudes(ramp));
+}
+
+// Relative to the largest weight, so that they fit any precision.
+template <Scalar T>
+void weigh(const std::vector<double>& weights, double largest, std::vector<T>& x) {
+  for (std::size_t i = 0; i < weights.size(); ++i) x[i] *= static_cast<Real<T>>(weights[i] / largest);
+}
+
+}  // namespace
+
+template <Scalar T>
+double estimate_norm(const TileView<T>& like, const std::vector<double>& left, const Operator<T>& apply,
+                     const std::vector<double>& right, double unit) {
+  const Index n = like.rows;
+  const double largest_left = left.empty() ? 1 : std::ranges::max(left);
+  const double largest_right = right.empty() ? 1 : std::ranges::max(right);
+  if (n == 0 || largest_left == 0 || largest_right == 0) return 0;
+  const TileView<T> column = blank_matrix<T>(like.graph(), n, 1, like.tile());
+  const auto weighted = [&](Op op, std::vector<T> x) {
+    op == Op::none ? weigh(right, largest_right, x) : weigh(left, largest_left, x);
+    for (T& value : x) value *= static_cast<Real<T>>(unit);
+    store(column_major(x.data(), n, 1), column);
+    apply(op, column);
+    load(column, column_major(x.data(), n, 1));
+    op == Op::none ? weigh(left, largest_left, x) : weigh(right, largest_right, x);
+    return x;
+  };
+  return estimate_one_norm<T>(static_cast<std::size_t>(n), weighted) * (largest_left * largest_right / unit);
+}
+TESSERA_INSTANTIATE(estimate_norm);
+
+template <Scalar T>
+double estimate_rcond(const TileView<T>& like, double norm, const Operator<T>& solve) {
+  if (like.rows == 0) return 1;
+  if (norm == 0 || !std::isfinite(norm)) return 0;
+  // Vectors of this size keep the solves in range, however large or small the matrix is.
+  const double unit = std::sqrt(norm);
+  const std::vector<double> times_norm(static_cast<std::size_t>(like.rows), norm);
+  return std::min(1.0, 1 / estimate_norm<T>(like, times_norm, solve, {}, unit));
+}
+TESSERA_INSTANTIATE(estimate_rcond);
+
+}  // namespace tessera::detail

@@ -1,0 +1,42 @@
+// C = alpha A B + beta C
+#pragma once
+
+#include <type_traits>
+
+#include "runtime/graph/task_info.hpp"
+#include "runtime/starpu/worker.hpp"
+#include "tiles/tile.hpp"
+
+namespace tessera::detail {
+
+// A factor that may be written as a plain number, whatever T is.
+template <class T>
+using Factor = std::type_identity_t<T>;
+
+template <Scalar T>
+void gemm(Priority priority, Factor<T> alpha, const Tile<T>& a, const Tile<T>& b, Factor<T> beta,
+          const Tile<T>& c);
+
+namespace cpu {
+template <Scalar T>
+void gemm(Worker& worker, Factor<T> alpha, Input<T> a, Input<T> b, Factor<T> beta, Block<T> c);
+}
+
+namespace gpu {
+template <Scalar T>
+void gemm(Worker& worker, Factor<T> alpha, Input<T> a, Input<T> b, Factor<T> beta, Block<T> c);
+}
+
+// For C, where A has this many columns.
+template <Scalar T>
+Work product_work(const Tile<T>& c, Index inner) {
+  return multiply_adds<T>(volume(c.rows, c.cols, inner));
+}
+
+// Where a task should run that reads `large` and changes `small`: moving a few vectors beats moving a tile.
+template <class T>
+Home cheaper_place(const Tile<T>& large, const Tile<T>& small) {
+  return large.datum->bytes > 8 * small.datum->bytes ? large.home() : small.home();
+}
+
+}  // namespace tessera::detail

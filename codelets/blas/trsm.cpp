@@ -1,0 +1,80 @@
+#include "codelets/blas/trsm.hpp"
+
+#include "codelets/blas/gemm.hpp"
+#include "codelets/leaves.hpp"
+#include "codelets/vendor.hpp"
+#include "runtime/graph/task.hpp"
+
+namespace tessera::detail {
+namespace {
+
+// Solving from the left with B transposed is what BLAS calls solving from the right.
+template <Scalar T>
+void substitute(cpu::Worker& /*worker*/, const TriangularInput<T>& seen_a, Block<T> seen_b) {
+  using cpu::native;
+  const auto [a, triangle, diagonal] = as_stored(seen_b, seen_a);
+  const Block<T> b = as_stored(seen_b, seen_b);
+  const T one = 1;
+  routine<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm)(
+      CblasColMajor, native(seen_b.transposed ? Side::right : Side::left),
+      native(stored_triangle(triangle, a)), native(op_of(a)), native(diagonal), narrow(b.rows),
+      narrow(b.cols), native(one), a.data(), narrow(a.ld), b.data(), narrow(b.ld));
+}
+
+// Halving turns nearly all of the work into products, which run several times faster than substitution.
+template <class Worker, Scalar T>
+void solve_by_halves(Worker& worker, Index leaf, const TriangularInput<T>& a, Block<T> b) {
+  const Index n = b.rows;
+  if (n <= leaf) return substitute(worker, a, b);
+  struct Half {
+    Index start;
+    Index size;
+  };
+  Half first{0, (n / 2 + leaf - 1) / leaf * leaf};
+  Half second{first.size, n - first.size};
+  if (a.triangle == Triangle::upper) std::swap(first, second);
+  const auto of_a = [&](Half rows, Half cols) {
+    return part(a.matrix, rows.start, cols.start, rows.size, cols.size);
+  };
+  const auto of_b = [&](Half rows) { return part(b, rows.start, 0, rows.size, b.cols); };
+
+  solve_by_halves(worker, leaf, a.of(of_a(first, first)), of_b(first));
+  gemm(worker, -1, of_a(second, first), of_b(first), 1, of_b(second));
+  solve_by_halves(worker, leaf, a.of(of_a(second, second)), of_b(second));
+}
+
+template <class Worker, Scalar T>
+void solve(Worker& worker, Index leaf, Side side, const TriangularInput<T>& a, Block<T> b) {
+  if (side == Side::left) return solve_by_halves(worker, leaf, a, b);
+  solve_by_halves(worker, leaf, transpose(a), transpose(b));
+}
+
+}  // namespace
+
+template <Scalar T>
+void cpu::trsm(Worker& worker, Side side, const TriangularInput<T>& a, Block<T> b) {
+  solve(worker, 64, side, a, b);
+}
+TESSERA_INSTANTIATE(cpu::trsm);
+
+#if TESSERA_CUDA
+template <Scalar T>
+void gpu::trsm(Worker& worker, Side side, const TriangularInput<T>& a, Block<T> b) {
+  solve(worker, triangle_leaf<T>, side, a, b);
+}
+TESSERA_INSTANTIATE(gpu::trsm);
+#endif
+
+template <Scalar T>
+void trsm(Priority priority, Side side, const Triangular<Tile<T>>& a, const Tile<T>& b) {
+  if (b.is_blank()) return;
+  const Triangular<Window> shape = a.template of<Window>(a.matrix);
+  submit(
+      {"trsm", priority, cheaper_place(a.matrix, b),
+       multiply_adds<T>(volume(b.rows, b.cols, a.matrix.rows) / 2, a.matrix.rows)},
+      [=](auto& worker, auto a_block, auto b_block) { trsm(worker, side, shape.of(a_block), b_block); },
+      read(a.matrix), update(b));
+}
+TESSERA_INSTANTIATE(trsm);
+
+}  // namespace tessera::detail

@@ -1,0 +1,169 @@
+// The operations for for_each_entry, and the measures for summarize_columns.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "codelets/entrywise/entries.hpp"
+
+namespace tessera::detail {
+
+template <Scalar T>
+struct Copy {
+  Entries<const T> source;
+  Entries<T> target;
+  TESSERA_KERNEL void operator()(Index i, Index j) const { target.set(i, j, source(i, j)); }
+};
+
+template <Scalar T>
+struct Assign {
+  Number<T> value;
+  Entries<T> target;
+  TESSERA_KERNEL void operator()(Index i, Index j) const { target.set(i, j, value); }
+};
+
+template <Scalar T>
+struct AddScaled {
+  Number<T> alpha;
+  Entries<const T> source;
+  Number<T> beta;
+  Entries<T> target;
+  bool reads_target;
+  TESSERA_KERNEL void operator()(Index i, Index j) const {
+    const Number<T> term = alpha * source(i, j);
+    target.set(i, j, reads_target ? term + beta * target(i, j) : term);
+  }
+};
+
+template <Scalar T>
+struct KeepRealPart {
+  Entries<T> target;
+  TESSERA_KERNEL void operator()(Index i, Index j) const {
+    if constexpr (is_complex<T>) target.set(i, j, {target(i, j).re, 0});
+  }
+};
+
+template <Scalar T>
+struct ScaleByPowersOfTwo {
+  const int* row_exponents;
+  const int* col_exponents;
+  Entries<T> target;
+  TESSERA_KERNEL void operator()(Index i, Index j) const {
+    target.set(i, j, scaled(target(i, j), row_exponents[i] + col_exponents[j]));
+  }
+};
+
+// Whether a product takes the entries of its operands as they are, or their magnitudes.
+enum class Form : std::uint8_t { values, magnitudes };
+
+// Zeros stand outside the band. Null stands for exponents of 0.
+template <Scalar T>
+struct CopyScaled {
+  Form form;
+  Band band;
+  const int* row_exponents;
+  const int* col_exponents;
+  Entries<const T> source;
+  Entries<T> target;
+  TESSERA_KERNEL void operator()(Index i, Index j) const {
+    Number<T> value{};
+    if (j - i >= band.first && j - i <= band.last) value = source(i, j);
+    if (row_exponents != nullptr) value = scaled(value, row_exponents[i] + col_exponents[j]);
+    if (form == Form::magnitudes) {
+      const auto size = static_cast<Real<T>>(magnitude(value));
+      if constexpr (is_complex<T>) {
+        value = {size, 0};
+      } else {
+        value = size;
+      }
+    }
+    target.set(i, j, value);
+  }
+};
+
+// A row of one of several blocks.
+struct RowAddress {
+  int block;
+  int row;
+};
+
+template <Scalar T>
+struct GatherRows {
+  const RowAddress* rows;
+  const Entries<const T>* sources;
+  Entries<T> target;
+  TESSERA_KERNEL void operator()(Index i, Index j) const {
+    target.set(i, j, sources[rows[i].block](rows[i].row, j));
+  }
+};
+
+template <Scalar T>
+struct ScatterRows {
+  const RowAddress* rows;
+  Entries<const T> source;
+  const Entries<T>* targets;
+  TESSERA_KERNEL void operator()(Index i, Index j) const {
+    targets[rows[i].block].set(rows[i].row, j, source(i, j));
+  }
+};
+
+template <Scalar T>
+struct Magnitude {
+  Entries<const T> a;
+  TESSERA_KERNEL double operator()(Index i, Index j) const { return magnitude(a(i, j)); }
+};
+
+// fraction · 2^exponent, which may lie far outside the range of a double.
+struct Weight {
+  double fraction;
+  int exponent;
+};
+
+template <Scalar T>
+struct WeightedMagnitude {
+  Entries<const T> a;
+  const Weight* rows;
+  const Weight* cols;
+  TESSERA_KERNEL double operator()(Index i, Index j) const {
+    return scaled(magnitude(a(i, j)), rows[i].exponent + cols[j].exponent) * rows[i].fraction *
+           cols[j].fraction;
+  }
+};
+
+// |a| / (|a| + |b|), or nearly 0 where both are so small that they may have underflowed.
+template <Scalar T>
+struct RelativeMagnitude {
+  Entries<const T> a;
+  Entries<const T> b;
+  TESSERA_KERNEL double operator()(Index i, Index j) const {
+    using Limits = std::numeric_limits<Real<T>>;
+    const double size = magnitude(a(i, j));
+    return size / (size + magnitude(b(i, j)) + double{Limits::min() / Limits::epsilon()});
+  }
+};
+
+template <Scalar T>
+struct SquaredRatio {
+  Entries<const T> a;
+  double unit;
+  TESSERA_KERNEL double operator()(Index i, Index j) const {
+    const double ratio = magnitude(a(i, j)) / unit;
+    return ratio * ratio;
+  }
+};
+
+// Lifts every binary exponent above 0, which then stands for a zero entry.
+inline constexpr int exponent_bias = 1 << 14;
+
+// The exponent that an entry would have in a scaled row, even if that were out of range.
+template <Scalar T>
+struct BiasedExponent {
+  Entries<const T> a;
+  const int* row_exponents;
+  TESSERA_KERNEL double operator()(Index i, Index j) const {
+    const double size = largest_part(a(i, j));
+    return size == 0 ? 0 : std::logb(size) + row_exponents[i] + exponent_bias;
+  }
+};
+
+}  // namespace tessera::detail

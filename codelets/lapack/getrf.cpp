@@ -1,0 +1,98 @@
+#include "codelets/lapack/getrf.hpp"
+
+#include <algorithm>
+
+#include "codelets/leaves.hpp"
+#include "codelets/movement/panel.hpp"
+#include "codelets/vendor.hpp"
+#include "runtime/graph/task.hpp"
+
+namespace tessera::detail {
+
+template <Scalar T>
+void cpu::getrf(Worker& worker, Block<T> a, std::span<Index> pivots) {
+  int* narrow_pivots = worker.scratch<int>(std::ssize(pivots));
+  routine<T>(LAPACKE_sgetrf_work, LAPACKE_dgetrf_work, LAPACKE_cgetrf_work, LAPACKE_zgetrf_work)(
+      LAPACK_COL_MAJOR, narrow(a.rows), narrow(a.cols), a.data(), narrow(a.ld), narrow_pivots);
+  std::copy_n(narrow_pivots, pivots.size(), pivots.begin());
+}
+TESSERA_INSTANTIATE(cpu::getrf);
+
+#if TESSERA_CUDA
+namespace {
+
+// These columns from the diagonal down, whose swaps reach the whole panel.
+template <Scalar T>
+void factor_columns(gpu::Worker& worker, const gpu::NarrowLu<T>& leaves, const WideUpdate<T>& wide_update,
+                    Block<T> a, Index first, Index cols) {
+  constexpr Index wide = 256;
+  constexpr Index leaf = gpu::NarrowLu<T>::widest;
+  const Index steps = std::min(cols, a.rows - first);
+  if (steps == cols && cols <= leaf) return leaves.factor(first, cols);
+  const Index left = steps < cols ? steps : (cols / 2 + leaf - 1) / leaf * leaf;
+  const Index middle = first + left;
+  const Block<T> beside = part(a, first, middle, left, cols - left);
+  const Block<T> rest = part(a, middle, middle, a.rows - middle, beside.cols);
+
+  factor_columns(worker, leaves, wide_update, a, first, left);
+  trsm(worker, Side::left, unit_lower<Input<T>>(part(a, first, first, left, left)), beside);
+  if (rest.is_empty()) return;
+  const Block<T> below = part(a, middle, first, rest.rows, left);
+  if (wide_update && left >= wide) {
+    wide_update(worker, below, beside, rest);
+  } else {
+    gemm(worker, -1, below, beside, 1, rest);
+  }
+  factor_columns(worker, leaves, wide_update, a, middle, rest.cols);
+}
+
+template <Scalar T>
+void factor_by_cusolver(gpu::Worker& worker, Block<T> a, Index* device_pivots) {
+  using gpu::data_type;
+  with_workspace(
+      worker, "getrf",
+      [&](auto... sizes) {
+        return cusolverDnXgetrf_bufferSize(cusolver(worker), nullptr, a.rows, a.cols, data_type<T>, a.data(),
+                                           a.ld, data_type<T>, sizes...);
+      },
+      [&](auto... workspace) {
+        return cusolverDnXgetrf(cusolver(worker), nullptr, a.rows, a.cols, data_type<T>, a.data(), a.ld,
+                                device_pivots, data_type<T>, workspace...);
+      });
+}
+
+}  // namespace
+
+template <Scalar T>
+void gpu::getrf(Worker& worker, Block<T> a, std::span<Index> pivots, const WideUpdate<T>& wide_update) {
+  auto* device_pivots = worker.scratch<Index>(std::ssize(pivots));
+  if (NarrowLu<T>::takes(a.rows)) {
+    factor_columns(worker, NarrowLu<T>(worker, a, device_pivots), wide_update, a, 0, a.cols);
+  } else {
+    factor_by_cusolver(worker, a, device_pivots);
+  }
+  worker.download(device_pivots, pivots);
+}
+TESSERA_INSTANTIATE(gpu::getrf);
+#endif
+
+template <Scalar T>
+Reply<Index> getrf(Priority priority, const std::vector<Tile<T>>& panel, const WideUpdate<T>& wide_update) {
+  const Reply<Index> pivots(panel.front().graph(), std::min(stacked_rows(panel), panel.front().cols));
+  submit(
+      {"getrf", priority, {}, panel_work(panel, 1, 1)},
+      [=]<class Worker>(Worker& worker, const auto& blocks, std::span<Index> slots) {
+        with_stacked(worker, blocks, [&](Block<T> a) {
+          if constexpr (std::same_as<Worker, gpu::Worker>) {
+            getrf(worker, a, slots, wide_update);
+          } else {
+            getrf(worker, a, slots);
+          }
+        });
+      },
+      update(panel), pivots.slots());
+  return pivots;
+}
+TESSERA_INSTANTIATE(getrf);
+
+}  // namespace tessera::detail

@@ -1,0 +1,35 @@
+// P A = L U with partial pivoting, for a column of tiles.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "runtime/graph/priority.hpp"
+#include "runtime/graph/reply.hpp"
+#include "runtime/starpu/worker.hpp"
+#include "tiles/tile.hpp"
+
+namespace tessera::detail {
+
+// C = C − L U, for the widest products within a GPU's panel. Empty for plain ones.
+template <Scalar T>
+using WideUpdate = std::function<void(gpu::Worker& worker, Input<T> l, Input<T> u, Block<T> c)>;
+
+// Runs where the first tile lives. The pivots are LAPACK's, counted from 1 at the panel's first row.
+template <Scalar T>
+Reply<Index> getrf(Priority priority, const std::vector<Tile<T>>& panel,
+                   const WideUpdate<T>& wide_update = {});
+
+// For a block that is seen as it is stored. The pivots are in host memory.
+namespace cpu {
+template <Scalar T>
+void getrf(Worker& worker, Block<T> a, std::span<Index> pivots);
+}
+
+namespace gpu {
+template <Scalar T>
+void getrf(Worker& worker, Block<T> a, std::span<Index> pivots, const WideUpdate<T>& wide_update = {});
+}
+
+}  // namespace tessera::detail

@@ -1,0 +1,29 @@
+// Moves a tile's entries between the caller's memory and wherever the tile lives.
+#pragma once
+
+#include <functional>
+
+#include "runtime/graph/reply.hpp"
+#include "tessera/matrix.hpp"
+#include "tiles/tile.hpp"
+
+namespace tessera::detail {
+
+template <class T>
+using HostAccess = std::function<void(HostArray<T>)>;
+
+// `produce` sets every entry of a column-major array, which then becomes the tile's.
+template <Scalar T>
+void produce_tile(const Tile<T>& tile, Threads threads, const HostAccess<T>& produce);
+
+// `change` gets the entries in place, on the calling thread. The tile is seen as it is stored.
+template <Scalar T>
+void change_tile(const Tile<T>& tile, const HostAccess<T>& change);
+
+// Into the reply's slots from `first` on: the tile by columns, or its diagonal.
+template <Scalar T>
+void download_tile(const Tile<T>& tile, const Reply<T>& reply, Index first);
+template <Scalar T>
+void download_diagonal(const Tile<T>& tile, const Reply<T>& reply, Index first);
+
+}  // namespace tessera::detail

@@ -1,0 +1,64 @@
+// Lets a task's body treat a column of tiles as one array, as the vendor libraries need it.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "codelets/entrywise/add.hpp"
+#include "tiles/block.hpp"
+
+namespace tessera::detail {
+
+template <Windowed W>
+Index stacked_rows(const std::vector<W>& pieces) {
+  Index rows = 0;
+  for (const W& piece : pieces) rows += piece.rows;
+  return rows;
+}
+
+// For a task that stacks the tiles `copies` times, and does `sweeps` times the arithmetic of their LU.
+template <Scalar T>
+Work panel_work(const std::vector<Tile<T>>& tiles, double sweeps, Index copies) {
+  const Index rows = stacked_rows(tiles);
+  const Index cols = tiles.front().cols;
+  const Index steps = std::min(rows, cols);
+  return multiply_adds<T>(sweeps * (volume(rows, cols, steps) / 2 - volume(steps, steps, steps) / 6), steps,
+                          copies * rows * cols);
+}
+
+template <class Worker, class Element, class T>
+void stack_into(Worker& worker, const std::vector<Block<Element>>& blocks, Block<T> whole) {
+  Index row = 0;
+  for (const Block<Element>& block : blocks) {
+    copy_block(worker, block, part(whole, row, 0, block.rows, block.cols));
+    row += block.rows;
+  }
+}
+
+// A copy in scratch memory.
+template <class Worker, class Element, class T = std::remove_const_t<Element>>
+Block<T> stack(Worker& worker, const std::vector<Block<Element>>& blocks) {
+  const Block<T> whole = scratch_block<T>(worker, stacked_rows(blocks), blocks.front().cols);
+  stack_into(worker, blocks, whole);
+  return whole;
+}
+
+template <class Worker, class T>
+void unstack(Worker& worker, Input<T> whole, const std::vector<Block<T>>& blocks) {
+  Index row = 0;
+  for (const Block<T>& block : blocks) {
+    copy_block(worker, part(whole, row, 0, block.rows, block.cols), block);
+    row += block.rows;
+  }
+}
+
+// Calls change(array) on a plain array of the blocks' entries, and keeps what it leaves there.
+template <class Worker, class T, class Change>
+void with_stacked(Worker& worker, const std::vector<Block<T>>& blocks, const Change& change) {
+  if (blocks.size() == 1 && !blocks[0].transposed && !blocks[0].conjugated) return change(blocks[0]);
+  const Block<T> whole = stack(worker, blocks);
+  change(whole);
+  unstack(worker, whole, blocks);
+}
+
+}  // namespace tessera::detail

@@ -1,0 +1,160 @@
+#include "runtime/comm/communicator.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <filesystem>
+#include <numeric>
+#include <random>
+#include <utility>
+
+#include "runtime/graph/callers.hpp"
+#include "tessera/error.hpp"
+
+namespace tessera::detail {
+namespace {
+
+void require_mpi_not_finalized() {
+  if (mpi_is_finalized()) throw Error(ErrorKind::invalid_argument, "MPI has already been finalized");
+}
+
+// Open MPI 4 keeps the session folders of all a user's processes in one folder, and each tries to remove that
+// as it ends, even while another is starting in it (open-mpi/ompi#8510). So a process without a launcher gets
+// its own.
+void start_mpi() {
+  constexpr const char* session = "OMPI_MCA_orte_top_session_dir";
+  constexpr std::array chosen_by_others{session, "OMPI_MCA_orte_tmpdir_base", "PMIX_RANK", "PMI_RANK",
+                                        "SLURM_STEP_ID"};
+  std::error_code failure;
+  const std::filesystem::path temporary = std::filesystem::temp_directory_path(failure);
+  const bool alone = !failure && std::ranges::none_of(chosen_by_others, [](const char* name) {
+    return std::getenv(name) != nullptr;
+  });
+  if (alone) {
+    std::random_device random;
+    setenv(session, (temporary / fmt::format("tessera-mpi-{:08x}{:08x}", random(), random())).c_str(), 1);
+  }
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+  if (alone) unsetenv(session);
+}
+
+// MPI cannot start twice, so what we start lasts until the process exits.
+void start_mpi_if_needed() {
+  require_mpi_not_finalized();
+  int initialized = 0;
+  MPI_Initialized(&initialized);
+  if (initialized != 0) return;
+  start_mpi();
+  std::atexit([] {
+    if (!mpi_is_finalized() && !is_forked_child()) MPI_Finalize();
+  });
+}
+
+MPI_Op operation(Reduction reduction) {
+  if (reduction == Reduction::sum) return MPI_SUM;
+  return reduction == Reduction::max ? MPI_MAX : MPI_MIN;
+}
+
+}  // namespace
+
+bool mpi_is_finalized() {
+  int finalized = 0;
+  MPI_Finalized(&finalized);
+  return finalized != 0;
+}
+
+Communicator::Communicator(MPI_Comm parent, std::function<void()> while_waiting)
+    : while_waiting_(std::move(while_waiting)) {
+  require_free_thread();
+  start_mpi_if_needed();
+  if (parent == MPI_COMM_NULL) throw Error(ErrorKind::invalid_argument, "the communicator is MPI_COMM_NULL");
+  int joins_two_groups = 0;
+  MPI_Comm_test_inter(parent, &joins_two_groups);
+  if (joins_two_groups != 0)
+    throw Error(ErrorKind::invalid_argument, "the communicator is an intercommunicator: merge it first");
+  MPI_Comm_dup(parent, &comm_);
+  // A lost rank ends the job, whatever handler the parent has.
+  MPI_Comm_set_errhandler(comm_, MPI_ERRORS_ARE_FATAL);
+  MPI_Comm_rank(comm_, &rank_);
+  MPI_Comm_size(comm_, &size_);
+}
+
+Communicator::~Communicator() {
+  if (!mpi_is_finalized()) MPI_Comm_free(&comm_);
+}
+
+void Communicator::complete(MPI_Request& request) const {
+  int done = 0;
+  for (MPI_Test(&request, &done, MPI_STATUS_IGNORE); done == 0;
+       MPI_Test(&request, &done, MPI_STATUS_IGNORE)) {
+    while_waiting_();
+  }
+}
+
+template <class T>
+void Communicator::all_reduce(std::span<T> values, MPI_Datatype type, MPI_Op op) const {
+  require_mpi_not_finalized();
+  if (size_ == 1) return;
+  constexpr std::size_t largest_message = 1U << 26U;
+  for (std::size_t first = 0; first < values.size(); first += largest_message) {
+    const auto count = static_cast<int>(std::min(largest_message, values.size() - first));
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Iallreduce(MPI_IN_PLACE, &values[first], count, type, op, comm_, &request);
+    complete(request);
+  }
+}
+
+void Communicator::reduce(Reduction reduction, std::span<double> values) const {
+  all_reduce(values, MPI_DOUBLE, operation(reduction));
+}
+
+void Communicator::reduce(Reduction reduction, std::span<Index> values) const {
+  all_reduce(values, MPI_INT64_T, operation(reduction));
+}
+
+Index Communicator::reduce(Reduction reduction, Index value) const {
+  reduce(reduction, std::span(&value, 1));
+  return value;
+}
+
+void Communicator::merge(std::span<std::byte> bytes) const { all_reduce(bytes, MPI_BYTE, MPI_BOR); }
+
+std::vector<std::string> Communicator::exchange(const std::string& text) const {
+  const auto me = static_cast<std::size_t>(rank_);
+  std::vector<Index> ends(static_cast<std::size_t>(size_) + 1);
+  ends[me + 1] = std::ssize(text);
+  reduce(Reduction::sum, ends);
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+
+  std::string all(static_cast<std::size_t>(ends.back()), '\0');
+  std::ranges::copy(text, all.begin() + ends[me]);
+  merge(std::as_writable_bytes(std::span(all)));
+
+  std::vector<std::string> texts;
+  for (std::size_t r = 0; r + 1 < ends.size(); ++r)
+    texts.emplace_back(all.begin() + ends[r], all.begin() + ends[r + 1]);
+  return texts;
+}
+
+std::vector<std::string> Communicator::collect(const std::string& text) const {
+  constexpr int tag = 0;
+  if (rank_ != 0) {
+    MPI_Send(text.data(), static_cast<int>(text.size()), MPI_CHAR, 0, tag, comm_);
+    return {};
+  }
+  std::vector texts{text};
+  for (int source = 1; source < size_; ++source) {
+    MPI_Status status;
+    int length = 0;
+    MPI_Probe(source, tag, comm_, &status);
+    MPI_Get_count(&status, MPI_CHAR, &length);
+    std::string& received = texts.emplace_back(static_cast<std::size_t>(length), '\0');
+    MPI_Recv(received.data(), length, MPI_CHAR, source, tag, comm_, MPI_STATUS_IGNORE);
+  }
+  return texts;
+}
+
+}  // namespace tessera::detail

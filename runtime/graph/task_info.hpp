@@ -1,0 +1,44 @@
+// What is said of a task besides its operands and its body.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+
+#include "runtime/graph/datum.hpp"
+#include "runtime/graph/priority.hpp"
+#include "tessera/types.hpp"
+
+namespace tessera::detail {
+
+// For dry runs. Without it, a task costs one pass over its operands.
+struct Work {
+  double flops = 0;
+  bool is_single = false;
+  Index steps = 0;    // that must follow one another, such as the columns of a panel
+  Index scratch = 0;  // bytes
+  Index bytes = 0;    // that it touches, where these are few of its operands'
+};
+
+template <Scalar T>
+Work multiply_adds(double count, Index steps = 0, Index scratch_entries = 0) {
+  return {(is_complex<T> ? 8 : 2) * count, std::same_as<Real<T>, float>, steps,
+          scratch_entries * Index{sizeof(T)}};
+}
+
+// A product of sizes, which may overflow an integer.
+inline double volume(Index a, Index b, Index c) {
+  return static_cast<double>(a) * static_cast<double>(b) * static_cast<double>(c);
+}
+
+struct TaskInfo {
+  const char* name;
+  Priority priority{};
+  // By default a task runs at the home of the first datum that it writes, or else of the first it reads.
+  std::optional<Home> place{};
+  Work work{};
+};
+
+enum class Runs : std::uint8_t { on_device, on_cpu };
+
+}  // namespace tessera::detail
