@@ -50,7 +50,7 @@ std::vector<RankResources> Context::resources() const {
 std::vector<Statistics> Context::statistics_by_rank() const {
   detail::agree(*this, "statistics");
   detail::Graph& graph = Internals::graph(*this);
-  return graph.journal().counts_by_rank(graph.comm());
+  return graph.tracer().counts_by_rank(graph.comm());
 }
 
 Statistics Context::statistics() const {
@@ -66,7 +66,7 @@ Statistics Context::statistics() const {
   return sums;
 }
 
-void Context::reset_statistics() const { Internals::graph(*this).journal().reset_counts(); }
+void Context::reset_statistics() const { Internals::graph(*this).tracer().reset_counts(); }
 
 void Context::release_memory() const {
   detail::require_own_process();
@@ -76,13 +76,13 @@ void Context::release_memory() const {
 void Context::start_trace() const {
   detail::agree(*this, "start_trace");
   detail::Graph& graph = Internals::graph(*this);
-  graph.journal().start_trace(graph.comm());
+  graph.tracer().start_trace(graph.comm());
 }
 
 std::vector<TraceEvent> Context::finish_trace() const {
   detail::agree(*this, "finish_trace");
   detail::Graph& graph = Internals::graph(*this);
-  return graph.journal().finish_trace(graph.comm());
+  return graph.tracer().finish_trace(graph.comm());
 }
 
 }  // namespace tessera

@@ -1,7 +1,7 @@
 #include "tessera/dry_run.hpp"
 
 #include "api/call.hpp"
-#include "runtime/simulate/rehearsal.hpp"
+#include "runtime/simulate/simulator.hpp"
 
 namespace tessera {
 
@@ -21,10 +21,10 @@ DryRun::DryRun(const MachineModel& machine)
     : context_(Internals::context(Internals::own(std::make_unique<detail::Graph>(machine)))) {}
 
 Forecast DryRun::forecast(const std::function<void()>& work) const {
-  detail::Rehearsal& rehearsal = *Internals::graph(context_).rehearsal();
-  rehearsal.start_forecast();
+  detail::Simulator& simulator = *Internals::graph(context_).simulator();
+  simulator.start_forecast();
   work();
-  return rehearsal.forecast();
+  return simulator.forecast();
 }
 
 }  // namespace tessera

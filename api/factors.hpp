@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "algorithms/blas/copy.hpp"
+#include "algorithms/norms/column_stats.hpp"
 #include "algorithms/norms/first_index.hpp"
-#include "algorithms/norms/survey.hpp"
 #include "algorithms/solve/guarded_solver.hpp"
 #include "api/call.hpp"
 

@@ -57,41 +57,42 @@ void require_ranks_exist(const BlockCyclic& given, int ranks) {
   }
 }
 
-std::vector<DealtLines> deal_lines(Index block, int places, int source, Index start, Index length) {
-  std::vector<DealtLines> lines;
+std::vector<BlockCyclicRange> distribute_lines(Index block, int places, int source, Index start,
+                                               Index length) {
+  std::vector<BlockCyclicRange> lines;
   lines.reserve(static_cast<std::size_t>(places));
   for (int place = 0; place < places; ++place)
     lines.emplace_back(block, places, (place - source + places) % places, start, length);
   return lines;
 }
 
-Holdings holdings_of(const BlockCyclic& given, Position offset, Index rows, Index cols) {
+LocalLayout local_layout_of(const BlockCyclic& given, Position offset, Index rows, Index cols) {
   const Grid grid = given.grid;
-  Holdings holdings{deal_lines(given.block_rows, grid.rows, given.source_row, offset.row, rows),
-                    deal_lines(given.block_cols, grid.cols, given.source_col, offset.col, cols),
+  LocalLayout local{distribute_lines(given.block_rows, grid.rows, given.source_row, offset.row, rows),
+                    distribute_lines(given.block_cols, grid.cols, given.source_col, offset.col, cols),
                     {}};
   for (int p = 0; p < grid.rows; ++p) {
     for (int q = 0; q < grid.cols; ++q) {
       const int turn = given.grid_order == Order::row_major ? p * grid.cols + q : q * grid.rows + p;
-      holdings.ranks.push_back(given.ranks.empty() ? turn : given.ranks[static_cast<std::size_t>(turn)]);
+      local.ranks.push_back(given.ranks.empty() ? turn : given.ranks[static_cast<std::size_t>(turn)]);
     }
   }
-  return holdings;
+  return local;
 }
 
 struct LocalLines {
-  DealtLines rows{1, 1, 0, 0, 0};
-  DealtLines cols{1, 1, 0, 0, 0};
+  BlockCyclicRange rows{1, 1, 0, 0, 0};
+  BlockCyclicRange cols{1, 1, 0, 0, 0};
 };
 
-LocalLines lines_on(int rank, const Holdings& holdings) {
-  const auto found = std::ranges::find(holdings.ranks, rank);
-  if (found == holdings.ranks.end() && !holdings.ranks.empty()) return {};
-  const auto place = static_cast<std::size_t>(found - holdings.ranks.begin());
-  return {holdings.rows[place / holdings.cols.size()], holdings.cols[place % holdings.cols.size()]};
+LocalLines lines_on(int rank, const LocalLayout& local) {
+  const auto found = std::ranges::find(local.ranks, rank);
+  if (found == local.ranks.end() && !local.ranks.empty()) return {};
+  const auto place = static_cast<std::size_t>(found - local.ranks.begin());
+  return {local.rows[place / local.cols.size()], local.cols[place % local.cols.size()]};
 }
 
-std::vector<Index> listed(const DealtLines& lines) {
+std::vector<Index> listed(const BlockCyclicRange& lines) {
   std::vector<Index> list;
   list.reserve(static_cast<std::size_t>(lines.count()));
   for (Index k = 0; k < lines.count(); ++k) list.push_back(lines[k]);
@@ -101,7 +102,7 @@ std::vector<Index> listed(const DealtLines& lines) {
 LocalLines leading_lines_on(int rank, const BlockCyclic& given, Index rows, Index cols) {
   require_valid(given);
   require(std::min(rows, cols) >= 0, "a matrix's sizes cannot be negative");
-  return lines_on(rank, holdings_of(given, {}, rows, cols));
+  return lines_on(rank, local_layout_of(given, {}, rows, cols));
 }
 
 Agreed same_layout(const Layout& layout) {
@@ -114,14 +115,14 @@ Agreed same_layout(const Layout& layout) {
   return {digest.add_all<int>(given.ranks), "the layout's distribution, triangle or memory"};
 }
 
-Holdings checked_holdings(const Graph& graph, const Layout& layout, const Window& a) {
+LocalLayout checked_local_layout(const Graph& graph, const Layout& layout, const Window& a) {
   const BlockCyclic given = as_block_cyclic(layout);
   require_valid(given);
   require_ranks_exist(given, graph.machine().ranks());
   require(layout.memory == Memory::host || graph.machine().on_gpu, "device memory needs a context on GPUs");
-  Holdings holdings = holdings_of(given, given.offset, a.rows, a.cols);
-  if (std::holds_alternative<Replicated>(layout.distribution)) holdings.ranks.clear();
-  return holdings;
+  LocalLayout local = local_layout_of(given, given.offset, a.rows, a.cols);
+  if (std::holds_alternative<Replicated>(layout.distribution)) local.ranks.clear();
+  return local;
 }
 
 // Checks this rank's array, and waits until it may be used. Not collective.
@@ -131,7 +132,7 @@ CallerArray<Element> own_array(const Machine& machine, Element* data, const Layo
   CallerArray<Element> array{{}, layout.memory};
   if (held.rows.count() == 0 || held.cols.count() == 0) return array;
   const bool by_rows = layout.order == Order::row_major;
-  const DealtLines& leading = by_rows ? held.cols : held.rows;
+  const BlockCyclicRange& leading = by_rows ? held.cols : held.rows;
   const Index least = leading.first() + leading.count();
   const Index given = layout.leading_dimension;
   require(given == 0 || given >= least,
@@ -146,13 +147,13 @@ CallerArray<Element> own_array(const Machine& machine, Element* data, const Layo
 // The same on all ranks, which share the first complaint. A dry run has no arrays.
 template <class Element>
 CallerArray<Element> checked_array(Graph& graph, Element* data, const Layout& layout,
-                                   const Holdings& holdings) {
+                                   const LocalLayout& local) {
   const int rank = graph.comm().rank();
   CallerArray<Element> array{{}, layout.memory};
-  if (graph.rehearsal() != nullptr) return array;
+  if (graph.simulator() != nullptr) return array;
   fail_together(graph.comm(), [&] {
     try {
-      array = own_array(graph.machine(), data, layout, lines_on(rank, holdings));
+      array = own_array(graph.machine(), data, layout, lines_on(rank, local));
     } catch (const Error& error) {
       throw Error(error.kind(), fmt::format("on rank {}, {}", rank, error.what()));
     }
@@ -169,12 +170,12 @@ template <Scalar T>
 void copy_in(const std::type_identity_t<T>* data, const Layout& layout, Matrix<T>& a) {
   detail::collective(a.context(), "copy_in", {detail::same(a), detail::same_layout(layout)}, [&] {
     const detail::TileView<T> tiles = detail::view(a);
-    const detail::Holdings holdings = detail::checked_holdings(tiles.graph(), layout, tiles);
-    const auto array = detail::checked_array(tiles.graph(), data, layout, holdings);
+    const detail::LocalLayout local = detail::checked_local_layout(tiles.graph(), layout, tiles);
+    const auto array = detail::checked_array(tiles.graph(), data, layout, local);
     if (std::holds_alternative<Replicated>(layout.distribution))
       require_same_arrays(tiles.graph(), "copy_in of a replicated array", array, tiles,
                           detail::band_of(layout));
-    distribute(array, holdings, tiles, detail::band_of(layout));
+    distribute(array, local, tiles, detail::band_of(layout));
   });
 }
 TESSERA_INSTANTIATE(copy_in);
@@ -183,9 +184,9 @@ template <Scalar T>
 void copy_out(const Matrix<T>& a, std::type_identity_t<T>* data, const Layout& layout) {
   detail::collective(a.context(), "copy_out", {detail::same(a), detail::same_layout(layout)}, [&] {
     const detail::TileView<T> tiles = detail::view(a);
-    const detail::Holdings holdings = detail::checked_holdings(tiles.graph(), layout, tiles);
-    hand_back(tiles, detail::band_of(layout), holdings,
-              detail::checked_array(tiles.graph(), data, layout, holdings));
+    const detail::LocalLayout local = detail::checked_local_layout(tiles.graph(), layout, tiles);
+    hand_back(tiles, detail::band_of(layout), local,
+              detail::checked_array(tiles.graph(), data, layout, local));
   });
 }
 TESSERA_INSTANTIATE(copy_out);

@@ -61,7 +61,7 @@ Pivoted<T> factor_as_given(const TileView<T>& a, const detail::LineSizes& column
 template <Scalar T>
 Pivoted<T> factor_scaled(const TileView<T>& a, const DiagonalScaling& scaling) {
   scale_by_powers(scaling.rows, a, scaling.cols);
-  detail::Survey columns = survey_magnitudes(a, Band::all());
+  detail::ColumnStats columns = measure_magnitudes(a, Band::all());
   std::vector<Index> pivots = factor_lu(a);
   return described(a, std::move(pivots), scaling, detail::largest_of(columns.sums()));
 }

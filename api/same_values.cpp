@@ -45,10 +45,10 @@ void require_same_arrays(Graph& graph, std::string_view call, CallerArray<const 
     const auto in_order = block.transposed ? row_major<const T> : column_major<const T>;
     return require_same_values(graph, call, in_order(block.data(), block.rows, block.cols, block.ld), band);
   }
-  Reply<ColumnSummary> reply(graph, shape.cols);
-  for (int rank = 0; rank < graph.comm().size(); ++rank) fingerprint_array(graph, rank, array, band, reply);
+  HostFuture<ColumnSummary> future(graph, shape.cols);
+  for (int rank = 0; rank < graph.comm().size(); ++rank) fingerprint_array(graph, rank, array, band, future);
   std::vector<double> sums;
-  for (const ColumnSummary& column : reply.take_local()) sums.push_back(column.sum);
+  for (const ColumnSummary& column : future.get_local()) sums.push_back(column.sum);
   require_same_sums(graph, call, sums);
 }
 TESSERA_INSTANTIATE(require_same_arrays);

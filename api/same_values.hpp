@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "codelets/movement/parcels.hpp"
+#include "codelets/movement/pack_buffers.hpp"
 #include "tessera/matrix.hpp"
 
 namespace tessera::detail {

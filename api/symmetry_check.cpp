@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "algorithms/distributed/host.hpp"
-#include "algorithms/norms/survey.hpp"
+#include "algorithms/norms/column_stats.hpp"
 #include "algorithms/symmetry/asymmetry.hpp"
 #include "algorithms/symmetry/data_rounding.hpp"
 #include "algorithms/symmetry/sketch.hpp"

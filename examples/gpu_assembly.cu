@@ -1,6 +1,6 @@
 // Finds the load that bends a taut string into a given shape. The program's own kernels assemble the matrix
-// of the string's Green's function, whose columns are dealt over the ranks, and Tessera takes it from GPU
-// memory.
+// of the string's Green's function, whose columns are distributed over the ranks, and Tessera takes it from
+// GPU memory.
 #include <cuda_runtime.h>
 
 #include <algorithm>

@@ -7,32 +7,32 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/graph/datum.hpp"
+#include "runtime/graph/data_handle.hpp"
 #include "tiles/block.hpp"
 #include "tiles/window.hpp"
 
 namespace tessera::detail {
 
-// A window on a column-major datum, wherever that lives. Copies refer to the same entries.
+// A window on a column-major data handle, wherever that lives. Copies refer to the same entries.
 template <class T>
 struct Tile : Window {
-  std::shared_ptr<Datum> datum;
+  std::shared_ptr<DataHandle> data;
   Index ld = 0;
 
-  [[nodiscard]] Graph& graph() const { return *datum->graph; }
-  [[nodiscard]] Home home() const { return datum->home; }
-  [[nodiscard]] bool is_blank() const { return datum->is_blank(); }
-  [[nodiscard]] bool is_whole() const { return bytes() == datum->bytes; }
+  [[nodiscard]] Graph& graph() const { return *data->graph; }
+  [[nodiscard]] Owner owner() const { return data->owner; }
+  [[nodiscard]] bool is_blank() const { return data->is_blank(); }
+  [[nodiscard]] bool is_whole() const { return bytes() == data->bytes; }
   [[nodiscard]] Index bytes() const { return rows * cols * Index{sizeof(T)}; }
 };
 
 // A blank tile outside any matrix. Its memory goes when the last copy of it and its last task have.
 template <class T>
-Tile<T> scratch_tile(Graph& graph, Home home, Index rows, Index cols) {
+Tile<T> scratch_tile(Graph& graph, Owner owner, Index rows, Index cols) {
   const Index bytes = rows * cols * Index{sizeof(T)};
   // Few distinct capacities let freed GPU memory be reused.
   const auto capacity = static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(bytes)));
-  return {{{}, rows, cols}, std::make_shared<Datum>(graph, home, bytes, capacity), rows};
+  return {{{}, rows, cols}, std::make_shared<DataHandle>(graph, owner, bytes, capacity), rows};
 }
 
 // The body gets a Block<Element>.
@@ -56,12 +56,12 @@ struct TileOperand {
 
 template <class T>
 TileOperand<const T> read(const Tile<T>& tile) {
-  return {{tile.datum.get(), Mode::read, tile.bytes()}, {static_cast<const Window&>(tile), nullptr, tile.ld}};
+  return {{tile.data.get(), Mode::read, tile.bytes()}, {static_cast<const Window&>(tile), nullptr, tile.ld}};
 }
 
 template <class T>
 TileOperand<T> update(const Tile<T>& tile) {
-  return {{tile.datum.get(), Mode::update, tile.bytes()},
+  return {{tile.data.get(), Mode::update, tile.bytes()},
           {static_cast<const Window&>(tile), nullptr, tile.ld}};
 }
 

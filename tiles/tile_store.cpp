@@ -42,7 +42,7 @@ Index default_tile(const Machine& machine, Index rows, Index cols, Index entry_b
 }
 
 Index memory_left(const Graph& graph) {
-  return graph.machine().memory - graph.comm().reduce(Reduction::max, graph.reservations().bytes);
+  return graph.machine().memory - graph.comm().reduce(Reduction::max, graph.budget().bytes);
 }
 
 void require_memory(const Graph& graph, double bytes, std::string_view what) {
@@ -62,7 +62,7 @@ double TileStore::Shape::bytes_on_a_rank(Grid grid) const {
   const auto tiles = [&](Index length) {
     return std::ceil(static_cast<double>(length) / static_cast<double>(tile));
   };
-  constexpr double bookkeeping_per_tile = 2 * sizeof(Datum);
+  constexpr double bookkeeping_per_tile = 2 * sizeof(DataHandle);
   return largest_share(rows, grid.rows) * largest_share(cols, grid.cols) * static_cast<double>(entry_bytes) +
          tiles(rows) * tiles(cols) * bookkeeping_per_tile;
 }
@@ -79,23 +79,23 @@ TileStore::TileStore(Graph& graph, const Shape& shape, Index serial)
       tile_rows_(ceil_div(shape.rows, shape.tile)),
       reserved_bytes_(static_cast<Index>(shape.bytes_on_a_rank(graph.machine().grid))),
       data_(static_cast<std::size_t>(tile_rows_ * ceil_div(shape.cols, shape.tile))) {
-  graph_->reservations().add(reserved_bytes_, shape.row_and_column_on_a_rank(graph.machine().grid));
+  graph_->budget().add(reserved_bytes_, shape.row_and_column_on_a_rank(graph.machine().grid));
 }
 
-TileStore::~TileStore() { graph_->reservations().remove(reserved_bytes_); }
+TileStore::~TileStore() { graph_->budget().remove(reserved_bytes_); }
 
-const std::shared_ptr<Datum>& TileStore::datum(Index i, Index j) {
-  std::shared_ptr<Datum>& datum = data_[static_cast<std::size_t>(i + j * tile_rows_)];
-  if (!datum) {
+const std::shared_ptr<DataHandle>& TileStore::data(Index i, Index j) {
+  std::shared_ptr<DataHandle>& data = data_[static_cast<std::size_t>(i + j * tile_rows_)];
+  if (!data) {
     const Grid grid = graph_->machine().grid;
     // A rank's GPUs take its tile columns in turn.
-    const Home home{static_cast<int>(i % grid.rows * grid.cols + j % grid.cols),
-                    static_cast<int>(j / grid.cols)};
+    const Owner owner{static_cast<int>(i % grid.rows * grid.cols + j % grid.cols),
+                      static_cast<int>(j / grid.cols)};
     const Index bytes =
         rows_in_tile(i) * std::min(shape_.tile, shape_.cols - j * shape_.tile) * shape_.entry_bytes;
-    datum = std::make_shared<Datum>(*graph_, home, bytes, bytes);
+    data = std::make_shared<DataHandle>(*graph_, owner, bytes, bytes);
   }
-  return datum;
+  return data;
 }
 
 }  // namespace tessera::detail

@@ -1,4 +1,4 @@
-// The tiles of one matrix, dealt 2D block-cyclically.
+// The tiles of one matrix, distributed 2D block-cyclically.
 #pragma once
 
 #include <memory>
@@ -50,7 +50,7 @@ class TileStore {
     return std::min(shape_.tile, shape_.rows - i * shape_.tile);
   }
 
-  const std::shared_ptr<Datum>& datum(Index i, Index j);
+  const std::shared_ptr<DataHandle>& data(Index i, Index j);
 
  private:
   std::shared_ptr<Graph> graph_;
@@ -58,7 +58,7 @@ class TileStore {
   Index serial_;
   Index tile_rows_;
   Index reserved_bytes_;
-  std::vector<std::shared_ptr<Datum>> data_;
+  std::vector<std::shared_ptr<DataHandle>> data_;
 };
 
 inline Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }

@@ -58,7 +58,7 @@ struct TileView : Window {
     const auto [row, col] = stored(first.row, first.col);
     const Window window{
         {row % tile(), col % tile()}, row_tiling().size(i), col_tiling().size(j), transposed, conjugated};
-    return {window, store->datum(row / tile(), col / tile()), store->rows_in_tile(row / tile())};
+    return {window, store->data(row / tile(), col / tile()), store->rows_in_tile(row / tile())};
   }
 
   // Calls visit(tile, corner) for each tile that touches the band, by columns.
@@ -84,7 +84,7 @@ struct TileView : Window {
   // Ranks and GPUs keep the tiles that they were sent until this, or until the call ends.
   void release_remote_copies() const {
     for_each_tile(
-        [&](const Tile<T>& each_tile, Position /*corner*/) { graph().replicas().release(*each_tile.datum); });
+        [&](const Tile<T>& each_tile, Position /*corner*/) { graph().replicas().release(*each_tile.data); });
   }
 
  private:

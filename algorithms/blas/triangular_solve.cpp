@@ -16,7 +16,7 @@ void solve_triangular(const Triangular<TileView<T>>& a, const TileView<T>& b) {
     for (Index later = step + 1; later < steps; ++later) {
       const Index i = row_at(later);
       for (Index j = 0; j < b.tile_cols(); ++j)
-        gemm(feeds(step, later), -1, a.matrix(i, k), b(k, j), 1, b(i, j));
+        gemm(lookahead(step, later), -1, a.matrix(i, k), b(k, j), 1, b(i, j));
     }
     a.matrix.column(k).release_remote_copies();
     b.row(k).release_remote_copies();

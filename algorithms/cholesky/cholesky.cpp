@@ -20,7 +20,7 @@ namespace {
 template <Scalar T>
 Index steps_by_tiles(const TileView<T>& a) {
   const Index rest = a.rows <= 10000 ? a.rows : 4096;
-  return may_join(a, rest) && rest > a.tile() ? ceil_div(a.rows - rest, a.tile()) : a.tile_rows();
+  return fits_single_call(a, rest) && rest > a.tile() ? ceil_div(a.rows - rest, a.tile()) : a.tile_rows();
 }
 
 // The vendor's call only reads A, so that the checks of the input run beside it.
@@ -47,8 +47,8 @@ void factor_cholesky(const TileView<T>& a, const std::function<void(ColumnRange)
         a.graph().progress().elimination_milestone("Cholesky", k, n);
       }
       for (Index j = slab.after(k); j < slab.end; ++j) {
-        herk(feeds(k, j), -1, a(j, k), 1, a(j, j));
-        for (Index i = j + 1; i < n; ++i) gemm(feeds(k, j), -1, a(i, k), adjoint(a(j, k)), 1, a(i, j));
+        herk(lookahead(k, j), -1, a(j, k), 1, a(j, j));
+        for (Index i = j + 1; i < n; ++i) gemm(lookahead(k, j), -1, a(i, k), adjoint(a(j, k)), 1, a(i, j));
       }
       a.column(k).release_remote_copies();
     }

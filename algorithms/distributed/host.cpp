@@ -38,10 +38,10 @@ template <Scalar T>
 void load(const TileView<T>& a, HostArray<T> values) {
   for (Index j = 0; j < a.tile_cols(); ++j) {
     const TileView<T> column = a.column(j);
-    Reply<T> reply(a.graph(), column.rows * column.cols);
+    HostFuture<T> future(a.graph(), column.rows * column.cols);
     column.for_each_tile(
-        [&](const Tile<T>& tile, Position corner) { download_tile(tile, reply, corner.row * column.cols); });
-    const std::vector<T> tiles = reply.take();
+        [&](const Tile<T>& tile, Position corner) { download_tile(tile, future, corner.row * column.cols); });
+    const std::vector<T> tiles = future.get();
     column.for_each_tile([&](const Tile<T>& tile, Position corner) {
       copy_on_host(column_major(tiles.data() + corner.row * column.cols, tile.rows, tile.cols),
                    host_part(values, {corner.row, a.corner(0, j).col}, tile));
@@ -52,10 +52,10 @@ TESSERA_INSTANTIATE(load);
 
 template <Scalar T>
 std::vector<T> load_diagonal(const TileView<T>& a) {
-  Reply<T> reply(a.graph(), square(a).rows);
-  a.for_each_tile([&](const Tile<T>& tile, Position corner) { download_diagonal(tile, reply, corner.row); },
+  HostFuture<T> future(a.graph(), square(a).rows);
+  a.for_each_tile([&](const Tile<T>& tile, Position corner) { download_diagonal(tile, future, corner.row); },
                   Band::diagonal());
-  return reply.take();
+  return future.get();
 }
 TESSERA_INSTANTIATE(load_diagonal);
 

@@ -8,7 +8,7 @@ namespace tessera::detail {
 
 // Whether a square of this order may be joined into one tile. Small tiles are taken as a wish to keep them.
 template <Scalar T>
-bool may_join(const TileView<T>& a, Index order) {
+bool fits_single_call(const TileView<T>& a, Index order) {
   const Machine& machine = a.graph().machine();
   const auto room = static_cast<double>(machine.gpu_memory);
   const bool has_room =

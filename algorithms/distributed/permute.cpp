@@ -22,17 +22,17 @@ Permutation inverted(const Permutation& permutation) {
   return inverse;
 }
 
-std::vector<RowTrip> trips_of(const Permutation& permutation) {
-  std::vector<RowTrip> trips;
+std::vector<RowMove> moves_of(const Permutation& permutation) {
+  std::vector<RowMove> moves;
   Index to = 0;
   for (const Index from : permutation) {
-    if (from != to) trips.push_back({from, to});
+    if (from != to) moves.push_back({from, to});
     ++to;
   }
-  return trips;
+  return moves;
 }
 
-RowExchange::RowExchange(std::span<const RowTrip> trips, const Tiling& source_rows,
+RowExchange::RowExchange(std::span<const RowMove> moves, const Tiling& source_rows,
                          const Tiling& target_rows) {
   struct Rows {
     std::vector<Index> from;
@@ -40,21 +40,21 @@ RowExchange::RowExchange(std::span<const RowTrip> trips, const Tiling& source_ro
   };
   const auto grid_row = [](const Tiling& rows, Index row) { return rows.containing(row) % rows.period; };
   std::map<std::pair<Index, Index>, Rows> between_grid_rows;
-  for (const auto [from, to] : trips) {
-    Rows& parcel = between_grid_rows[{grid_row(source_rows, from), grid_row(target_rows, to)}];
-    parcel.from.push_back(from);
-    parcel.to.push_back(to);
+  for (const auto [from, to] : moves) {
+    Rows& buffer = between_grid_rows[{grid_row(source_rows, from), grid_row(target_rows, to)}];
+    buffer.from.push_back(from);
+    buffer.to.push_back(to);
   }
-  for (const auto& [grid_rows, parcel] : between_grid_rows) {
-    routes_.push_back({plan_end(parcel.from, source_rows), plan_end(parcel.to, target_rows)});
+  for (const auto& [grid_rows, buffer] : between_grid_rows) {
+    routes_.push_back({plan_end(buffer.from, source_rows), plan_end(buffer.to, target_rows)});
   }
 }
 
-RowExchange::End RowExchange::plan_end(const std::vector<Index>& parcel_rows, const Tiling& rows) {
+RowExchange::End RowExchange::plan_end(const std::vector<Index>& buffer_rows, const Tiling& rows) {
   std::vector<RowAddress> addresses;
-  addresses.reserve(parcel_rows.size());
+  addresses.reserve(buffer_rows.size());
   std::vector<int> place_in_list(static_cast<std::size_t>(rows.count()), -1);
-  for (const Index row : parcel_rows) {
+  for (const Index row : buffer_rows) {
     const Index i = rows.containing(row);
     place_in_list[static_cast<std::size_t>(i)] = 0;
     addresses.push_back({static_cast<int>(i), static_cast<int>(row - rows.start(i))});

@@ -38,23 +38,23 @@ Permutation ascending_order(const std::vector<Key>& keys) {
   return order;
 }
 
-struct RowTrip {
+struct RowMove {
   Index from;
   Index to;
 };
 
 // The rows that a permutation moves.
-std::vector<RowTrip> trips_of(const Permutation& permutation);
+std::vector<RowMove> moves_of(const Permutation& permutation);
 
-// Trips of rows within a view or between two, planned for their tilings. Only the rows that move are touched
-// or sent, in one parcel for each pair of grid rows and each column of tiles.
+// Moves of rows within a view or between two, planned for their tilings. Only the rows that move are touched
+// or sent, in one pack buffer for each pair of grid rows and each column of tiles.
 class RowExchange {
  public:
-  RowExchange(std::span<const RowTrip> trips, const Tiling& source_rows, const Tiling& target_rows);
+  RowExchange(std::span<const RowMove> moves, const Tiling& source_rows, const Tiling& target_rows);
   RowExchange(const Permutation& permutation, const Tiling& rows)
-      : RowExchange(trips_of(permutation), rows, rows) {}
+      : RowExchange(moves_of(permutation), rows, rows) {}
 
-  // For trips that are a permutation.
+  // For moves that are a permutation.
   template <Scalar T>
   void apply(Priority priority, const TileView<T>& a) const {
     if (routes_.size() != 1 || routes_[0].source.rows.size() > most_shuffled_rows || a.transposed)
@@ -69,15 +69,15 @@ class RowExchange {
   template <Scalar T>
   void apply(Priority priority, const TileView<T>& source, const TileView<T>& target) const {
     for (Index j = 0; j < source.tile_cols(); ++j) {
-      std::vector<Tile<T>> parcels;
+      std::vector<Tile<T>> buffers;
       for (const Route& route : routes_) {
         const std::vector<Tile<T>> sources = tiles_of(route.source, source, j);
-        parcels.push_back(
-            scratch_tile<T>(source.graph(), sources[0].home(), route.source.rows.size(), sources[0].cols));
-        pack_rows(priority, route.source.rows, sources, parcels.back());
+        buffers.push_back(
+            scratch_tile<T>(source.graph(), sources[0].owner(), route.source.rows.size(), sources[0].cols));
+        pack_rows(priority, route.source.rows, sources, buffers.back());
       }
       for (std::size_t r = 0; r < routes_.size(); ++r) {
-        unpack_rows(priority, routes_[r].target.rows, parcels[r], tiles_of(routes_[r].target, target, j));
+        unpack_rows(priority, routes_[r].target.rows, buffers[r], tiles_of(routes_[r].target, target, j));
       }
     }
   }
@@ -91,7 +91,7 @@ class RowExchange {
     End source;
     End target;
   };
-  static End plan_end(const std::vector<Index>& parcel_rows, const Tiling& rows);
+  static End plan_end(const std::vector<Index>& buffer_rows, const Tiling& rows);
 
   template <Scalar T>
   static std::vector<Tile<T>> tiles_of(const End& end, const TileView<T>& a, Index j) {

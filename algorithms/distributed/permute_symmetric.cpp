@@ -20,13 +20,13 @@ void for_each_half_column(Symmetry symmetry, const TileView<T>& a, const Visit& 
 }
 
 // Of the trips, those whose `end` lies in the `rows` from `first_row` on. Their other end is their number.
-std::vector<RowTrip> trips_ending_in(const std::vector<RowTrip>& trips, Index RowTrip::* end, Index first_row,
+std::vector<RowMove> moves_ending_in(const std::vector<RowMove>& moves, Index RowMove::* end, Index first_row,
                                      Index rows) {
-  std::vector<RowTrip> chosen;
+  std::vector<RowMove> chosen;
   Index number = 0;
-  for (const RowTrip& trip : trips) {
-    const Index row = trip.*end - first_row;
-    if (row >= 0 && row < rows) chosen.emplace_back(RowTrip{number, number}).*end = row;
+  for (const RowMove& move : moves) {
+    const Index row = move.*end - first_row;
+    if (row >= 0 && row < rows) chosen.emplace_back(RowMove{number, number}).*end = row;
     ++number;
   }
   return chosen;
@@ -38,24 +38,24 @@ std::vector<RowTrip> trips_ending_in(const std::vector<RowTrip>& trips, Index Ro
 template <Scalar T>
 void permute_symmetric(Priority priority, Symmetry symmetry, const Permutation& permutation,
                        const TileView<T>& a) {
-  const std::vector<RowTrip> trips = trips_of(permutation);
-  const Index count = std::ssize(trips);
+  const std::vector<RowMove> moves = moves_of(permutation);
+  const Index count = std::ssize(moves);
   if (count == 0) return;
   const Index skipped = a.col_tiling().skipped;
   const TileView<T> strip =
       part(blank_matrix<T>(a.graph(), count, skipped + a.cols, a.tile()), 0, skipped, count, a.cols);
-  const auto carry = [&](const std::vector<RowTrip>& rows, const TileView<T>& from, const TileView<T>& to) {
+  const auto carry = [&](const std::vector<RowMove>& rows, const TileView<T>& from, const TileView<T>& to) {
     RowExchange(rows, from.row_tiling(), to.row_tiling()).apply(priority, from, to);
   };
 
   for (Index k = 0; k < a.tile_rows(); ++k)
     geadd(priority, 1, mirror_of(symmetry, a(k, k)), 0, a(k, k), Band::strictly_upper());
   for_each_half_column(symmetry, a, [&](const TileView<T>& half, Index first_row, Index j) {
-    carry(trips_ending_in(trips, &RowTrip::from, first_row, half.rows), half, strip.column(j));
+    carry(moves_ending_in(moves, &RowMove::from, first_row, half.rows), half, strip.column(j));
   });
   permute_rows(permutation, transpose(strip), priority);
   for_each_half_column(symmetry, a, [&](const TileView<T>& half, Index first_row, Index j) {
-    carry(trips_ending_in(trips, &RowTrip::to, first_row, half.rows), strip.column(j), half);
+    carry(moves_ending_in(moves, &RowMove::to, first_row, half.rows), strip.column(j), half);
   });
 }
 TESSERA_INSTANTIATE(permute_symmetric);

@@ -11,10 +11,10 @@ namespace tessera::detail {
 namespace {
 
 // Parcels go in rounds, each of a column of tiles or less. Those under way keep a rank's workers and its link
-// to the GPU busy at once. Smaller parcels were slower, as each one waits for several threads in turn.
+// to the GPU busy at once. Smaller pack buffers were slower, as each one waits for several threads in turn.
 constexpr Index largest_round = 128 << 20;
-constexpr Index parcels_in_a_round = 4;
-constexpr Index smallest_parcel = 256 << 10;
+constexpr Index buffers_in_a_round = 4;
+constexpr Index smallest_buffer = 256 << 10;
 constexpr std::size_t rounds_under_way = 4;
 
 template <Scalar T>
@@ -23,16 +23,16 @@ Index round_bytes(const TileView<T>& a) {
 }
 
 // Holds submission back until earlier rounds have been unpacked, whose memory later ones then reuse.
-class ParcelRounds {
+class BufferRounds {
  public:
-  ParcelRounds(Graph& graph, Index bytes)
+  BufferRounds(Graph& graph, Index bytes)
       : graph_(&graph), limit_(bytes), staged_(static_cast<std::size_t>(graph.machine().ranks())) {}
 
-  // For the next batch of parcels. Collective.
+  // For the next batch of pack buffers. Collective.
   const Receipt& receipt() {
     if (full_) {
       if (receipts_.size() == rounds_under_way) {
-        static_cast<void>(receipts_.front().take_local());
+        static_cast<void>(receipts_.front().get_local());
         receipts_.pop_front();
       }
       receipts_.emplace_back(*graph_, 0);
@@ -61,7 +61,8 @@ class ParcelRounds {
   bool full_ = true;
 };
 
-// The same columns of some tiles that have one home. It takes one parcel for each rank that holds any of it.
+// The same columns of some tiles that have one owner. It takes one pack buffer for each rank that holds any
+// of it.
 template <Scalar T>
 struct Batch {
   std::vector<Tile<T>> tiles;
@@ -88,13 +89,14 @@ void for_each_batch_in(const TileView<T>& strip, Index first_col, Band band, Ind
   }
 }
 
-// Small tiles are grouped and large ones cut, so that parcels have about the same size whatever the tiles.
+// Small tiles are grouped and large ones cut, so that pack buffers have about the same size whatever the
+// tiles.
 template <Scalar T, class Visit>
-void for_each_batch(const TileView<T>& a, Band band, const Holdings& holdings, const Visit& visit) {
+void for_each_batch(const TileView<T>& a, Band band, const LocalLayout& local, const Visit& visit) {
   if (a.is_empty()) return;
-  const Index parcel_entries =
-      std::max(round_bytes(a) / parcels_in_a_round, smallest_parcel) / Index{sizeof(T)};
-  const Index entries = parcel_entries * std::ssize(holdings.rows) * std::ssize(holdings.cols);
+  const Index buffer_entries =
+      std::max(round_bytes(a) / buffers_in_a_round, smallest_buffer) / Index{sizeof(T)};
+  const Index entries = buffer_entries * std::ssize(local.rows) * std::ssize(local.cols);
   const Index width = std::max<Index>(entries / std::min(a.rows, a.tile()), 1);
   const Tiling across = a.col_tiling();
   for (Index j = 0; j < across.count(); ++j) {
@@ -106,87 +108,87 @@ void for_each_batch(const TileView<T>& a, Band band, const Holdings& holdings, c
 }
 
 // What one place of the callers' grid holds of a batch.
-struct Shipment {
+struct SendPlan {
   std::vector<Piece> pieces;
   std::optional<int> rank;  // none for every rank
 
   template <Scalar T>
-  [[nodiscard]] Parcel<T> parcel(Graph& graph, Home home) const {
+  [[nodiscard]] PackBuffer<T> buffer(Graph& graph, Owner owner) const {
     const Piece& last = pieces.back();
-    return {pieces, scratch_tile<T>(graph, home, last.parcel_row + last.rows.count(), last.cols.count())};
+    return {pieces, scratch_tile<T>(graph, owner, last.buffer_row + last.rows.count(), last.cols.count())};
   }
 };
 
 template <Scalar T>
-std::vector<Piece> pieces_of(const Batch<T>& batch, Band band, const DealtLines& all_rows,
-                             const DealtLines& cols) {
+std::vector<Piece> pieces_of(const Batch<T>& batch, Band band, const BlockCyclicRange& all_rows,
+                             const BlockCyclicRange& cols) {
   std::vector<Piece> pieces;
-  Index parcel_row = 0;
+  Index buffer_row = 0;
   for (std::size_t t = 0; t < batch.tiles.size(); ++t) {
-    const DealtLines rows = all_rows.part(batch.first_rows[t], batch.tiles[t].rows);
+    const BlockCyclicRange rows = all_rows.part(batch.first_rows[t], batch.tiles[t].rows);
     if (rows.count() == 0) continue;
-    pieces.push_back({rows, cols, band.from(batch.first_rows[t], batch.first_col), t, parcel_row});
-    parcel_row += rows.count();
+    pieces.push_back({rows, cols, band.from(batch.first_rows[t], batch.first_col), t, buffer_row});
+    buffer_row += rows.count();
   }
   return pieces;
 }
 
 template <Scalar T>
-std::vector<Shipment> shipments_of(const Batch<T>& batch, Band band, const Holdings& holdings) {
-  std::vector<Shipment> shipments;
-  for (std::size_t q = 0; q < holdings.cols.size(); ++q) {
-    const DealtLines cols = holdings.cols[q].part(batch.first_col, batch.tiles.front().cols);
+std::vector<SendPlan> plans_of(const Batch<T>& batch, Band band, const LocalLayout& local) {
+  std::vector<SendPlan> plans;
+  for (std::size_t q = 0; q < local.cols.size(); ++q) {
+    const BlockCyclicRange cols = local.cols[q].part(batch.first_col, batch.tiles.front().cols);
     if (cols.count() == 0) continue;
-    for (std::size_t p = 0; p < holdings.rows.size(); ++p) {
-      Shipment shipment{pieces_of(batch, band, holdings.rows[p], cols), std::nullopt};
-      if (!holdings.ranks.empty()) shipment.rank = holdings.ranks[p * holdings.cols.size() + q];
-      if (!shipment.pieces.empty()) shipments.push_back(std::move(shipment));
+    for (std::size_t p = 0; p < local.rows.size(); ++p) {
+      SendPlan plan{pieces_of(batch, band, local.rows[p], cols), std::nullopt};
+      if (!local.ranks.empty()) plan.rank = local.ranks[p * local.cols.size() + q];
+      if (!plan.pieces.empty()) plans.push_back(std::move(plan));
     }
   }
-  return shipments;
+  return plans;
 }
 
 }  // namespace
 
 template <Scalar T>
-void distribute(const CallerArray<const T>& array, const Holdings& holdings, const TileView<T>& a,
+void distribute(const CallerArray<const T>& array, const LocalLayout& local, const TileView<T>& a,
                 Band band) {
-  ParcelRounds rounds(a.graph(), round_bytes(a));
-  for_each_batch(a, band, holdings, [&](const Batch<T>& batch) {
+  BufferRounds rounds(a.graph(), round_bytes(a));
+  for_each_batch(a, band, local, [&](const Batch<T>& batch) {
     const Receipt& receipt = rounds.receipt();
-    const int home = batch.tiles.front().home().rank;
-    std::vector<Parcel<T>> parcels;
-    for (const Shipment& shipment : shipments_of(batch, band, holdings)) {
-      const int holder = shipment.rank.value_or(home);
-      parcels.push_back(shipment.parcel<T>(a.graph(), {holder, array.gpu}));
-      pack_array(array, parcels.back());
-      rounds.count(parcels.back().contents.bytes(), holder, home);
+    const int owner = batch.tiles.front().owner().rank;
+    std::vector<PackBuffer<T>> buffers;
+    for (const SendPlan& plan : plans_of(batch, band, local)) {
+      const int holder = plan.rank.value_or(owner);
+      buffers.push_back(plan.buffer<T>(a.graph(), {holder, array.gpu}));
+      pack_array(array, buffers.back());
+      rounds.count(buffers.back().contents.bytes(), holder, owner);
     }
-    unpack_to_tiles(parcels, batch.tiles, band.covers(a), receipt);
+    unpack_to_tiles(buffers, batch.tiles, band.covers(a), receipt);
   });
 }
 TESSERA_INSTANTIATE(distribute);
 
 template <Scalar T>
-void hand_back(const TileView<T>& a, Band band, const Holdings& holdings, const CallerArray<T>& array) {
+void hand_back(const TileView<T>& a, Band band, const LocalLayout& local, const CallerArray<T>& array) {
   const bool leaves_gpus = a.graph().machine().on_gpu && array.memory == Memory::host;
-  ParcelRounds rounds(a.graph(), round_bytes(a));
-  for_each_batch(a, band, holdings, [&](const Batch<T>& batch) {
+  BufferRounds rounds(a.graph(), round_bytes(a));
+  for_each_batch(a, band, local, [&](const Batch<T>& batch) {
     const Receipt& receipt = rounds.receipt();
-    const Home home = batch.tiles.front().home();
-    const std::vector<Shipment> shipments = shipments_of(batch, band, holdings);
-    std::vector<Parcel<T>> parcels;
-    parcels.reserve(shipments.size());
-    for (const Shipment& shipment : shipments) parcels.push_back(shipment.parcel<T>(a.graph(), home));
-    pack_tiles(batch.tiles, parcels);
-    for (std::size_t p = 0; p < parcels.size(); ++p) {
-      // A CPU worker would spin while it waited for the parcel to leave the GPU.
-      if (leaves_gpus && shipments[p].rank.value_or(home.rank) == home.rank)
-        a.graph().write_back(*parcels[p].contents.datum);
-      const int last = shipments[p].rank.value_or(a.graph().machine().ranks() - 1);
-      for (int holder = shipments[p].rank.value_or(0); holder <= last; ++holder) {
-        unpack_to_array(parcels[p], holder, array, receipt);
-        rounds.count(parcels[p].contents.bytes(), home.rank, holder);
+    const Owner owner = batch.tiles.front().owner();
+    const std::vector<SendPlan> plans = plans_of(batch, band, local);
+    std::vector<PackBuffer<T>> buffers;
+    buffers.reserve(plans.size());
+    for (const SendPlan& plan : plans) buffers.push_back(plan.buffer<T>(a.graph(), owner));
+    pack_tiles(batch.tiles, buffers);
+    for (std::size_t p = 0; p < buffers.size(); ++p) {
+      // A CPU worker would spin while it waited for the pack buffer to leave the GPU.
+      if (leaves_gpus && plans[p].rank.value_or(owner.rank) == owner.rank)
+        a.graph().write_back(*buffers[p].contents.data);
+      const int last = plans[p].rank.value_or(a.graph().machine().ranks() - 1);
+      for (int holder = plans[p].rank.value_or(0); holder <= last; ++holder) {
+        unpack_to_array(buffers[p], holder, array, receipt);
+        rounds.count(buffers[p].contents.bytes(), owner.rank, holder);
       }
     }
   });

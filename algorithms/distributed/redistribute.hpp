@@ -3,24 +3,24 @@
 
 #include <vector>
 
-#include "codelets/movement/parcels.hpp"
+#include "codelets/movement/pack_buffers.hpp"
 #include "tiles/tile_view.hpp"
 
 namespace tessera::detail {
 
 // Who holds which entries of a matrix.
-struct Holdings {
-  std::vector<DealtLines> rows;  // for each row of the callers' grid
-  std::vector<DealtLines> cols;
+struct LocalLayout {
+  std::vector<BlockCyclicRange> rows;  // for each row of the callers' grid
+  std::vector<BlockCyclicRange> cols;
   // At each place of that grid, by rows. None if it has one place, which every rank takes.
   std::vector<int> ranks;
 };
 
-// These submit no more than a few columns of tiles ahead of the work, which bounds the parcels' memory.
+// These submit no more than a few columns of tiles ahead of the work, which bounds the pack buffers' memory.
 template <Scalar T>
-void distribute(const CallerArray<const T>& array, const Holdings& holdings, const TileView<T>& a, Band band);
+void distribute(const CallerArray<const T>& array, const LocalLayout& local, const TileView<T>& a, Band band);
 
 template <Scalar T>
-void hand_back(const TileView<T>& a, Band band, const Holdings& holdings, const CallerArray<T>& array);
+void hand_back(const TileView<T>& a, Band band, const LocalLayout& local, const CallerArray<T>& array);
 
 }  // namespace tessera::detail

@@ -40,7 +40,7 @@ void for_each_slab(const TileView<T>& a, Band band, const Visit& visit) {
     // Otherwise the next slab's tasks would fill idle moments, and evict this one's tiles.
     a.graph().wait();
     a.tiles(0, a.tile_rows(), slab.first, slab.end)
-        .for_each_tile([](const Tile<T>& tile, Position /*corner*/) { tile.graph().write_back(*tile.datum); },
+        .for_each_tile([](const Tile<T>& tile, Position /*corner*/) { tile.graph().write_back(*tile.data); },
                        band.from(0, a.corner(0, slab.first).col));
   }
 }

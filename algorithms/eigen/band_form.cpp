@@ -36,7 +36,7 @@ BlockReflector<T> eliminate_panel(Index k, const TileView<T>& a, Index width) {
   const TileView<T> panel = leading_panel(a, width);
   BlockReflector<T> h = factor_panel(critical(k), panel);
   panel.release_remote_copies();
-  if (panel.cols < a.cols) reflect(feeds(k, k + 1), Op::adjoint, h, from_entry(a, 0, panel.cols));
+  if (panel.cols < a.cols) reflect(lookahead(k, k + 1), Op::adjoint, h, from_entry(a, 0, panel.cols));
   return h;
 }
 
@@ -50,13 +50,13 @@ Tile<T> hermitian_row_times(Priority priority, const TileView<T>& a, Index i, co
   std::map<Index, Terms> by_memory;
   for (Index j = 0; j < a.tile_cols(); ++j) {
     const Tile<T> tile = j <= i ? a(i, j) : adjoint(a(j, i));
-    Terms& terms = by_memory[a.graph().machine().memory_of(tile.home())];
+    Terms& terms = by_memory[a.graph().machine().memory_of(tile.owner())];
     terms.left.push_back(tile);
     terms.right.push_back(v[static_cast<std::size_t>(j)]);
   }
   TileColumn<T> sums;
   for (const auto& [memory, terms] : by_memory) {
-    sums.push_back(scratch_tile<T>(a.graph(), terms.left[0].home(), terms.left[0].rows, v[0].cols));
+    sums.push_back(scratch_tile<T>(a.graph(), terms.left[0].owner(), terms.left[0].rows, v[0].cols));
     sum_products(priority, terms.left, terms.right, sums.back());
     if (sums.size() > 1) geadd(priority, 1, sums.back(), 1, sums[0]);
   }
@@ -71,7 +71,7 @@ void reflect_both_sides(Index k, const BlockReflector<T>& h, const TileView<T>& 
   TileColumn<T> factors;
   for (Index i = 0; i < a.tile_rows(); ++i) {
     products.push_back(hermitian_row_times(critical(k), a, i, h.v));
-    factors.push_back(scratch_tile<T>(a.graph(), h.t.home(), products.back().rows, 3 * width));
+    factors.push_back(scratch_tile<T>(a.graph(), h.t.owner(), products.back().rows, 3 * width));
   }
   form_update_factors(critical(k), h.v, h.t, products, factors);
 
@@ -80,7 +80,7 @@ void reflect_both_sides(Index k, const BlockReflector<T>& h, const TileView<T>& 
     return part(vwv, 0, first_col, vwv.rows, 2 * width);
   };
   for (Index j = 0; j < a.tile_cols(); ++j) {
-    const Priority priority = j == 0 ? critical(k) : feeds(k, k + 1);
+    const Priority priority = j == 0 ? critical(k) : lookahead(k, k + 1);
     for (Index i = j; i < a.tile_rows(); ++i)
       gemm(priority, -1, pair_from(i, 0), adjoint(pair_from(j, width)), 1, a(i, j));
   }

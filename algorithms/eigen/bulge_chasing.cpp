@@ -16,7 +16,7 @@ Tile<T> gather_band(const TileView<T>& a, Index width) {
       [&](const Tile<T>& tile, Position at) {
         geadd(critical(0), 1, tile, 0, part(band, at.row, at.col, tile.rows, tile.cols),
               wanted.from(at.row, at.col));
-        a.graph().replicas().release(*tile.datum);
+        a.graph().replicas().release(*tile.data);
       },
       wanted);
   return band;
@@ -26,10 +26,10 @@ template <Scalar T>
 std::vector<Real<T>> load_real_diagonal(const Tile<T>& band, Index below) {
   const Index count = band.rows - below;
   if (count == 0) return {};
-  Reply<T> reply(band.graph(), count);
-  download_diagonal(part(band, below, 0, count, count), reply, 0);
+  HostFuture<T> future(band.graph(), count);
+  download_diagonal(part(band, below, 0, count, count), future, 0);
   std::vector<Real<T>> values;
-  for (const T value : reply.take()) values.push_back(std::real(value));
+  for (const T value : future.get()) values.push_back(std::real(value));
   return values;
 }
 
@@ -51,14 +51,14 @@ Chased<T> chase_bulges(Condensed form, const TileView<T>& a, Index width, Keep k
   for (const Sweeps& sweeps : all.split(ceil_div(a.tile(), group) * group)) {
     std::vector<Tile<T>> records;
     const auto record_in = [&](ChaseReflectors<T>& side) {
-      const Home home = graph.machine().home_in_turn(turn++);
-      records.push_back(scratch_tile<T>(graph, home, sweeps.rows(sweeps.first), sweeps.count));
+      const Owner owner = graph.machine().owner_in_turn(turn++);
+      records.push_back(scratch_tile<T>(graph, owner, sweeps.rows(sweeps.first), sweeps.count));
       side.push_back({sweeps, records.back()});
     };
     if (keep == Keep::reflectors) record_in(result.left);
     if (keep == Keep::reflectors && form == Condensed::bidiagonal) record_in(result.right);
     chase(form, sweeps, band, records);
-    for (const Tile<T>& record : records) graph.replicas().release(*record.datum);
+    for (const Tile<T>& record : records) graph.replicas().release(*record.data);
     graph.progress().milestone("chase bulges", sweeps.end(), all.count);
   }
   result.d = load_real_diagonal(band, 0);

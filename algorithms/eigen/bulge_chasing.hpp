@@ -1,5 +1,5 @@
 // The second stage: from a band to two real diagonals. One rank gathers the band and does this O(n² · width)
-// work. The reflectors fill a triangle, and are dealt out to all ranks as they come.
+// work. The reflectors fill a triangle, and are distributed to all ranks as they come.
 #pragma once
 
 #include <cstdint>

@@ -15,7 +15,7 @@ void solve_from_both_sides(const TileView<T>& l, const TileView<T>& a) {
   for (Index k = 0; k < n; ++k) {
     for (Index i = k; i < n; ++i) trsm(critical(k), Side::right, adjoint(lower(l(k, k))), a(i, k));
     for (Index j = k + 1; j < n; ++j) {
-      for (Index i = j; i < n; ++i) gemm(feeds(k, j), -1, a(i, k), adjoint(l(j, k)), 1, a(i, j));
+      for (Index i = j; i < n; ++i) gemm(lookahead(k, j), -1, a(i, k), adjoint(l(j, k)), 1, a(i, j));
     }
     a.column(k).release_remote_copies();
     l.column(k).release_remote_copies();

@@ -31,14 +31,14 @@ std::vector<Real<T>> solve_normalized(const TileView<T>& a, const Solve& solve) 
 
 // Works on a copy of A in one tile, so that our own method can take over if it fails.
 template <Scalar T>
-std::optional<std::vector<Real<T>>> solve_by_vendor(EigenJob job, const TileView<T>& a,
+std::optional<std::vector<Real<T>>> solve_by_vendor(EigenOutput output, const TileView<T>& a,
                                                     const TileView<T>& whole) {
   copy(a, whole, Band::lower());
-  Reply<Real<T>> reply(a.graph(), a.rows);
-  heev(job, whole(0, 0), reply);
-  std::vector<Real<T>> values = reply.take();
+  HostFuture<Real<T>> future(a.graph(), a.rows);
+  heev(output, whole(0, 0), future);
+  std::vector<Real<T>> values = future.get();
   if (std::ranges::any_of(values, [](Real<T> value) { return std::isnan(value); })) return std::nullopt;
-  if (job == EigenJob::vectors) permute_rows(ascending_order(values), transpose(whole));
+  if (output == EigenOutput::vectors) permute_rows(ascending_order(values), transpose(whole));
   std::ranges::sort(values);
   return values;
 }
@@ -50,7 +50,7 @@ std::vector<Real<T>> hermitian_values(const TileView<T>& a) {
   return solve_normalized(a, [&] {
     if (a.tile_rows() == 1) {
       const TileView<T> whole = blank_matrix<T>(a.graph(), a.rows, a.rows, a.rows);
-      if (auto values = solve_by_vendor(EigenJob::values, a, whole)) return *std::move(values);
+      if (auto values = solve_by_vendor(EigenOutput::values, a, whole)) return *std::move(values);
     }
     const Tridiagonalization<T> reduced = tridiagonalize(a, Keep::values);
     return tridiagonal_values(a.graph(), reduced.d, reduced.e, a.rows);
@@ -61,9 +61,9 @@ TESSERA_INSTANTIATE(hermitian_values);
 template <Scalar T>
 std::vector<Real<T>> hermitian_vectors(const TileView<T>& a, const TileView<T>& v) {
   return solve_normalized(a, [&] {
-    if (a.tile_rows() == 1 || (a.rows <= 5400 && may_join(a, a.rows))) {
+    if (a.tile_rows() == 1 || (a.rows <= 5400 && fits_single_call(a, a.rows))) {
       const TileView<T> whole = v.tile_rows() == 1 ? v : blank_matrix<T>(a.graph(), a.rows, a.rows, a.rows);
-      if (auto values = solve_by_vendor(EigenJob::vectors, a, whole)) {
+      if (auto values = solve_by_vendor(EigenOutput::vectors, a, whole)) {
         if (whole.store != v.store) copy(whole, v);
         return *std::move(values);
       }

@@ -19,7 +19,7 @@ namespace {
 
 // In the basis of the halves' vectors, the whole is D + z zᵀ.
 struct RankOneProblem {
-  Index first;  // of its rows in the whole matrix, and of its slots in a reply
+  Index first;  // of its rows in the whole matrix, and of its slots in a future
   std::vector<double> z;
   Deflation deflation;
   SharedArray<double> poles;
@@ -37,7 +37,7 @@ struct SecularSolutions {
 // The rows of the halves' vectors that touch the coupling.
 template <class R>
 std::vector<R> load_facing_rows(const std::vector<Halves<R>>& pairs, Graph& graph, Index n) {
-  Reply<R> rows(graph, n);
+  HostFuture<R> rows(graph, n);
   const auto download_row = [&](const TileView<R>& vectors, Index i) {
     part(vectors, i, 0, 1, vectors.cols).for_each_tile([&](const Tile<R>& tile, Position corner) {
       download_tile(tile, rows, vectors.origin.col + corner.col);
@@ -47,7 +47,7 @@ std::vector<R> load_facing_rows(const std::vector<Halves<R>>& pairs, Graph& grap
     download_row(pair.top.vectors, pair.top.vectors.rows - 1);
     download_row(pair.bottom.vectors, 0);
   }
-  return rows.take();
+  return rows.get();
 }
 
 template <class R>
@@ -69,10 +69,10 @@ RankOneProblem pose_problem(const Halves<R>& pair, const std::vector<R>& facing_
 template <class Value, class Fill>
 std::vector<Value> for_each_pole(const std::vector<RankOneProblem>& problems, Graph& graph, Index n,
                                  const Fill& fill) {
-  Reply<Value> reply(graph, n);
+  HostFuture<Value> future(graph, n);
   for (const RankOneProblem& problem : problems)
-    fill(problem, Table<Value>{&graph, reply, problem.first, problem.poles.size()});
-  return reply.take();
+    fill(problem, Table<Value>{&graph, future, problem.first, problem.poles.size()});
+  return future.get();
 }
 
 SecularSolutions solve_secular_equations(const std::vector<RankOneProblem>& problems, Graph& graph, Index n) {

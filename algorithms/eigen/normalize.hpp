@@ -19,7 +19,7 @@ void scale_by_power(int exponent, const TileView<T>& a, Band band = Band::all())
 // `input_name` is as for survey_magnitudes.
 template <Scalar T>
 int normalize(const TileView<T>& a, Band band = Band::all(), const char* input_name = nullptr) {
-  const double largest = largest_of(survey_magnitudes(a, band, input_name).largest());
+  const double largest = largest_of(measure_magnitudes(a, band, input_name).largest());
   int exponent = largest == 0 ? 0 : std::ilogb(largest);
   if (a.graph().assumes_typical_values()) exponent = 1;
   scale_by_power(-exponent, a, band);

@@ -28,7 +28,7 @@ namespace {
 template <Scalar T>
 std::vector<std::optional<int>> scaled_exponents(const TileView<T>& a, const Exponents& scaling) {
   std::vector<std::optional<int>> exponents;
-  for (const double biased : survey_exponents(a, SharedArray(scaling)).largest()) {
+  for (const double biased : measure_exponents(a, SharedArray(scaling)).largest()) {
     const int exponent = static_cast<int>(biased) - exponent_bias + scaling[exponents.size()];
     exponents.push_back(biased == 0 ? std::nullopt : std::optional(exponent));
   }
@@ -37,18 +37,18 @@ std::vector<std::optional<int>> scaled_exponents(const TileView<T>& a, const Exp
 
 // Submits a step of inverse iteration with L Lᴴ. Returns the squared lengths after each of its two solves.
 template <Scalar T>
-std::array<Survey, 2> probe_inverse(const TileView<T>& l) {
+std::array<ColumnStats, 2> probe_inverse(const TileView<T>& l) {
   const TileView<T> x = random_matrix<T>(l.graph(), l.rows, 1, l.tile());
   solve_triangular(lower(l), x);
-  Survey halfway = survey_squares(x, Band::all(), 1);
+  ColumnStats halfway = measure_squares(x, Band::all(), 1);
   solve_triangular(adjoint(lower(l)), x);
-  return {std::move(halfway), survey_squares(x, Band::all(), 1)};
+  return {std::move(halfway), measure_squares(x, Band::all(), 1)};
 }
 
 // Rounding lets Cholesky finish on half of all singular matrices. With a diagonal near 1, their smallest
 // eigenvalue is then a few ε, which the probe finds.
 template <Scalar T>
-void require_regular(const TileView<T>& l, std::array<Survey, 2> probe) {
+void require_regular(const TileView<T>& l, std::array<ColumnStats, 2> probe) {
   const double halfway = probe[0].sums().front();
   if (halfway / probe[1].sums().front() > 16 * double{std::numeric_limits<Real<T>>::epsilon()}) return;
 
@@ -96,7 +96,7 @@ class Pencil {
     exponent_ = std::ranges::max(columns_).value_or(0);
     copy(a_, l_, Band::strictly_upper());
     copy(a_, diagonal_, Band::diagonal());
-    std::array<Survey, 2> probe = probe_inverse(l_);
+    std::array<ColumnStats, 2> probe = probe_inverse(l_);
     reduce();
     require_regular(l_, std::move(probe));
   }
@@ -163,7 +163,7 @@ class Pencil {
 
     restore();
     const Exponents own = symmetric_exponents(a_);
-    Floor floor{std::sqrt(largest_of(survey_squares(a_, Band::all(), norm(Norm::max, a_)).sums())),
+    Floor floor{std::sqrt(largest_of(measure_squares(a_, Band::all(), norm(Norm::max, a_)).sums())),
                 exponent_};
     for (std::size_t k = 0; k < own.size(); ++k)
       floor.exponent = std::min(floor.exponent, 2 * (scaling_[k] - own[k]));

@@ -3,7 +3,7 @@
 #include <numbers>
 
 #include "algorithms/distributed/host.hpp"
-#include "algorithms/norms/survey.hpp"
+#include "algorithms/norms/column_stats.hpp"
 #include "codelets/spectral/columns.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -16,7 +16,7 @@ constexpr double leading_fraction = 3 / std::numbers::pi;
 
 template <Scalar T>
 std::vector<T> leading_entries(const TileView<T>& v) {
-  std::vector<double> least = survey_magnitudes(v, Band::all()).largest();
+  std::vector<double> least = measure_magnitudes(v, Band::all()).largest();
   for (double& magnitude : least) magnitude *= leading_fraction;
   const SharedArray thresholds(std::move(least));
 

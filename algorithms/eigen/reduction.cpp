@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "algorithms/eigen/back_transform.hpp"
 #include "algorithms/eigen/band_form.hpp"
-#include "algorithms/eigen/chase_product.hpp"
 #include "codelets/spectral/chase.hpp"
 #include "tiles/instantiate.hpp"
 

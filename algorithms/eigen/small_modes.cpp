@@ -40,7 +40,7 @@ template <Scalar T>
 double remove_kept_modes(const TileView<T>& x, const std::vector<Real<T>>& kept, const TileView<T>& a_y,
                          const TileView<T>& y) {
   const TileView<T> couplings = matrix_product(adjoint(a_y), x);
-  const std::vector<double> largest = survey_magnitudes(couplings, Band::all()).largest();
+  const std::vector<double> largest = measure_magnitudes(couplings, Band::all()).largest();
   std::vector<T> factors(kept.size());
   double removed = 0;
   for (std::size_t k = 0; k < kept.size(); ++k) {

@@ -91,14 +91,14 @@ SolvedBlocks<R> solve_leaves(const ScaledTridiagonal<R>& t, const BlockTree& tre
   }
   const SharedArray d(std::move(torn));
   const SharedArray e(std::vector<double>(t.e.begin(), t.e.end()));
-  Reply<double> reply(vectors.graph(), vectors.rows);
+  HostFuture<double> future(vectors.graph(), vectors.rows);
   for (const auto [first, size] : tree.leaves)
-    stev(d.slice(first, size), e.slice(first, size), part(vectors, first, first, size, size)(0, 0), reply,
+    stev(d.slice(first, size), e.slice(first, size), part(vectors, first, first, size, size)(0, 0), future,
          first);
 
   // Values that lie apart deflate nothing, which costs most.
   const std::vector<double> values =
-      reply.take_or([&](Index i) { return static_cast<double>(i * 7919 % vectors.rows); });
+      future.get_or([&](Index i) { return static_cast<double>(i * 7919 % vectors.rows); });
   SolvedBlocks<R> blocks;
   for (const auto [first, size] : tree.leaves)
     blocks[first] = {{values.begin() + first, values.begin() + first + size},
@@ -145,9 +145,9 @@ std::vector<R> tridiagonal_values(Graph& graph, const std::vector<R>& d, const s
   // An interval of a power of two on either side of 0 is halved without rounding.
   const double reach = high == low ? 0 : std::ldexp(2.0, std::ilogb(std::max(-low, high)));
   const SturmSearch search{-reach, 2 * reach, std::numeric_limits<R>::digits + 4, std::ssize(d) - count};
-  Reply<double> values(graph, count);
+  HostFuture<double> values(graph, count);
   locate_eigenvalues(SharedArray(std::move(rows)), search, {&graph, values, 0, count});
-  return t.sorted_and_unscaled(values.take());
+  return t.sorted_and_unscaled(values.get());
 }
 TESSERA_INSTANTIATE_REAL(tridiagonal_values);
 

@@ -24,7 +24,7 @@ void subtract_pivots(Index step, Symmetry symmetry, const std::vector<UpdateFact
                      const TileView<T>& a) {
   const auto row = [&](Index i) -> const UpdateFactors<T>& { return rows[static_cast<std::size_t>(i)]; };
   for (Index j = 0; j < a.tile_cols(); ++j) {
-    const Priority priority = feeds(step, step + 1 + j);
+    const Priority priority = lookahead(step, step + 1 + j);
     const Tile<T> right = mirror_of(symmetry, row(j).ld);
     gemmt(priority, -1, row(j).l, right, a(j, j));
     for (Index i = j + 1; i < a.tile_rows(); ++i) gemm(priority, -1, row(i).l, right, 1, a(i, j));
@@ -95,7 +95,7 @@ class PivotedLdl {
   // Lets P and the finished columns follow a permutation of the first rows that remain.
   void reorder_rows_of_l(const Permutation& permutation) {
     const Index rows = std::ssize(permutation);
-    permute_rows(permutation, part(a_, done(), 0, rows, done()), feeds(step_, step_ + 1));
+    permute_rows(permutation, part(a_, done(), 0, rows, done()), lookahead(step_, step_ + 1));
     const auto first = pivots_.order.begin() + done();
     const Permutation before(first, first + rows);
     std::ranges::transform(permutation, first, [&](Index i) { return before[static_cast<std::size_t>(i)]; });

@@ -27,11 +27,11 @@ void swap_rows_of_l(const TileView<T>& a, std::span<const Index> pivots, Index f
 
 // All of the step needs the panel, so waiting for its pivots holds nothing up.
 template <Scalar T>
-void append_pivots(Reply<Index>& of_panel, const TileView<T>& a, std::vector<Index>& pivots) {
+void append_pivots(HostFuture<Index>& of_panel, const TileView<T>& a, std::vector<Index>& pivots) {
   const Index first = std::ssize(pivots);
   // As in a random matrix, any row from the diagonal down is as likely as another.
   const auto scattered = [&](Index i) { return 1 + i + (first + i) * 2654435761 % (a.rows - first - i); };
-  for (const Index pivot : of_panel.take_or(scattered)) pivots.push_back(first + pivot);
+  for (const Index pivot : of_panel.get_or(scattered)) pivots.push_back(first + pivot);
 }
 
 template <Scalar T>
@@ -43,11 +43,11 @@ void apply_lu_step(const TileView<T>& a, Index k, std::span<const Index> pivots,
       pivots.subspan(static_cast<std::size_t>(first), static_cast<std::size_t>(square(a(k, k)).rows));
   const RowExchange swaps(permutation_from_pivots(own, rest.rows, first), rest.row_tiling());
   for (Index j = slab.after(k); j < slab.end; ++j) {
-    const Priority for_row = j == k + 1 ? critical(k) : feeds(k, j);
+    const Priority for_row = j == k + 1 ? critical(k) : lookahead(k, j);
     swaps.apply(for_row, rest.column(j - k));
     trsm(for_row, Side::left, unit_lower(a(k, k)), a(k, j));
     for (Index i = k + 1; i < a.tile_rows(); ++i)
-      tasks.subtract_product(feeds(k, j), a(i, k), a(k, j), a(i, j));
+      tasks.subtract_product(lookahead(k, j), a(i, k), a(k, j), a(i, j));
   }
   rest.column(0).release_remote_copies();
   rest.row(0).release_remote_copies();
@@ -64,7 +64,7 @@ std::vector<Index> factor_lu(const TileView<T>& a, const LuTasks<T>& tasks) {
   for_each_slab(a, Band::all(), [&](ColumnRange slab) {
     for (Index k = 0; k < std::min(steps, slab.end); ++k) {
       if (k >= slab.first) {
-        Reply<Index> panel_pivots = tasks.factor_panel(critical(k), a.from(k, k).column(0).tile_list());
+        HostFuture<Index> panel_pivots = tasks.factor_panel(critical(k), a.from(k, k).column(0).tile_list());
         // The last panels leave a device idle. By then no update needs L's rows in their old order.
         if (k + idle_steps == steps && slab.end == a.tile_cols())
           swap_rows_of_l(a, pivots, std::exchange(swapped, std::ssize(pivots)));

@@ -13,7 +13,7 @@ namespace tessera::detail {
 // How an LU submits the bulk of its work.
 template <Scalar T>
 struct LuTasks {
-  std::function<Reply<Index>(Priority, const std::vector<Tile<T>>&)> factor_panel =
+  std::function<HostFuture<Index>(Priority, const std::vector<Tile<T>>&)> factor_panel =
       [](Priority priority, const std::vector<Tile<T>>& panel) { return getrf(priority, panel); };
   // C = C − L U
   std::function<void(Priority, const Tile<T>&, const Tile<T>&, const Tile<T>&)> subtract_product =

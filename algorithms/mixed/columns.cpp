@@ -1,6 +1,6 @@
 #include "algorithms/mixed/columns.hpp"
 
-#include "algorithms/norms/survey_pass.hpp"
+#include "algorithms/norms/measure_columns.hpp"
 #include "codelets/mixed/operations.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -8,28 +8,28 @@ namespace tessera::detail {
 namespace {
 
 template <Scalar T>
-Survey survey_dots(const TileView<T>& x, const TileView<T>& y, bool imaginary) {
+ColumnStats measure_dots(const TileView<T>& x, const TileView<T>& y, bool imaginary) {
   const auto measure = [=](auto& /*worker*/, Input<T> x_block, Input<T> y_block, Position /*corner*/) {
     return DotTerm<T>{x_block, y_block, imaginary};
   };
-  return survey<T>(x, &y, Band::all(), measure);
+  return measure_columns<T>(x, &y, Band::all(), measure);
 }
 
 }  // namespace
 
 template <Scalar T>
-Survey survey_scaled_squares(const SharedArray<int>& rows, const TileView<T>& a) {
+ColumnStats measure_scaled_squares(const SharedArray<int>& rows, const TileView<T>& a) {
   const auto measure = [=](auto& worker, Input<T> block, Input<T> /*other*/, Position corner) {
     return ScaledSquare<T>{block, rows.slice(corner.row, block.rows).on(worker)};
   };
-  return survey<T>(a, nullptr, Band::all(), measure);
+  return measure_columns<T>(a, nullptr, Band::all(), measure);
 }
-TESSERA_INSTANTIATE_DOUBLE(survey_scaled_squares);
+TESSERA_INSTANTIATE_DOUBLE(measure_scaled_squares);
 
 template <Scalar T>
 ColumnDots<T>::ColumnDots(const TileView<T>& x, const TileView<T>& y)
-    : real_parts_(survey_dots(x, y, false)) {
-  if (is_complex<T> && x.store != y.store) imaginary_parts_ = survey_dots(x, y, true);
+    : real_parts_(measure_dots(x, y, false)) {
+  if (is_complex<T> && x.store != y.store) imaginary_parts_ = measure_dots(x, y, true);
 }
 
 template <Scalar T>

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "algorithms/blas/copy.hpp"
-#include "algorithms/norms/survey.hpp"
+#include "algorithms/norms/column_stats.hpp"
 #include "codelets/mixed/column_tasks.hpp"
 #include "tiles/tile_view.hpp"
 
@@ -64,7 +64,7 @@ void multiply_column(Priority priority, Real<T> alpha, const TileView<Held>& a, 
 
 // Of |2^rows · A|².
 template <Scalar T>
-Survey survey_scaled_squares(const SharedArray<int>& rows, const TileView<T>& a);
+ColumnStats measure_scaled_squares(const SharedArray<int>& rows, const TileView<T>& a);
 
 // xᴴ y for each pair of columns. It is submitted now and read later, so that several can run together.
 template <Scalar T>
@@ -75,8 +75,8 @@ class ColumnDots {
   [[nodiscard]] std::vector<T> values();
 
  private:
-  Survey real_parts_;
-  std::optional<Survey> imaginary_parts_;
+  ColumnStats real_parts_;
+  std::optional<ColumnStats> imaginary_parts_;
 };
 
 }  // namespace tessera::detail

@@ -30,7 +30,7 @@ class ConjugateResiduals {
   }
 
   Refinement run() {
-    if (b_.graph().assumes_typical_values()) return rehearse();
+    if (b_.graph().assumes_typical_values()) return simulate();
     while (true) {
       step();
       if (is_hopeless()) return {iterations(), false};
@@ -50,7 +50,7 @@ class ConjugateResiduals {
     std::vector<T> squares;
   };
 
-  Refinement rehearse() {
+  Refinement simulate() {
     constexpr int typical_iterations = 5;
     while (iterations() < typical_iterations) step();
     restart();

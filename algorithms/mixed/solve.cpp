@@ -44,7 +44,7 @@ struct Equilibration {
 // A column whose squares all underflow stays as it is, and so is zero in single precision.
 template <Scalar T>
 Equilibration with_columns_scaled(const SharedArray<int>& rows, const TileView<T>& a) {
-  Survey squares = survey_scaled_squares(rows, a);
+  ColumnStats squares = measure_scaled_squares(rows, a);
   const std::vector<double> sums = squares.sums();
   Exponents cols;
   double total = 0;
@@ -104,7 +104,7 @@ bool solves_each_equation(const DiagonalScaling& scaling, const TileView<T>& a, 
   add_scaled_product(Form::values, -1, scaling, a, y, residual);
   add_scaled_product(Form::magnitudes, 1, scaling, a, y, terms);
   const double usual = std::max(1024.0, static_cast<double>(a.rows)) * machine_epsilon<T>;
-  return largest_of(survey_shares(residual, terms).largest()) <= usual;
+  return largest_of(measure_shares(residual, terms).largest()) <= usual;
 }
 
 }  // namespace

@@ -30,13 +30,13 @@ struct Balanced {
 template <Scalar T>
 LineSizes normalize_columns(const LogWeights& rows, const TileView<T>& a, const LineSizes& plain,
                             LogWeights& cols) {
-  Survey survey = survey_weighted(rows, a, cols);
-  LineSizes sizes{survey.sums(), survey.largest()};
+  ColumnStats measure_columns = measure_weighted(rows, a, cols);
+  LineSizes sizes{measure_columns.sums(), measure_columns.largest()};
   const auto is_in_range = [](double sum, double largest) { return largest == 0 || std::isnormal(sum); };
   if (!std::ranges::equal(sizes.sums, plain.largest, is_in_range)) {
     cols = as_weights(column_exponents(a, rounded(rows)));
-    survey = survey_weighted(rows, a, cols);
-    sizes = {survey.sums(), survey.largest()};
+    measure_columns = measure_weighted(rows, a, cols);
+    sizes = {measure_columns.sums(), measure_columns.largest()};
   }
   cols.resize(sizes.sums.size());
   for (std::size_t j = 0; j < cols.size(); ++j) cols[j] -= sizes.sums[j] > 0 ? std::log2(sizes.sums[j]) : 0;
@@ -77,9 +77,9 @@ void sweep(const TileView<T>& a, const MatrixSizes& plain, Balanced& state) {
 // the columns. A steady drift is taken for part of the matrix, since real units stay within bounds.
 template <Scalar T>
 LogWeights weights_along_diagonal(const TileView<T>& a) {
-  Survey lower = survey_magnitudes(a, {-1, -1});
-  Survey middle = survey_magnitudes(a, Band::diagonal());
-  Survey upper = survey_magnitudes(a, {1, 1});
+  ColumnStats lower = measure_magnitudes(a, {-1, -1});
+  ColumnStats middle = measure_magnitudes(a, Band::diagonal());
+  ColumnStats upper = measure_magnitudes(a, {1, 1});
   const LogWeights below = logarithms_of(lower.largest());
   const LogWeights on = logarithms_of(middle.largest());
   const LogWeights above = logarithms_of(upper.largest());
@@ -114,8 +114,8 @@ MatrixSizes measure_lines(const TileView<T>& a, const char* input_name) {
   MatrixSizes sizes{.rows = {zeros, zeros}, .cols = {}};
   for (const ColumnRange slab : slabs_of(a, Band::all())) {
     const TileView<T> columns = a.tiles(0, a.tile_rows(), slab.first, slab.end);
-    Survey down = survey_magnitudes(columns, Band::all(), input_name);
-    Survey across = survey_magnitudes(transpose(columns), Band::all());
+    ColumnStats down = measure_magnitudes(columns, Band::all(), input_name);
+    ColumnStats across = measure_magnitudes(transpose(columns), Band::all());
     std::ranges::copy(down.sums(), std::back_inserter(sizes.cols.sums));
     std::ranges::copy(down.largest(), std::back_inserter(sizes.cols.largest));
     std::ranges::transform(across.sums(), sizes.rows.sums, sizes.rows.sums.begin(), std::plus{});

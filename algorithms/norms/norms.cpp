@@ -11,7 +11,7 @@ namespace {
 
 template <Scalar T>
 double length_in_units(const TileView<T>& a, double unit) {
-  const std::vector<double> squares = survey_squares(a, Band::all(), unit).sums();
+  const std::vector<double> squares = measure_squares(a, Band::all(), unit).sums();
   return std::sqrt(std::accumulate(squares.begin(), squares.end(), 0.0));
 }
 
@@ -23,7 +23,8 @@ double norm(Norm kind, const TileView<T>& a, const char* input_name) {
     // One pass is enough unless squares have overflowed, or those that vanished could count.
     if (const double length = length_in_units(a, 1); std::isfinite(length) && length > 1e-100) return length;
   }
-  Survey magnitudes = survey_magnitudes(kind == Norm::infinity ? transpose(a) : a, Band::all(), input_name);
+  ColumnStats magnitudes =
+      measure_magnitudes(kind == Norm::infinity ? transpose(a) : a, Band::all(), input_name);
   if (kind == Norm::one || kind == Norm::infinity) return largest_of(magnitudes.sums());
   const double largest = largest_of(magnitudes.largest());
   if (kind == Norm::max || largest == 0) return largest;
@@ -34,8 +35,8 @@ TESSERA_INSTANTIATE(norm);
 
 double SymmetricNorm::value() {
   std::vector<double> sums(static_cast<std::size_t>(order_));
-  for (auto& [first, survey] : parts_) {
-    const std::vector<double> terms = survey.sums();
+  for (auto& [first, measure_columns] : parts_) {
+    const std::vector<double> terms = measure_columns.sums();
     std::transform(terms.begin(), terms.end(), sums.begin() + first, sums.begin() + first, std::plus{});
   }
   return largest_of(sums);

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "algorithms/distributed/slabs.hpp"
-#include "algorithms/norms/survey.hpp"
+#include "algorithms/norms/column_stats.hpp"
 #include "tiles/tile_view.hpp"
 
 namespace tessera::detail {
@@ -23,7 +23,7 @@ std::vector<double> relative_row_sizes(const TileView<T>& a, const std::vector<d
   LogWeights weights;
   for (const double size : column_sizes)
     weights.push_back(size > 0 ? -std::log2(size) : -std::numeric_limits<double>::infinity());
-  return survey_weighted(weights, transpose(a), {}).largest();
+  return measure_weighted(weights, transpose(a), {}).largest();
 }
 
 // The 1-norm of a Hermitian or symmetric matrix, from its lower triangle. It is submitted now and read later,
@@ -37,15 +37,15 @@ class SymmetricNorm {
   void include(const TileView<T>& a, ColumnRange range, const char* input_name) {
     const TileView<T> columns = a.tiles(range.first, a.tile_rows(), range.first, range.end);
     const Index first = a.rows - columns.rows;
-    parts_.emplace_back(first, survey_magnitudes(columns, Band::lower(), input_name));
-    parts_.emplace_back(first, survey_magnitudes(transpose(columns), Band::strictly_upper()));
+    parts_.emplace_back(first, measure_magnitudes(columns, Band::lower(), input_name));
+    parts_.emplace_back(first, measure_magnitudes(transpose(columns), Band::strictly_upper()));
   }
 
   [[nodiscard]] double value();
 
  private:
   Index order_;
-  std::vector<std::pair<Index, Survey>> parts_;  // of the column sums from that column on
+  std::vector<std::pair<Index, ColumnStats>> parts_;  // of the column sums from that column on
 };
 
 inline double largest_of(const std::vector<double>& values) {

@@ -7,7 +7,7 @@
 
 #include "algorithms/blas/copy.hpp"
 #include "algorithms/distributed/host.hpp"
-#include "algorithms/norms/survey.hpp"
+#include "algorithms/norms/column_stats.hpp"
 #include "codelets/entrywise/entry_operations.hpp"
 #include "codelets/entrywise/scale.hpp"
 #include "tiles/instantiate.hpp"
@@ -50,7 +50,7 @@ TESSERA_INSTANTIATE(scaled_copy);
 template <Scalar T>
 Exponents column_exponents(const TileView<T>& a, const Exponents& rows) {
   Exponents exponents;
-  for (const double biased : survey_exponents(a, padded(rows, a.rows)).largest()) {
+  for (const double biased : measure_exponents(a, padded(rows, a.rows)).largest()) {
     exponents.push_back(-unbiased(biased).value_or(0));
   }
   return exponents;
@@ -74,8 +74,8 @@ Exponents symmetric_exponents(const TileView<T>& a) {
   for (int sweep = 0; sweep < most_sweeps; ++sweep) {
     const Exponents before = exponents;
     const SharedArray<int> rows(before);
-    const std::vector<double> below = survey_exponents(a, rows, Band::lower()).largest();
-    const std::vector<double> above = survey_exponents(transpose(a), rows, Band::strictly_upper()).largest();
+    const std::vector<double> below = measure_exponents(a, rows, Band::lower()).largest();
+    const std::vector<double> above = measure_exponents(transpose(a), rows, Band::strictly_upper()).largest();
     for (std::size_t j = 0; j < exponents.size(); ++j) {
       if (const std::optional<int> largest = unbiased(std::max(below[j], above[j])))
         exponents[j] -= (*largest + exponents[j]) / 2;

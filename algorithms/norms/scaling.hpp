@@ -7,7 +7,7 @@
 #include <limits>
 #include <vector>
 
-#include "algorithms/norms/survey.hpp"
+#include "algorithms/norms/column_stats.hpp"
 #include "tiles/tile_view.hpp"
 
 namespace tessera::detail {

@@ -19,7 +19,7 @@ BlockReflector<T> block_reflector(Priority priority, const TileView<T>& panel, c
   panel.for_each_tile([&](const Tile<T>& packed, Position corner) {
     const bool below_triangle = corner.row >= panel.cols;
     if (below_triangle && (packed.is_whole() || !copies_parts)) return h.v.push_back(packed);
-    h.v.push_back(scratch_tile<T>(panel.graph(), packed.home(), packed.rows, packed.cols));
+    h.v.push_back(scratch_tile<T>(panel.graph(), packed.owner(), packed.rows, packed.cols));
     if (!below_triangle || !packed.is_blank()) unpack_reflectors(priority, packed, corner.row, h.v.back());
   });
   return h;
@@ -31,7 +31,7 @@ void reflect(Priority priority, Op op, const BlockReflector<T>& h, const TileVie
   for (Index j = 0; j < c.tile_cols(); ++j) {
     const TileColumn<T> column = c.column(j).tile_list();
     const Tile<T> projected = inner_product(priority, h.v, column, sums);
-    const Tile<T> weights = scratch_tile<T>(c.graph(), projected.home(), projected.rows, projected.cols);
+    const Tile<T> weights = scratch_tile<T>(c.graph(), projected.owner(), projected.rows, projected.cols);
     gemm(priority, 1, with_op(op, h.t), projected, 1, weights);
     for (std::size_t i = 0; i < column.size(); ++i) gemm(priority, -1, h.v[i], weights, 1, column[i]);
   }
@@ -42,7 +42,7 @@ template <Scalar T>
 Tile<T> inner_product(Priority priority, const TileColumn<T>& x, const TileColumn<T>& y, Sums sums) {
   TileColumn<T> partials;
   for (const std::vector<std::size_t>& group : local_groups(y)) {
-    partials.push_back(scratch_tile<T>(y[0].graph(), y[group[0]].home(), x[0].cols, y[0].cols));
+    partials.push_back(scratch_tile<T>(y[0].graph(), y[group[0]].owner(), x[0].cols, y[0].cols));
     for (const std::size_t i : group) {
       if (sums == Sums::in_runs) {
         add_product_in_runs(priority, adjoint(x[i]), y[i], partials.back());
@@ -64,7 +64,7 @@ std::vector<std::vector<std::size_t>> local_groups(const TileColumn<T>& column) 
   constexpr std::size_t tiles_for_a_core = 16;
   const bool on_gpu = column[0].graph().machine().on_gpu;
   std::map<int, std::vector<std::size_t>> by_rank;
-  for (std::size_t i = 0; i < column.size(); ++i) by_rank[column[i].home().rank].push_back(i);
+  for (std::size_t i = 0; i < column.size(); ++i) by_rank[column[i].owner().rank].push_back(i);
 
   std::vector<std::vector<std::size_t>> groups;
   for (const auto& [rank, positions] : by_rank) {

@@ -18,8 +18,8 @@ struct BlockReflector {
   Tile<T> t;
 
   void release_remote_copies() const {
-    for (const Tile<T>& tile : v) tile.graph().replicas().release(*tile.datum);
-    t.graph().replicas().release(*t.datum);
+    for (const Tile<T>& tile : v) tile.graph().replicas().release(*tile.data);
+    t.graph().replicas().release(*t.data);
   }
 };
 

@@ -34,7 +34,7 @@ double distance_from_dependence(const TileView<T>& r, std::span<const double> le
 template <Scalar T>
 BalancedTriangle<T> balanced_triangle(const TileView<T>& packed) {
   const TileView<T> r = square(packed);
-  if (!has_extreme<T>(survey_magnitudes(r, Band::upper()).largest())) return {r, {}};
+  if (!has_extreme<T>(measure_magnitudes(r, Band::upper()).largest())) return {r, {}};
   const TileView<T> scaled = blank_matrix<T>(r.graph(), r.rows, r.cols, r.tile());
   copy(r, scaled, Band::upper());
   const Exponents exponents = column_exponents(scaled, {});
@@ -47,8 +47,8 @@ template <Scalar T>
 Conditioning conditioning_of(const BalancedTriangle<T>& triangle, Index rows) {
   const TileView<T>& r = triangle.r;
   if (r.is_empty()) return {};
-  std::vector<double> lengths = survey_squares(r, Band::upper(), 1).sums();
-  std::vector<double> one_norms = survey_magnitudes(r, Band::upper()).sums();
+  std::vector<double> lengths = measure_squares(r, Band::upper(), 1).sums();
+  std::vector<double> one_norms = measure_magnitudes(r, Band::upper()).sums();
   const std::vector<T> diagonal = load_diagonal(r);
   std::vector<double> sines;  // of the angle between a column and the span of those before it
   for (std::size_t j = 0; j < lengths.size(); ++j) {

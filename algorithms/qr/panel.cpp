@@ -14,7 +14,7 @@ namespace {
 
 template <Scalar T>
 Tile<T> square_beside(const Tile<T>& tile) {
-  return scratch_tile<T>(tile.graph(), tile.home(), tile.cols, tile.cols);
+  return scratch_tile<T>(tile.graph(), tile.owner(), tile.cols, tile.cols);
 }
 
 template <Scalar T>

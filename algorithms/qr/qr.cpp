@@ -62,13 +62,13 @@ Reflectors<T> factor_qr(const TileView<T>& a) {
       const TileView<T> panel = panel_at(a, start(k), start(k + 1) - start(k));
       const bool is_new = start(k) >= left;
       const BlockReflector<T> h =
-          is_new
-              ? factor_panel(critical(k), panel)
-              : block_reflector(feeds(k, k), panel, q.t[static_cast<std::size_t>(k)], Neighbours::constant);
+          is_new ? factor_panel(critical(k), panel)
+                 : block_reflector(lookahead(k, k), panel, q.t[static_cast<std::size_t>(k)],
+                                   Neighbours::constant);
       const Index next = std::max(start(k + 1), left);
       const TileView<T> rest = part(a, start(k), next, panel.rows, right - next);
       for (Index j = 0; j < rest.tile_cols(); ++j)
-        reflect(j == 0 && is_new ? critical(k) : feeds(k, k + 1 + j), Op::adjoint, h, rest.column(j));
+        reflect(j == 0 && is_new ? critical(k) : lookahead(k, k + 1 + j), Op::adjoint, h, rest.column(j));
       h.release_remote_copies();
       panel.release_remote_copies();
       if (!is_new) continue;
@@ -87,7 +87,7 @@ Reflectors<T> adopt_reflectors(const TileView<T>& packed, const std::vector<T>& 
   const std::vector<Index> starts = panel_starts(packed);
   for (std::size_t k = 0; k + 1 < starts.size(); ++k) {
     const TileView<T> panel = panel_at(packed, starts[k], starts[k + 1] - starts[k]);
-    q.t.push_back(scratch_tile<T>(packed.graph(), panel(0, 0).home(), panel.cols, panel.cols));
+    q.t.push_back(scratch_tile<T>(packed.graph(), panel(0, 0).owner(), panel.cols, panel.cols));
     larft({}, panel.tile_list(), scalars.slice(starts[k], panel.cols), q.t.back());
     panel.release_remote_copies();
   }
@@ -97,13 +97,13 @@ TESSERA_INSTANTIATE(adopt_reflectors);
 
 template <Scalar T>
 std::vector<T> load_tau(const Reflectors<T>& q) {
-  Reply<T> reply(q.packed.graph(), square(q.packed).rows);
+  HostFuture<T> future(q.packed.graph(), square(q.packed).rows);
   Index first = 0;
   for (const Tile<T>& t : q.t) {
-    download_diagonal(t, reply, first);
+    download_diagonal(t, future, first);
     first += t.cols;
   }
-  return reply.take();
+  return future.get();
 }
 TESSERA_INSTANTIATE(load_tau);
 

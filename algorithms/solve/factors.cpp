@@ -23,7 +23,7 @@ namespace {
 template <Scalar T>
 LogWeights times_magnitudes(const Triangular<TileView<T>>& a, const LogWeights& vector) {
   const Band band = Band::of(a.triangle, a.diagonal);
-  std::vector<double> sums = survey_weighted(vector, transpose(a.matrix), {}, band.transposed()).sums();
+  std::vector<double> sums = measure_weighted(vector, transpose(a.matrix), {}, band.transposed()).sums();
   for (std::size_t i = 0; a.diagonal == Diagonal::unit && i < sums.size(); ++i)
     sums[i] += std::exp2(vector[i]);
   return logarithms_of(std::move(sums));
@@ -56,7 +56,7 @@ void for_each_block_entry(const std::vector<PivotColumn<T>>& d, const Visit& vis
 // The largest 1-norm among the terms lᵢ dᵢⱼ lⱼᴴ.
 template <Scalar T>
 double largest_term(const TileView<T>& l, const std::vector<PivotColumn<T>>& d) {
-  Survey columns = survey_magnitudes(l, Band::strictly_lower());
+  ColumnStats columns = measure_magnitudes(l, Band::strictly_lower());
   const std::vector<double> sums = columns.sums();
   const std::vector<double> largest = columns.largest();
   double size = 0;
@@ -84,7 +84,7 @@ Factors<T> lu_factors(const TileView<T>& packed, const std::vector<Index>& pivot
     return times_magnitudes(transpose(upper(packed)),
                             times_magnitudes(transpose(unit_lower(packed)), permuted(rows, vector)));
   };
-  factors.size = [=] { return largest_of(survey_magnitudes(packed, Band::upper()).sums()); };
+  factors.size = [=] { return largest_of(measure_magnitudes(packed, Band::upper()).sums()); };
   return factors;
 }
 TESSERA_INSTANTIATE(lu_factors);

@@ -115,7 +115,7 @@ void GuardedSolver<T>::solve(Op op, const TileView<T>& b, Safeguards safeguards)
   scale_by_powers(scaling.rows, own, shifts);
   perturb({.amplitude = std::sqrt(norm()), .seed = 1}, part(x, 0, b.cols, b.rows, probes));
   factors_.solve(op, x);
-  Survey columns = survey_magnitudes(x, Band::all());
+  ColumnStats columns = measure_magnitudes(x, Band::all());
   if (!is_well_conditioned_) {
     require_little_growth<T>(growth(), b.rows);  // its pass runs beside the solve
     require_digits(op, x, columns);
@@ -135,7 +135,7 @@ void GuardedSolver<T>::invert(const TileView<T>& inverse, Safeguards safeguards)
 
 // Three tests, of which each costs more than the one before and lets more pass. X ends with the probes.
 template <Scalar T>
-void GuardedSolver<T>::require_digits(Op op, const TileView<T>& x, Survey& columns) {
+void GuardedSolver<T>::require_digits(Op op, const TileView<T>& x, ColumnStats& columns) {
   const double unit = std::sqrt(norm());
   const std::vector<double> sums = columns.sums();
   const std::vector<double> largest = columns.largest();

@@ -42,7 +42,7 @@ class GuardedSolver {
 
  private:
   void apply_inverse(Op op, const TileView<T>& b) const;
-  void require_digits(Op op, const TileView<T>& x, Survey& columns);
+  void require_digits(Op op, const TileView<T>& x, ColumnStats& columns);
 
   Factors<T> factors_;
   DiagonalScaling scaling_;

@@ -170,7 +170,7 @@ void LeastSquaresSolver<T>::solve(Op op, const TileView<T>& b, const TileView<T>
   }
   // Where the columns explain none of B, the right answer is 0, and its rounding is no reason to refuse it.
   const std::vector<double> least_sizes =
-      fits ? survey_magnitudes(given, Band::all()).largest() : std::vector<double>{};
+      fits ? measure_magnitudes(given, Band::all()).largest() : std::vector<double>{};
   const Unknowns unknowns = fits ? Unknowns{first_unknown_, a_.cols, units_} : Unknowns{0, a_.rows, {}};
   const double loss = deliver_solution(system_of(best_), refined, unknowns, shifts, least_sizes, x);
   if (report != nullptr)

@@ -11,7 +11,7 @@ namespace tessera::detail {
 
 template <Scalar T>
 Exponents right_side_shifts(const Exponents& rows, const TileView<T>& b, double norm) {
-  const std::vector<double> sizes = survey_magnitudes(b, Band::all(), "the right-hand side").largest();
+  const std::vector<double> sizes = measure_magnitudes(b, Band::all(), "the right-hand side").largest();
   Exponents to_one = rows.empty() ? Exponents{} : column_exponents(b, rows);
   for (std::size_t j = to_one.size(); j < sizes.size(); ++j)
     to_one.push_back(sizes[j] > 0 ? -std::ilogb(sizes[j]) : 0);
@@ -41,8 +41,8 @@ double unscale_solution(const Exponents& rows, const TileView<T>& y, const Expon
   const TileView<T> lost = copy_of(y);
   scale_by_powers(negated(rows), lost, shifts);
   add(-1, before, 1, lost);
-  const std::vector<double> sizes = survey_magnitudes(before, Band::all()).largest();
-  const std::vector<double> losses = survey_magnitudes(lost, Band::all()).largest();
+  const std::vector<double> sizes = measure_magnitudes(before, Band::all()).largest();
+  const std::vector<double> losses = measure_magnitudes(lost, Band::all()).largest();
   if (y.graph().assumes_typical_values()) return 0;
   double loss = 0;
   for (std::size_t j = 0; j < sizes.size(); ++j)

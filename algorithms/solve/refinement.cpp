@@ -22,15 +22,15 @@ constexpr Index random_columns = 4;
 
 template <Scalar T>
 double largest_share(const TileView<T>& residual, const TileView<T>& terms) {
-  Survey shares = survey_shares(residual, terms);
+  ColumnStats shares = measure_shares(residual, terms);
   return shares.first_non_finite() ? infinite : largest_of(shares.largest());
 }
 
 // Infinite after an overflow.
 template <Scalar T>
 double largest_entry(const TileView<T>& a) {
-  Survey survey = survey_magnitudes(a, Band::all());
-  return survey.first_non_finite() ? infinite : largest_of(survey.largest());
+  ColumnStats measure_columns = measure_magnitudes(a, Band::all());
+  return measure_columns.first_non_finite() ? infinite : largest_of(measure_columns.largest());
 }
 
 // How far each equation may be off, for columns of Z that are scaled from these sizes to 1: its residual, and
@@ -50,10 +50,10 @@ double likely_error(const System<T>& system, const Refined<T>& refined, const Un
                     const std::vector<double>& least_sizes) {
   const TileView<T>& z = refined.z;
   const auto sizes_in = [&](const TileView<T>& columns) {
-    Survey survey = survey_weighted(as_weights(unknowns.balanced),
-                                    part(columns, unknowns.first, 0, unknowns.count, columns.cols), {});
-    return survey.first_non_finite() ? std::vector(static_cast<std::size_t>(columns.cols), infinite)
-                                     : survey.largest();
+    ColumnStats measure_columns = measure_weighted(
+        as_weights(unknowns.balanced), part(columns, unknowns.first, 0, unknowns.count, columns.cols), {});
+    return measure_columns.first_non_finite() ? std::vector(static_cast<std::size_t>(columns.cols), infinite)
+                                              : measure_columns.largest();
   };
   std::vector<double> sizes = sizes_in(z);
   std::ranges::transform(least_sizes, sizes, sizes.begin(), std::ranges::max);
@@ -143,7 +143,7 @@ double error_bound(const System<T>& system, const Refined<T>& refined, const Unk
   const double largest = std::ranges::max(units);
   for (double& unit : units) unit = std::max(unit - largest, std::numeric_limits<double>::min_exponent / 2.0);
   const std::vector<double> sizes =
-      survey_weighted(units, part(z, unknowns.first, 0, unknowns.count, z.cols), {}).largest();
+      measure_weighted(units, part(z, unknowns.first, 0, unknowns.count, z.cols), {}).largest();
   std::vector<double> weights(static_cast<std::size_t>(z.rows));
   std::ranges::transform(units, weights.begin() + unknowns.first,
                          [](double unit) { return std::exp2(unit); });

@@ -88,7 +88,7 @@ SquareSolver<T>::SquareSolver(TileView<T> a, DenseMethod first)
 template <Scalar T>
 auto SquareSolver<T>::factorize(DenseMethod method, DiagonalScaling scaling) const -> Attempt {
   const TileView<T> packed = scaled_copy(scaling, a_);
-  Survey columns = survey_magnitudes(packed, Band::all());
+  ColumnStats columns = measure_magnitudes(packed, Band::all());
   Factors<T> factors = factor_by(method, packed);
   return {method.method, std::move(scaling), std::move(factors), largest_of(columns.sums())};
 }
@@ -120,8 +120,8 @@ DiagonalScaling SquareSolver<T>::units_for(const DiagonalScaling& scaling, std::
     return rounded(logarithms_of(std::move(values)));
   };
   const Exponents cols = or_least(std::move(sizes));
-  Survey terms =
-      survey_weighted(as_weights(sum_of(scaling.cols, cols)), transpose(a_), as_weights(scaling.rows));
+  ColumnStats terms =
+      measure_weighted(as_weights(sum_of(scaling.cols, cols)), transpose(a_), as_weights(scaling.rows));
   return {negated(or_least(terms.sums())), cols};
 }
 
@@ -141,7 +141,7 @@ void SquareSolver<T>::probe(Attempt& attempt) const {
   const TileView<T> residual = random_matrix<T>(a_.graph(), a_.rows, random_solves, a_.tile());
   const TileView<T> z = copy_of(residual);
   factors.solve(Op::none, z);
-  Survey columns = survey_magnitudes(z, Band::all());
+  ColumnStats columns = measure_magnitudes(z, Band::all());
   if (columns.first_non_finite()) {
     // Then tiny pivots are the best sign of which unknowns are large.
     std::vector<double> sizes(static_cast<std::size_t>(a_.rows), 1);
@@ -198,7 +198,7 @@ bool SquareSolver<T>::holds_up() const {
 template <Scalar T>
 bool SquareSolver<T>::take_as_triangular() {
   for (const Triangle triangle : {Triangle::lower, Triangle::upper}) {
-    if (largest_of(survey_magnitudes(a_, Band::of(opposite(triangle), Diagonal::unit)).largest()) > 0)
+    if (largest_of(measure_magnitudes(a_, Band::of(opposite(triangle), Diagonal::unit)).largest()) > 0)
       continue;
     const TileView<T> packed = best_.factors.packed;
     const DiagonalScaling scaling = first_scaling(a_, Method::lu);
@@ -261,7 +261,7 @@ DenseSolve SquareSolver<T>::solve(const TileView<T>& b) {
     const Refined<T>& refined = solution.refined;
     if (refined.has_converged() || refined.backward_error == unbounded || is_triangular_) break;
     const std::vector<double> sizes =
-        relative_row_sizes(refined.z, survey_magnitudes(refined.z, Band::all()).largest());
+        relative_row_sizes(refined.z, measure_magnitudes(refined.z, Band::all()).largest());
     Attempt next = factorize({method}, combined(best_.scaling, units_for(best_.scaling, sizes)));
     Solution other = solve_with(next, b);
     if (other.refined.backward_error >= refined.backward_error) continue;

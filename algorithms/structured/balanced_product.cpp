@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algorithms/norms/survey.hpp"
+#include "algorithms/norms/column_stats.hpp"
 #include "algorithms/structured/product.hpp"
 #include "algorithms/structured/whole_columns.hpp"
 #include "tiles/instantiate.hpp"
@@ -15,7 +15,7 @@ namespace {
 template <Scalar T>
 std::vector<double> powers_of_channels(const TileView<T>& x, Index count) {
   std::vector<double> powers(static_cast<std::size_t>(count), -8192);
-  for (Index i = 0; const double size : survey_magnitudes(transpose(x), Band::all()).largest()) {
+  for (Index i = 0; const double size : measure_magnitudes(transpose(x), Band::all()).largest()) {
     double& power = powers.begin()[i++ % count];
     power = std::max(power, std::logb(size));
   }

@@ -1,6 +1,6 @@
-// Panels take their pivots from a window, on trust. They run in rounds, within which nothing waits for the
-// host. After each it learns whether a multiplier was too large: then it goes back to the round's start, and
-// the guilty panel gets a tournament. Rounds grow while all is well.
+// Panels take their pivots from a window, speculatively. They run in rounds, within which nothing waits for
+// the host. After each it learns whether a multiplier was too large: then it goes back to the round's start,
+// and the guilty panel gets a tournament. Rounds grow while all is well.
 #include "algorithms/structured/cauchy_elimination.hpp"
 
 #include <algorithm>
@@ -19,44 +19,44 @@ constexpr Index longest_round = 64;  // in panels
 
 // Of the generators' basis: beyond these it is renewed, rounds get shorter, and a round is run again in
 // parts.
-constexpr double tolerable_skew = 2;
-constexpr double growing_skew = 8;
-constexpr double harmful_skew = 64;
+constexpr double tolerable_condition = 2;
+constexpr double growing_condition = 8;
+constexpr double harmful_condition = 64;
 
 template <class R>
 struct Outcome {
   std::vector<Pivot<R>> pivots;
   Index first_unsafe;  // the start of the first panel with a zero pivot or a large multiplier, or else n
   Gram live;
-  double skew;
+  double basis_condition;
 };
 
-// Rows, and the slab at whose home they are measured.
+// Rows, and the segment at whose owner they are measured.
 template <class R>
-using RowsAt = std::pair<LineTile<R>, const Slab<R>*>;
+using RowsAt = std::pair<LineTile<R>, const Segment<R>*>;
 
 struct Measures {
   Gram gram;
-  double alarm = 0;
+  double growth_flag = 0;
 };
 
 template <class R>
 Measures measure(const Generators<R>& c, const std::vector<RowsAt<R>>& parts) {
   const Index entries = c.rank * c.rank;
-  Reply<std::complex<double>> reply(c.graph(), std::ssize(parts) * (entries + 1));
-  for (Index count = 0; const auto& [rows, slab] : parts)
-    survey_rows(rows, *slab, reply.slots(count++ * (entries + 1), entries + 1));
+  HostFuture<std::complex<double>> future(c.graph(), std::ssize(parts) * (entries + 1));
+  for (Index count = 0; const auto& [rows, segment] : parts)
+    measure_rows(rows, *segment, future.slots(count++ * (entries + 1), entries + 1));
 
   Measures found{Gram(c.rank)};
   std::vector<std::complex<double>>& sums = found.gram.entries;
-  // Typically no alarm has rung, and the basis is still good.
+  // Typically no growth flag is raised, and the basis is still good.
   const auto calm = [&](Index i) {
     return i % (entries + 1) % (c.rank + 1) == 0 && i % (entries + 1) < entries ? 1.0 : 0.0;
   };
-  for (std::size_t i = 0; const std::complex<double> value : reply.take_or(calm)) {
+  for (std::size_t i = 0; const std::complex<double> value : future.get_or(calm)) {
     const std::size_t entry = i++ % (sums.size() + 1);
     if (entry < sums.size()) sums[entry] += value;
-    if (entry == sums.size()) found.alarm = std::max(found.alarm, value.real());
+    if (entry == sums.size()) found.growth_flag = std::max(found.growth_flag, value.real());
   }
   return found;
 }
@@ -76,7 +76,7 @@ class Rounds {
     renew_basis(attempt(0));
     while (done() < n_) {
       if (done() != contested_) {
-        run_on_trust();
+        run_speculative();
         continue;
       }
       hold_tournament(c_, c_.panel_at(done()));
@@ -92,31 +92,32 @@ class Rounds {
   [[nodiscard]] Index done() const { return std::ssize(pivots_); }
   [[nodiscard]] Index first_in_use() const { return kept_ == Kept::nothing ? done() : 0; }
 
-  void run_on_trust() {
+  void run_speculative() {
     // Generators change fastest near both ends.
     const Index panels = std::clamp<Index>((n_ - done()) / (4 * c_.width), 1, length_);
     const Index end = std::min(done() + panels * c_.width, contested_ > done() ? contested_ : n_);
-    std::vector<Slab<R>> saved_slabs = copy_of_slabs();
+    std::vector<Segment<R>> saved_segments = copy_of_segments();
     const LineTile<R> saved_waiting = c_.waiting;
 
     const Outcome<R> outcome = attempt(end);
     if (outcome.first_unsafe < end) {
       contested_ = outcome.first_unsafe;
-    } else if (outcome.skew > harmful_skew && panels > 1) {
+    } else if (outcome.basis_condition > harmful_condition && panels > 1) {
       length_ = 1;
     } else {
-      length_ = std::clamp<Index>(outcome.skew > growing_skew ? length_ / 2 : length_ * 2, 1, longest_round);
+      length_ = std::clamp<Index>(outcome.basis_condition > growing_condition ? length_ / 2 : length_ * 2, 1,
+                                  longest_round);
       return accept(outcome);
     }
-    c_.slabs = std::move(saved_slabs);
+    c_.segments = std::move(saved_segments);
     c_.waiting = saved_waiting;
   }
 
-  [[nodiscard]] std::vector<Slab<R>> copy_of_slabs() const {
-    std::vector<Slab<R>> copies = c_.slabs;
-    for (Slab<R>& slab : std::span(copies).last(c_.slabs_from(first_in_use()).size())) {
-      for (LineTile<R>* side : {&slab.rows, &slab.columns}) {
-        const auto copy = scratch_tile<Cell<R>>(c_.graph(), side->home(), side->rows, side->cols);
+  [[nodiscard]] std::vector<Segment<R>> copy_of_segments() const {
+    std::vector<Segment<R>> copies = c_.segments;
+    for (Segment<R>& segment : std::span(copies).last(c_.segments_from(first_in_use()).size())) {
+      for (LineTile<R>* side : {&segment.rows, &segment.columns}) {
+        const auto copy = scratch_tile<Cell<R>>(c_.graph(), side->owner(), side->rows, side->cols);
         geadd({}, 1, std::exchange(*side, copy), 0, copy);
       }
     }
@@ -125,20 +126,21 @@ class Rounds {
 
   // Runs the steps from done() to `end`, and waits for what became of them.
   Outcome<R> attempt(Index end) {
-    Reply<Pivot<R>> pivots(c_.graph(), end - done());
+    HostFuture<Pivot<R>> pivots(c_.graph(), end - done());
     for (Index first = done(); first < end; first += c_.width) {
       const Panel panel = c_.panel_at(first);
-      const Index k = c_.slab_number(first);
-      const LineTile<R> records = factor_panel(critical(k), panel, c_.slab_at(first), c_.waiting,
+      const Index k = c_.segment_number(first);
+      const LineTile<R> records = factor_panel(critical(k), panel, c_.segment_at(first), c_.waiting,
                                                pivots.slots(first - done(), panel.steps));
-      for (const Slab<R>& slab : c_.slabs_from(first_in_use())) {
-        const Index j = c_.slab_number(slab.first);
-        const Priority priority = j == c_.slab_number(panel.end()) ? critical(k) : feeds(k, j < k ? n_ : j);
-        update_slab(priority, panel, records, kept_, static_cast<int>(n_ - first), slab);
+      for (const Segment<R>& segment : c_.segments_from(first_in_use())) {
+        const Index j = c_.segment_number(segment.first);
+        const Priority priority =
+            j == c_.segment_number(panel.end()) ? critical(k) : lookahead(k, j < k ? n_ : j);
+        update_segment(priority, panel, records, kept_, static_cast<int>(n_ - first), segment);
       }
     }
-    Outcome<R> outcome = survey(end);
-    outcome.pivots = pivots.take_or([&](Index i) { return Pivot<R>{{1, 0}, c_.nodes.of_row(done() + i)}; });
+    Outcome<R> outcome = measure_columns(end);
+    outcome.pivots = pivots.get_or([&](Index i) { return Pivot<R>{{1, 0}, c_.nodes.of_row(done() + i)}; });
     if (const auto zero = std::ranges::find_if(outcome.pivots, is_zero<R>); zero != outcome.pivots.end()) {
       const Index step = done() + (zero - outcome.pivots.begin());
       outcome.first_unsafe = std::min(outcome.first_unsafe, step - step % c_.width);
@@ -146,16 +148,19 @@ class Rounds {
     return outcome;
   }
 
-  // Reads and clears the alarms, and measures the rows that are live from `end` on.
-  Outcome<R> survey(Index end) {
-    const std::span<const Slab<R>> slabs = c_.slabs_from(done());
-    std::vector<RowsAt<R>> live{{c_.waiting, &c_.slab_at(std::max<Index>(end - 1, 0))}};
-    for (const Slab<R>& slab : slabs) live.emplace_back(c_.rows_from(end, slab), &slab);
-    const auto [gram, alarm] = measure(c_, live);
-    if (alarm > 0) {
-      for (const Slab<R>& slab : slabs) c_.graph().replicas().discard(*slab.alarm.datum);
+  // Reads and clears the growth flags, and measures the rows that are live from `end` on.
+  Outcome<R> measure_columns(Index end) {
+    const std::span<const Segment<R>> segments = c_.segments_from(done());
+    std::vector<RowsAt<R>> live{{c_.waiting, &c_.segment_at(std::max<Index>(end - 1, 0))}};
+    for (const Segment<R>& segment : segments) live.emplace_back(c_.rows_from(end, segment), &segment);
+    const auto [gram, growth_flag] = measure(c_, live);
+    if (growth_flag > 0) {
+      for (const Segment<R>& segment : segments) c_.graph().replicas().discard(*segment.growth_flag.data);
     }
-    return {{}, n_ - static_cast<Index>(alarm), gram, skew_of(gram, std::numeric_limits<R>::epsilon())};
+    return {{},
+            n_ - static_cast<Index>(growth_flag),
+            gram,
+            basis_condition_of(gram, std::numeric_limits<R>::epsilon())};
   }
 
   void accept(const Outcome<R>& outcome) {
@@ -167,11 +172,11 @@ class Rounds {
   }
 
   void renew_basis(const Outcome<R>& outcome) {
-    if (outcome.skew <= tolerable_skew || n_ - done() <= c_.rank) return;
+    if (outcome.basis_condition <= tolerable_condition || n_ - done() <= c_.rank) return;
     std::vector<RowsAt<R>> retired;
-    for (const Slab<R>& slab : c_.slabs) {
-      if (kept_ != Kept::nothing && slab.first < done())
-        retired.emplace_back(lines_between(slab.rows, slab.first, 0, done()), &slab);
+    for (const Segment<R>& segment : c_.segments) {
+      if (kept_ != Kept::nothing && segment.first < done())
+        retired.emplace_back(lines_between(segment.rows, segment.first, 0, done()), &segment);
     }
     orthogonalize(c_, outcome.live, retired.empty() ? outcome.live : measure(c_, retired).gram,
                   first_in_use());

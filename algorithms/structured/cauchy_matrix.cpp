@@ -18,8 +18,8 @@ Index panel_width(const Machine& machine, Index n) {
   return machine.tile > 0 ? std::min(width, machine.tile) : width;
 }
 
-// The next panel waits for the update of one slab, and the devices share the others.
-Index slab_size(const Machine& machine, Index n, Index width) {
+// The next panel waits for the update of one segment, and the devices share the others.
+Index segment_size(const Machine& machine, Index n, Index width) {
   const Index share = n / machine.devices;
   const Index size = machine.on_gpu ? std::max<Index>(share / 8, 16384) : std::max<Index>(share / 16, 1024);
   return ceil_div(machine.tile > 0 ? machine.tile : size, width) * width;
@@ -33,28 +33,30 @@ Generators<R> deal_generators(const LineTile<R>& g_and_f, const LineTile<R>& b) 
   const Index n = b.rows;
   const Nodes nodes{n};
   const Index width = panel_width(graph.machine(), n);
-  const Index size = slab_size(graph.machine(), n, width);
+  const Index size = segment_size(graph.machine(), n, width);
   const Index rotation = width / 2 % n;
-  const auto dealt = [&](const LineTile<R>& source, Dealing dealing, Index count, Home home) {
-    const auto lines = scratch_tile<Cell<R>>(graph, home, count, 1 + source.cols);
-    deal_lines(source, dealing, lines);
+  const auto distributed = [&](const LineTile<R>& source, LineOrder order, Index count, Owner owner) {
+    const auto lines = scratch_tile<Cell<R>>(graph, owner, count, 1 + source.cols);
+    distribute_lines(source, order, lines);
     return lines;
   };
 
-  Generators<R> c{nodes, b.cols, width, {}, dealt(g_and_f, {n, nodes.of_row(0), rotation, 0}, width, {}), {}};
+  Generators<R> c{
+      nodes, b.cols, width, {}, distributed(g_and_f, {n, nodes.of_row(0), rotation, 0}, width, {}), {}};
   const int ranks = graph.machine().ranks();
   for (Index first = 0; first < n; first += size) {
-    const auto number = static_cast<int>(c.slabs.size());
-    const Home home = graph.machine().home_in_turn(number);
+    const auto number = static_cast<int>(c.segments.size());
+    const Owner owner = graph.machine().owner_in_turn(number);
     const Index count = std::min(size, n - first);
-    c.slabs.push_back({first, dealt(g_and_f, {n, nodes.of_row(0), rotation, first + width}, count, home),
-                       dealt(b, {n, nodes.of_column(0), 0, first}, count, home),
-                       scratch_tile<int>(graph, home, 1, 1),
-                       number < ranks ? tabulate_cotangents<R>(graph, home, nodes)
-                                      : c.slabs[static_cast<std::size_t>(home.rank)].cotangents});
+    c.segments.push_back({first,
+                          distributed(g_and_f, {n, nodes.of_row(0), rotation, first + width}, count, owner),
+                          distributed(b, {n, nodes.of_column(0), 0, first}, count, owner),
+                          scratch_tile<int>(graph, owner, 1, 1),
+                          number < ranks ? tabulate_cotangents<R>(graph, owner, nodes)
+                                         : c.segments[static_cast<std::size_t>(owner.rank)].cotangents});
   }
-  graph.replicas().release(*g_and_f.datum);
-  graph.replicas().release(*b.datum);
+  graph.replicas().release(*g_and_f.data);
+  graph.replicas().release(*b.data);
   c.place_of_row.reserve(static_cast<std::size_t>(n));
   for (Index i = 0; i < n; ++i) c.place_of_row.push_back((i + rotation) % n - width);
   return c;
@@ -65,9 +67,9 @@ template <class R>
 LineTile<R> solved_rows(const Generators<R>& c, Index first, Index count) {
   const Index n = c.nodes.n;
   const std::complex<double> w = std::polar(1.0, -std::numbers::pi / static_cast<double>(n));
-  const Gate minus_two_y{.n = n, .twist = 2, .scale = number(-2.0 * w)};
+  const FftMapping minus_two_y{.n = n, .twist = 2, .scale = number(-2.0 * w)};
   const auto solved = scratch_tile<Cell<R>>(c.graph(), {}, n, count);
-  for (const Slab<R>& slab : c.slabs) harvest_lines(slab.rows, first, minus_two_y, solved);
+  for (const Segment<R>& segment : c.segments) harvest_lines(segment.rows, first, minus_two_y, solved);
   return solved;
 }
 TESSERA_INSTANTIATE_REAL(solved_rows);
@@ -75,7 +77,7 @@ TESSERA_INSTANTIATE_REAL(solved_rows);
 template <class R>
 LineTile<R> solved_columns(const Generators<R>& c) {
   const auto solved = scratch_tile<Cell<R>>(c.graph(), {}, c.nodes.n, c.rank);
-  for (const Slab<R>& slab : c.slabs) harvest_lines(slab.columns, 0, {.n = c.nodes.n}, solved);
+  for (const Segment<R>& segment : c.segments) harvest_lines(segment.columns, 0, {.n = c.nodes.n}, solved);
   return solved;
 }
 TESSERA_INSTANTIATE_REAL(solved_columns);

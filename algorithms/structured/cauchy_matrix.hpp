@@ -1,4 +1,4 @@
-// The generators of a Cauchy-like matrix, dealt over the ranks.
+// The generators of a Cauchy-like matrix, distributed over the ranks.
 #pragma once
 
 #include <vector>
@@ -7,29 +7,29 @@
 
 namespace tessera::detail::cauchy {
 
-// A panel's window is the rows at its own places, and `width` more that wait outside the slabs. So each row
-// stands `width` places early, and the last places are vacant. Among the first to wait are the matrix's last
-// rows, whose nodes adjoin the first column's.
+// A panel's window is the rows at its own places, and `width` more that wait outside the segments. So each
+// row stands `width` places early, and the last places are vacant. Among the first to wait are the matrix's
+// last rows, whose nodes adjoin the first column's.
 template <class R>
 struct Generators {
   Nodes nodes;
   Index rank;
   Index width;  // of a panel
-  std::vector<Slab<R>> slabs;
+  std::vector<Segment<R>> segments;
   LineTile<R> waiting;
   std::vector<Index> place_of_row;  // out of date once the row is waiting or retired
 
   [[nodiscard]] Graph& graph() const { return waiting.graph(); }
   [[nodiscard]] Panel panel_at(Index first) const { return {first, std::min(width, nodes.n - first)}; }
-  [[nodiscard]] Index slab_number(Index place) const { return place / slabs.front().size(); }
-  [[nodiscard]] const Slab<R>& slab_at(Index place) const {
-    return slabs[static_cast<std::size_t>(slab_number(place))];
+  [[nodiscard]] Index segment_number(Index place) const { return place / segments.front().size(); }
+  [[nodiscard]] const Segment<R>& segment_at(Index place) const {
+    return segments[static_cast<std::size_t>(segment_number(place))];
   }
-  [[nodiscard]] std::span<const Slab<R>> slabs_from(Index place) const {
-    return std::span(slabs).subspan(static_cast<std::size_t>(slab_number(place)));
+  [[nodiscard]] std::span<const Segment<R>> segments_from(Index place) const {
+    return std::span(segments).subspan(static_cast<std::size_t>(segment_number(place)));
   }
-  [[nodiscard]] LineTile<R> rows_from(Index place, const Slab<R>& slab) const {
-    return lines_between(slab.rows, slab.first, place, nodes.n);
+  [[nodiscard]] LineTile<R> rows_from(Index place, const Segment<R>& segment) const {
+    return lines_between(segment.rows, segment.first, place, nodes.n);
   }
 };
 

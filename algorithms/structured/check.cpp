@@ -9,7 +9,7 @@
 #include "algorithms/blas/copy.hpp"
 #include "algorithms/blas/multiply.hpp"
 #include "algorithms/distributed/host.hpp"
-#include "algorithms/norms/survey.hpp"
+#include "algorithms/norms/column_stats.hpp"
 #include "algorithms/structured/whole_columns.hpp"
 #include "codelets/movement/host_transfer.hpp"
 #include "tiles/instantiate.hpp"
@@ -49,7 +49,7 @@ TESSERA_INSTANTIATE(fill_probes);
 
 template <Scalar T>
 std::vector<double> column_norms(const TileView<T>& a) {
-  std::vector<double> norms = survey_squares(a, Band::all(), 1).sums();
+  std::vector<double> norms = measure_squares(a, Band::all(), 1).sums();
   for (double& norm : norms) norm = std::sqrt(norm);
   return norms;
 }

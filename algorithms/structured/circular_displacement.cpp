@@ -65,11 +65,11 @@ template <Scalar T>
 std::vector<T> last_column(Graph& graph, Displacement<T> a) {
   const Tile<T> unit = scratch_tile<T>(graph, {}, a.n, 1);
   const Tile<T> column = scratch_tile<T>(graph, {}, a.n, 1);
-  Reply<T> reply(graph, a.n);
+  HostFuture<T> future(graph, a.n);
   change_tile<T>(unit, [](HostArray<T> values) { values(values.rows - 1, 0) = 1; });
   fast_product(graph, std::move(a))(unit, column);
-  download_tile(column, reply, 0);
-  return reply.take();
+  download_tile(column, future, 0);
+  return future.get();
 }
 
 // With e the last unit vector: G = [−G₀, Z T e + T e₀, e₀] and B = [Zᵀ B₀, e, Tᵀ e].

@@ -9,7 +9,7 @@ namespace tessera::detail {
 template <Scalar T>
 struct CircularDisplacement {
   Index rank = 0;
-  Index interleaved = 1;      // T's rows and columns are reordered as a Gate's entries are
+  Index interleaved = 1;      // T's rows and columns are reordered as a FftMapping's entries are
   std::vector<T> generators;  // [G B], column-major
 };
 

@@ -46,7 +46,7 @@ Displacement<T> blank_displacement(Structure structure, Index n, Index rank) {
   return {structure, n, rank, 1, 0, 0, std::vector<T>(static_cast<std::size_t>(2 * n * rank))};
 }
 
-// Submits Y = M X, at Y's home. X and Y are different n × k tiles: each holds whole columns.
+// Submits Y = M X, at Y's owner. X and Y are different n × k tiles: each holds whole columns.
 template <Scalar T>
 using LinearMap = std::function<void(const Tile<T>& x, const Tile<T>& y)>;
 

@@ -26,8 +26,8 @@ GeneratorTiles<T>::GeneratorTiles(Graph& graph, Index n, Index rank, Index tile,
     : n_(n), rank_(rank), cut_(cut) {
   const std::vector<Index> rows = boundaries(n, tile, cut.row);
   for (std::size_t i = 0; i + 1 < rows.size(); ++i) {
-    const Home home = graph.machine().home_in_turn(std::ssize(tiles_));
-    const auto buffer = [&] { return scratch_tile<T>(graph, home, rows[i + 1] - rows[i], 2 * rank); };
+    const Owner owner = graph.machine().owner_in_turn(std::ssize(tiles_));
+    const auto buffer = [&] { return scratch_tile<T>(graph, owner, rows[i + 1] - rows[i], 2 * rank); };
     tiles_.push_back({rows[i], buffer(), buffer()});
   }
 }
@@ -46,18 +46,18 @@ void GeneratorTiles<T>::set(const Entry<T>& entry) {
 
 template <Scalar T>
 std::vector<T> GeneratorTiles<T>::gather() const {
-  Reply<T> values(tiles_.front().current.graph(), 2 * rank_ * n_);
+  HostFuture<T> values(tiles_.front().current.graph(), 2 * rank_ * n_);
   for (const Buffers& tile : tiles_) {
     for (Index j = 0; j < 2 * rank_; ++j)
       download_tile(part(tile.current, 0, j, tile.current.rows, 1), values, j * n_ + tile.first);
   }
-  return values.take();
+  return values.get();
 }
 
 template <Scalar T>
 Tile<T> GeneratorTiles<T>::leading(Index last) const {
   const Tile<T>& source = tiles_.front().current;
-  const Tile<T> copy = scratch_tile<T>(source.graph(), source.home(), last, source.cols);
+  const Tile<T> copy = scratch_tile<T>(source.graph(), source.owner(), last, source.cols);
   geadd(critical(0), 1, part(source, 0, 0, last, source.cols), 0, copy);
   return copy;
 }
@@ -65,8 +65,8 @@ Tile<T> GeneratorTiles<T>::leading(Index last) const {
 template <Scalar T>
 Tile<T> GeneratorTiles<T>::look_ahead(Priority priority, const Steps<T>& steps, Index first,
                                       Index last) const {
-  const Home home = tiles_[containing(first)].current.home();
-  const Tile<T> rows = scratch_tile<T>(steps.tile.graph(), home, last - first, 2 * rank_);
+  const Owner owner = tiles_[containing(first)].current.owner();
+  const Tile<T> rows = scratch_tile<T>(steps.tile.graph(), owner, last - first, 2 * rank_);
   take_steps(priority, steps, with_halo(first, last, steps.count), rows);
   return rows;
 }
@@ -84,7 +84,7 @@ void GeneratorTiles<T>::advance(Index k, const Steps<T>& steps, Index first, Ind
   for (std::size_t i = top; i < end; ++i) {
     Buffers& tile = tiles_[i];
     const Index dead = std::max<Index>(first - tile.first, 0);
-    take_steps(feeds(k, k + 1 + static_cast<Index>(i - top)), steps, inputs[i - top],
+    take_steps(lookahead(k, k + 1 + static_cast<Index>(i - top)), steps, inputs[i - top],
                part(tile.next, dead, 0, tile.next.rows - dead, 2 * rank_));
     std::swap(tile.current, tile.next);
   }
@@ -111,7 +111,7 @@ template <Scalar T>
 RowsWithHalo<T> GeneratorTiles<T>::with_halo(Index first, Index last, Index halo) const {
   const Index top = std::max<Index>(first - halo, 0);
   RowsWithHalo<T> rows{pieces(top, last)};
-  for (Tile<T>& piece : rows.pieces) piece = packed_for(rows.pieces.back().home(), piece);
+  for (Tile<T>& piece : rows.pieces) piece = packed_for(rows.pieces.back().owner(), piece);
   if (top < cut_.row && cut_.row <= first)
     rows.beyond_cut = {{0, cut_.side == Side::left ? 0 : rank_}, cut_.row - top, rank_};
   return rows;

@@ -1,4 +1,4 @@
-// The rows of [G B] in tiles, dealt in turn over all ranks and GPUs.
+// The rows of [G B] in tiles, distributed in turn over all ranks and GPUs.
 #pragma once
 
 #include <vector>

@@ -40,15 +40,15 @@ void add_terms(std::span<const T> values, Index m, double direction, bool repeat
   const Index blocks = std::ssize(values) / m;
   for (Index first = 0, end = 1; first < blocks; first = end, end = std::min(end + 1 + end / 256, blocks)) {
     double sum = 0;
-    double moment = 0;
+    double time = 0;
     for (Index k = first; k < end; ++k) {
       double size = 0;
       for (Index i = k * m; i < (k + 1) * m; ++i) size += largest_part(number(values.begin()[i]));
       if (repeats) size *= static_cast<double>(blocks - k);
       sum += size;
-      moment += size * static_cast<double>(k);
+      time += size * static_cast<double>(k);
     }
-    if (sum > 0) terms.push_back({std::log2(sum), direction * moment / sum});
+    if (sum > 0) terms.push_back({std::log2(sum), direction * time / sum});
   }
 }
 

@@ -62,9 +62,9 @@ TileView<T> solved_by_riding(const Displacement<T>& t, const TileView<T>& b) {
   const TileView<T> x = blank_matrix<T>(b.graph(), b.rows, b.cols, b.tile());
   for (Index j = 0; j < b.cols; j += most_riding + 1) {
     const Index cols = std::min(most_riding + 1, b.cols - j);
-    const Tile<T> riders = join_columns(part(b, 0, j, b.rows, cols));
-    eliminate_pivoted<T>(b.graph(), t, Wanted::determinant, riders);
-    deal_columns(riders, part(x, 0, j, b.rows, cols));
+    const Tile<T> appended = join_columns(part(b, 0, j, b.rows, cols));
+    eliminate_pivoted<T>(b.graph(), t, Wanted::determinant, appended);
+    distribute_columns(appended, part(x, 0, j, b.rows, cols));
   }
   return x;
 }
@@ -85,10 +85,10 @@ std::pair<Elimination<T>, TileView<T>> eliminate_and_solve(Method method, const 
     const Elimination<T> elimination = eliminate_unpivoted(method, graph, t, Wanted::inverse_too);
     return {elimination, mapped(elimination.inverse, b)};
   }
-  const Tile<T> riders = join_columns(b);
-  const Elimination<T> elimination = eliminate_pivoted<T>(graph, t, wanted, riders);
+  const Tile<T> appended = join_columns(b);
+  const Elimination<T> elimination = eliminate_pivoted<T>(graph, t, wanted, appended);
   const TileView<T> x = blank_matrix<T>(graph, b.rows, b.cols, b.tile());
-  deal_columns(riders, x);
+  distribute_columns(appended, x);
   return {elimination, x};
 }
 TESSERA_INSTANTIATE(eliminate_and_solve);

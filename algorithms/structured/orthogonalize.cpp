@@ -45,7 +45,7 @@ struct Basis {
   Basis(const Gram& gram, const Order& order, double epsilon);
 
   std::vector<std::complex<double>> upper;  // empty if Gᴴ G is not positive definite
-  double skew = 1;
+  double basis_condition = 1;
 };
 
 Basis::Basis(const Gram& gram, const Order& order, double epsilon) {
@@ -67,7 +67,7 @@ Basis::Basis(const Gram& gram, const Order& order, double epsilon) {
   if (potrf(host, factor) != 0) return;
   trsm(host, Side::left, lower(Input<std::complex<double>>(factor)), block_at(inverse.data(), rank, rank));
   const auto add_square = [](double sum, std::complex<double> entry) { return sum + std::norm(entry); };
-  skew =
+  basis_condition =
       std::sqrt(std::accumulate(inverse.begin(), inverse.end(), 0.0, add_square) / static_cast<double>(rank));
   upper.resize(r * r);
   for (std::size_t j = 0; j < r; ++j) {
@@ -77,7 +77,9 @@ Basis::Basis(const Gram& gram, const Order& order, double epsilon) {
 
 }  // namespace
 
-double skew_of(const Gram& gram, double epsilon) { return Basis(gram, natural_order(gram), epsilon).skew; }
+double basis_condition_of(const Gram& gram, double epsilon) {
+  return Basis(gram, natural_order(gram), epsilon).basis_condition;
+}
 
 template <class R>
 void orthogonalize(const Generators<R>& c, const Gram& live, const Gram& retired, Index first) {
@@ -87,9 +89,9 @@ void orthogonalize(const Generators<R>& c, const Gram& live, const Gram& retired
   const SharedArray upper(std::vector<Cell<R>>(basis.upper.begin(), basis.upper.end()));
   const SharedArray columns(std::vector<int>(order.begin(), order.end()));
   change_basis(upper, columns, true, c.waiting);
-  for (const Slab<R>& slab : c.slabs_from(first)) {
-    change_basis(upper, columns, true, slab.rows);
-    change_basis(upper, columns, false, slab.columns);
+  for (const Segment<R>& segment : c.segments_from(first)) {
+    change_basis(upper, columns, true, segment.rows);
+    change_basis(upper, columns, false, segment.columns);
   }
 }
 TESSERA_INSTANTIATE_REAL(orthogonalize);

@@ -21,9 +21,9 @@ struct Gram {
 };
 
 // About half of G's condition number once its columns have one length; at least 1.
-double skew_of(const Gram& gram, double epsilon);
+double basis_condition_of(const Gram& gram, double epsilon);
 
-// G = G U⁻¹ and B = B Uᵀ, in the slabs from this place on, so that the live rows get orthonormal columns.
+// G = G U⁻¹ and B = B Uᵀ, in the segments from this place on, so that the live rows get orthonormal columns.
 template <class R>
 void orthogonalize(const Generators<R>& c, const Gram& live, const Gram& retired, Index first);
 

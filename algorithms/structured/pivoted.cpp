@@ -18,29 +18,30 @@ namespace tessera::detail {
 namespace {
 
 // D⁻¹, and the 1 / n of Φ⁻¹.
-Gate untwisting(Index n, Index interleaved = 1) {
+FftMapping untwisting(Index n, Index interleaved = 1) {
   return {.n = n, .twist = -1, .scale = {1 / static_cast<double>(n), 0}, .interleaved = interleaved};
 }
 
 // The generators of C, with the transforms of any right-hand sides beside G.
 template <Scalar T>
-cauchy::Generators<Real<T>> to_cauchy(Graph& graph, CircularDisplacement<T> a, Gate entrance,
-                                      const std::optional<Tile<T>>& riders) {
+cauchy::Generators<Real<T>> to_cauchy(Graph& graph, CircularDisplacement<T> a, FftMapping entrance,
+                                      const std::optional<Tile<T>>& appended) {
   const Index n = entrance.n;
-  const Index extra = riders ? riders->cols : 0;
+  const Index extra = appended ? appended->cols : 0;
   const auto g_and_f = scratch_tile<Spectral<T>>(graph, {}, n, a.rank + extra);
   const auto b = scratch_tile<Spectral<T>>(graph, {}, n, a.rank);
   const SharedArray<T> generators(std::move(a.generators));
   add_host_spectra(generators.slice(0, n * a.rank), {.n = n}, Fourier::forward,
                    part(g_and_f, 0, 0, n, a.rank));
   add_host_spectra(generators.slice(n * a.rank, n * a.rank), untwisting(n), Fourier::backward, b);
-  if (riders) add_spectra(*riders, entrance, Fourier::forward, part(g_and_f, 0, a.rank, n, extra));
+  if (appended) add_spectra(*appended, entrance, Fourier::forward, part(g_and_f, 0, a.rank, n, extra));
   return cauchy::deal_generators(g_and_f, b);
 }
 
 // C⁻¹ has the entries (C⁻¹ G)ⱼ · (C⁻ᵀ B)ᵢ / (xᵢ − yⱼ), and the sum over i is an interpolation from x to y.
 template <Scalar T>
-LinearMap<T> inverse_from(const cauchy::Generators<Real<T>>& eliminated, Gate entrance, Gate exit) {
+LinearMap<T> inverse_from(const cauchy::Generators<Real<T>>& eliminated, FftMapping entrance,
+                          FftMapping exit) {
   const Convolution<Real<T>> convolution{entrance,
                                          solved_columns(eliminated),
                                          {.n = exit.n, .twist = 1},
@@ -70,7 +71,7 @@ void require_room_for_pivoting(const Graph& graph, const Displacement<T>& a) {
         fmt::format("pivoting takes an order up to {} and a displacement rank up to {}, not {} and {}",
                     cauchy::Nodes::largest_order, cauchy::largest_rank, a.n, rank));
   }
-  // Both generators: transformed, dealt, saved and solved. Then the cotangents.
+  // Both generators: transformed, distributed, saved and solved. Then the cotangents.
   const auto columns = static_cast<double>(8 * rank + 7);
   require_memory(graph, columns * static_cast<double>(a.n) * sizeof(Spectral<T>), "pivoting");
 }
@@ -79,19 +80,19 @@ void require_room_for_pivoting(const Graph& graph, const Displacement<T>& a) {
 
 template <Scalar T>
 Elimination<T> eliminate_pivoted(Graph& graph, const Displacement<T>& a, Wanted wanted,
-                                 const std::optional<Tile<T>>& riders) {
+                                 const std::optional<Tile<T>>& appended) {
   require_room_for_pivoting(graph, a);
   CircularDisplacement<T> circular = circular_displacement(graph, a);
-  const Gate entrance{.n = a.n, .interleaved = circular.interleaved};
-  const Gate exit = untwisting(a.n, circular.interleaved);
-  cauchy::Generators<Real<T>> c = to_cauchy(graph, std::move(circular), entrance, riders);
+  const FftMapping entrance{.n = a.n, .interleaved = circular.interleaved};
+  const FftMapping exit = untwisting(a.n, circular.interleaved);
+  cauchy::Generators<Real<T>> c = to_cauchy(graph, std::move(circular), entrance, appended);
 
-  cauchy::Kept kept = riders ? cauchy::Kept::rows : cauchy::Kept::nothing;
+  cauchy::Kept kept = appended ? cauchy::Kept::rows : cauchy::Kept::nothing;
   if (wanted == Wanted::inverse_too) kept = cauchy::Kept::rows_and_columns;
   const LogDet<T> determinant = of_original<T>(eliminate_cauchy(c, kept), a.n);
   if (determinant.sign == T{0}) return {determinant, {}};
 
-  if (riders) from_spectra(solved_rows(c, c.rank, riders->cols), exit, *riders);
+  if (appended) from_spectra(solved_rows(c, c.rank, appended->cols), exit, *appended);
   return {determinant, wanted == Wanted::inverse_too ? inverse_from<T>(c, entrance, exit) : LinearMap<T>{}};
 }
 TESSERA_INSTANTIATE(eliminate_pivoted);

@@ -7,11 +7,11 @@
 
 namespace tessera::detail {
 
-// Without a pivot in some column, the determinant is 0. Otherwise the riders, a few right-hand sides, are
-// overwritten with their solutions. Those lose the condition number once, where `inverse` may lose its
-// square.
+// Without a pivot in some column, the determinant is 0. Otherwise the appended columns, a few right-hand
+// sides, are overwritten with their solutions. Those lose the condition number once, where `inverse` may lose
+// its square.
 template <Scalar T>
 Elimination<T> eliminate_pivoted(Graph& graph, const Displacement<T>& a, Wanted wanted,
-                                 const std::optional<Tile<T>>& riders);
+                                 const std::optional<Tile<T>>& appended);
 
 }  // namespace tessera::detail

@@ -13,14 +13,14 @@ namespace {
 // A = Σⱼ L(Gⱼ) L(Bⱼ)ᵀ, where the columns of L(v) are v and its shifts. The first factor is a convolution and
 // the second a correlation, whose spectrum is the backward transform. Padding keeps them from wrapping round.
 template <Scalar T>
-Convolution<Real<T>> as_convolution(Graph& graph, Home home, const Displacement<T>& a,
+Convolution<Real<T>> as_convolution(Graph& graph, Owner owner, const Displacement<T>& a,
                                     const SharedArray<T>& generators) {
   const Index length = fast_fft_length(2 * a.n - 1);
   const Complex<double> normalized{1 / static_cast<double>(length), 0};
-  const auto spectra = [&](Index count) { return scratch_tile<Spectral<T>>(graph, home, length, count); };
+  const auto spectra = [&](Index count) { return scratch_tile<Spectral<T>>(graph, owner, length, count); };
   const auto columns = [&](Index first, Index count) { return generators.slice(first * a.n, count * a.n); };
-  const Gate entrance{.n = a.n, .cut = a.col_cut};
-  const Gate exit{.n = a.n, .cut = a.row_cut, .scale = normalized};
+  const FftMapping entrance{.n = a.n, .cut = a.col_cut};
+  const FftMapping exit{.n = a.n, .cut = a.row_cut, .scale = normalized};
 
   if (a.structure == Structure::block_toeplitz && a.stride == 1) {  // part of a single circulant
     const Tile<Spectral<T>> circulant = spectra(1);
@@ -42,8 +42,8 @@ LinearMap<T> fast_product(Graph& graph, Displacement<T> a) {
   const SharedArray<T> generators(std::exchange(a.generators, {}));
   const auto by_rank = std::make_shared<std::map<int, Convolution<Real<T>>>>();
   return [=, &graph](const Tile<T>& x, const Tile<T>& y) {
-    const int rank = y.home().rank;
-    if (!by_rank->contains(rank)) by_rank->emplace(rank, as_convolution(graph, y.home(), a, generators));
+    const int rank = y.owner().rank;
+    if (!by_rank->contains(rank)) by_rank->emplace(rank, as_convolution(graph, y.owner(), a, generators));
     convolve(by_rank->at(rank), x, y);
   };
 }

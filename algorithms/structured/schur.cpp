@@ -60,7 +60,7 @@ struct SchurPanels {
   StepForm form;
   Index stride;
   Index leaf;
-  Reply<SchurPivot<T>> pivots;
+  HostFuture<SchurPivot<T>> pivots;
 
   [[nodiscard]] Steps<T> eliminate(Priority priority, const Tile<T>& rows, Index first) const {
     if (rows.rows > leaf) return eliminate_by_halves(priority, rows, first);
@@ -73,7 +73,7 @@ struct SchurPanels {
   [[nodiscard]] Steps<T> eliminate_by_halves(Priority priority, const Tile<T>& rows, Index first) const {
     const Index half = doubled_up_to(rows.rows - 1, leaf);
     const Steps<T> earlier = eliminate(priority, part(rows, 0, 0, half, rows.cols), first);
-    const Tile<T> rest = scratch_tile<T>(rows.graph(), rows.home(), rows.rows - half, rows.cols);
+    const Tile<T> rest = scratch_tile<T>(rows.graph(), rows.owner(), rows.rows - half, rows.cols);
     take_steps(priority, earlier, {{rows}}, rest);
     return compose_steps(priority, earlier, eliminate(priority, rest, first + half));
   }
@@ -87,7 +87,7 @@ SchurResult<T> eliminate_with_border(Graph& graph, const Displacement<T>& t, Ste
   const std::vector<Index> starts = boundaries(t.n, blocking.panel, t.row_cut);
   const Index count = std::ssize(starts) - 1;
   const auto start = [&](Index k) { return starts[static_cast<std::size_t>(k)]; };
-  SchurPanels<T> panels{form, t.stride, blocking.leaf, Reply<SchurPivot<T>>(graph, t.n, {1, 0, 0})};
+  SchurPanels<T> panels{form, t.stride, blocking.leaf, HostFuture<SchurPivot<T>>(graph, t.n, {1, 0, 0})};
   GeneratorTiles<T> generators(graph, t.n, t.rank, blocking.tile, {t.row_cut, Side::left});
   GeneratorTiles<T> border(graph, t.n, t.rank, blocking.tile, {t.row_cut, Side::right});
   generators.load(t.generators);
@@ -104,7 +104,7 @@ SchurResult<T> eliminate_with_border(Graph& graph, const Displacement<T>& t, Ste
     graph.progress().milestone("Schur", k + 1, count);
   }
 
-  SchurResult<T> result{panels.pivots.take(), std::nullopt};
+  SchurResult<T> result{panels.pivots.get(), std::nullopt};
   if (!border_entries.empty())
     result.inverse = {Structure::general, t.n, t.rank, t.stride, 0, t.row_cut, border.gather()};
   return result;

@@ -7,7 +7,7 @@
 
 #include "algorithms/blas/copy.hpp"
 #include "algorithms/distributed/host.hpp"
-#include "algorithms/norms/survey.hpp"
+#include "algorithms/norms/column_stats.hpp"
 #include "algorithms/structured/methods.hpp"
 #include "algorithms/structured/product.hpp"
 #include "algorithms/structured/whole_columns.hpp"
@@ -38,7 +38,7 @@ BalancedDisplacement<T> with_groups_alike(BalancedDisplacement<T> a, const TileV
   if (a.groups.empty()) return a;
   const std::size_t m = a.rows.channels.size();
   std::map<Index, double> largest;
-  for (Index i = 0; const double size : survey_magnitudes(transpose(b), Band::all()).largest()) {
+  for (Index i = 0; const double size : measure_magnitudes(transpose(b), Band::all()).largest()) {
     if (std::isfinite(std::logb(size))) {
       const double power = std::logb(size) + static_cast<double>(std::floor(a.rows(i)));
       double& of_group = largest.try_emplace(a.groups[static_cast<std::size_t>(i) % m], power).first->second;
@@ -149,13 +149,13 @@ SolveAttempt<T> attempt_solve(Method method, const BalancedDisplacement<T>& a, c
   const Index probing = t.n <= 2048 ? 4 : 2;
   const Index riding = b.cols <= most_riding ? b.cols : 0;
   const TileView<T> probes = blank_matrix<T>(graph, t.n, is_checked(options) ? probing : 0, largest_tile);
-  const TileView<T> riders =
+  const TileView<T> appended =
       blank_matrix<T>(graph, t.n, probes.cols + std::max<Index>(riding, 1), largest_tile);
   fill_probes(probes);
-  copy(probes, columns_in(riders, 0, probes.cols));
-  copy(columns_in(b, 0, riding), columns_in(riders, probes.cols, riding));
+  copy(probes, columns_in(appended, 0, probes.cols));
+  copy(columns_in(b, 0, riding), columns_in(appended, probes.cols, riding));
 
-  const auto [elimination, solved] = eliminate_and_solve(method, t, Wanted::inverse_too, riders);
+  const auto [elimination, solved] = eliminate_and_solve(method, t, Wanted::inverse_too, appended);
   SolveAttempt<T> result{{method}, {a.cols.exponents(t.n), b, shifts}};
   if (elimination.determinant.sign == T{0}) return result;
   const Refiner<T> refine{fast_product(graph, t), elimination.inverse};

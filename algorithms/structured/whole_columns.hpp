@@ -15,8 +15,8 @@ TileView<T> columns_in(const TileView<T>& a, Index first, Index count) {
 }
 
 template <Scalar T>
-Tile<T> join_columns(const TileView<T>& a, Home home = {}) {
-  const Tile<T> whole = scratch_tile<T>(a.graph(), home, a.rows, a.cols);
+Tile<T> join_columns(const TileView<T>& a, Owner owner = {}) {
+  const Tile<T> whole = scratch_tile<T>(a.graph(), owner, a.rows, a.cols);
   a.for_each_tile([&](const Tile<T>& tile, Position corner) {
     geadd({}, 1, tile, 0, part(whole, corner.row, corner.col, tile.rows, tile.cols));
   });
@@ -24,7 +24,7 @@ Tile<T> join_columns(const TileView<T>& a, Home home = {}) {
 }
 
 template <Scalar T>
-void deal_columns(const Tile<T>& whole, const TileView<T>& a) {
+void distribute_columns(const Tile<T>& whole, const TileView<T>& a) {
   a.for_each_tile([&](const Tile<T>& tile, Position corner) {
     geadd({}, 1, part(whole, corner.row, corner.col, tile.rows, tile.cols), 0, tile);
   });
@@ -40,10 +40,10 @@ TileView<T> mapped(const LinearMap<T>& map, const TileView<T>& x) {
                                         std::max<Index>(ceil_div(x.cols, graph.machine().devices), 1));
   for (Index j = 0; j < x.cols; j += width) {
     const Index cols = std::min(width, x.cols - j);
-    const Home home = graph.machine().home_in_turn(j / width);
-    const Tile<T> result = scratch_tile<T>(graph, home, x.rows, cols);
-    map(join_columns(part(x, 0, j, x.rows, cols), home), result);
-    deal_columns(result, part(y, 0, j, x.rows, cols));
+    const Owner owner = graph.machine().owner_in_turn(j / width);
+    const Tile<T> result = scratch_tile<T>(graph, owner, x.rows, cols);
+    map(join_columns(part(x, 0, j, x.rows, cols), owner), result);
+    distribute_columns(result, part(y, 0, j, x.rows, cols));
   }
   return y;
 }

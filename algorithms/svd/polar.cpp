@@ -67,7 +67,7 @@ int iterate_mixed(const TileView<T>& r, double noise_norm, double most, const Ti
 
 template <Scalar T>
 TriangularForm<T> triangular_form(const TileView<T>& a) {
-  const bool triangular = largest_of(survey_magnitudes(a, Band::strictly_lower()).largest()) == 0;
+  const bool triangular = largest_of(measure_magnitudes(a, Band::strictly_lower()).largest()) == 0;
   const TriangularForm<T> form{triangular ? Reflectors<T>{a, {}} : factor_qr(a),
                                blank_matrix<T>(a.graph(), a.cols, a.cols, a.tile())};
   copy(square(a), form.r, Band::upper());

@@ -10,7 +10,7 @@
 #include "algorithms/blas/copy.hpp"
 #include "algorithms/blas/multiply.hpp"
 #include "algorithms/cholesky/cholesky.hpp"
-#include "algorithms/norms/survey.hpp"
+#include "algorithms/norms/column_stats.hpp"
 #include "algorithms/qr/qr.hpp"
 #include "tessera/error.hpp"
 #include "tiles/instantiate.hpp"
@@ -68,7 +68,7 @@ bool step_by_cholesky(HalleyWeights w, double least, const TileView<T>& x) {
   set_to_identity(identity);
   hermitian_update(1, adjoint(x), 0, gram);
   add(-1, identity, 1, gram, Band::diagonal());
-  const std::vector<double> squares = survey_squares(gram, Band::lower(), 1).sums();
+  const std::vector<double> squares = measure_squares(gram, Band::lower(), 1).sums();
   const double deviation = x.graph().assumes_typical_values()
                                ? std::sqrt(static_cast<double>(x.cols)) * (1 - least * least)
                                : std::sqrt(2 * std::accumulate(squares.begin(), squares.end(), 0.0));

@@ -5,9 +5,9 @@
 #include <limits>
 
 #include "algorithms/distributed/host.hpp"
+#include "algorithms/norms/measure_columns.hpp"
 #include "algorithms/norms/norms.hpp"
 #include "algorithms/norms/scaling.hpp"
-#include "algorithms/norms/survey_pass.hpp"
 #include "algorithms/symmetry/data_rounding.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -40,8 +40,8 @@ std::vector<double> sample_around(const TileView<T>& a, Index line, bool with_up
 
 template <Scalar T>
 std::vector<double> symmetric_scales(const TileView<T>& a) {
-  const std::vector<double> below = survey_magnitudes(a, Band::lower()).largest();
-  const std::vector<double> beside = survey_magnitudes(transpose(a), Band::strictly_upper()).largest();
+  const std::vector<double> below = measure_magnitudes(a, Band::lower()).largest();
+  const std::vector<double> beside = measure_magnitudes(transpose(a), Band::strictly_upper()).largest();
   std::vector<double> scales;
   for (std::size_t k = 0; const int exponent : symmetric_exponents(a)) {
     scales.push_back(below[k] == 0 && beside[k] == 0 ? 0 : std::ldexp(1.0, -exponent));
@@ -63,7 +63,7 @@ std::optional<Position> first_asymmetry(const TileView<T>& a, Symmetry symmetry,
       return Mismatch<T>{block, other, shared.slice(corner.row, block.rows).on(worker),
                          shared.slice(corner.col, block.cols).on(worker), rounding};
     };
-    return survey<T>(a, &mirrored, band, measure).first_non_finite();
+    return measure_columns<T>(a, &mirrored, band, measure).first_non_finite();
   };
   constexpr double epsilon = std::numeric_limits<Real<T>>::epsilon();
   const std::optional<Position> suspect = first_beyond(rounding_of({}, epsilon));

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "algorithms/norms/survey_pass.hpp"
+#include "algorithms/norms/measure_columns.hpp"
 #include "algorithms/symmetry/data_rounding.hpp"
 #include "codelets/entrywise/column_sums.hpp"
 #include "codelets/spectral/noise.hpp"
@@ -52,11 +52,11 @@ TriangleSketch sketch_triangles(const TileView<T>& a, Symmetry symmetry, ColumnR
     const TileView<T> columns =
         as_lower(triangle, a, symmetry).tiles(range.first, a.tile_rows(), range.first, range.end);
     const ColumnSums<T> terms{scales.empty() ? weights : weights.slice(first, columns.rows)};
-    return survey<T>(columns, nullptr, Band::strictly_lower(), terms);
+    return measure_columns<T>(columns, nullptr, Band::strictly_lower(), terms);
   };
   // The lower triangle comes last, since it is the one that should stay on a small GPU.
-  Survey upper = submit(Triangle::upper);
-  Survey lower = submit(Triangle::lower);
+  ColumnStats upper = submit(Triangle::upper);
+  ColumnStats lower = submit(Triangle::lower);
   meanwhile();
   const std::vector<double> above = upper.sums();
   const std::vector<double> below = lower.sums();

@@ -58,7 +58,7 @@ void gemm(Priority priority, Factor<T> alpha, const Tile<T>& a, const Tile<T>& b
   if (beta == T{1} && (a.is_blank() || b.is_blank())) return;
   if (c.is_blank()) beta = 0;
   submit(
-      {"gemm", priority, cheaper_place(a.datum->bytes >= b.datum->bytes ? a : b, c), product_work(c, a.cols)},
+      {"gemm", priority, cheaper_place(a.data->bytes >= b.data->bytes ? a : b, c), product_work(c, a.cols)},
       [=](auto& worker, auto a_block, auto b_block, auto c_block) {
         gemm(worker, alpha, a_block, b_block, beta, c_block);
       },

@@ -35,8 +35,8 @@ Work product_work(const Tile<T>& c, Index inner) {
 
 // Where a task should run that reads `large` and changes `small`: moving a few vectors beats moving a tile.
 template <class T>
-Home cheaper_place(const Tile<T>& large, const Tile<T>& small) {
-  return large.datum->bytes > 8 * small.datum->bytes ? large.home() : small.home();
+Owner cheaper_place(const Tile<T>& large, const Tile<T>& small) {
+  return large.data->bytes > 8 * small.data->bytes ? large.owner() : small.owner();
 }
 
 }  // namespace tessera::detail

@@ -13,7 +13,7 @@ void add_product_in_runs(Priority priority, const Tile<T>& a, const Tile<T>& b, 
   constexpr Index run = 256;
   if (a.cols <= run || a.is_blank() || b.is_blank()) return gemm(priority, 1, a, b, 1, c);
   submit(
-      {"gemm", priority, cheaper_place(a.datum->bytes >= b.datum->bytes ? a : b, c), product_work(c, a.cols)},
+      {"gemm", priority, cheaper_place(a.data->bytes >= b.data->bytes ? a : b, c), product_work(c, a.cols)},
       [](auto& worker, auto a_block, auto b_block, auto c_block) {
         for (Index k = 0; k < a_block.cols; k += run) {
           const Index length = std::min(Index{run}, a_block.cols - k);

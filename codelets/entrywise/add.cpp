@@ -23,7 +23,7 @@ TESSERA_INSTANTIATE(geadd);
 template <Scalar T>
 void laset(Priority priority, Factor<T> value, const Tile<T>& a, Band band) {
   if (value == T{0} && (a.is_blank() || (a.is_whole() && band.covers(a))))
-    return a.graph().replicas().discard(*a.datum);
+    return a.graph().replicas().discard(*a.data);
   submit(
       {"set", priority}, [=](auto& worker, auto block) { assign_block(worker, value, block, band); },
       write_if(band.covers(a), a));

@@ -5,13 +5,13 @@
 #include <vector>
 
 #include "codelets/entrywise/entries.hpp"
-#include "runtime/graph/reply.hpp"
+#include "runtime/graph/host_future.hpp"
 #include "runtime/graph/task.hpp"
 #include "tiles/tile.hpp"
 
 namespace tessera::detail {
 
-// The tiles, which share a home, and where each starts in its matrix.
+// The tiles, which share an owner, and where each starts in its matrix.
 template <Scalar T>
 struct ColumnPieces {
   std::vector<Tile<T>> tiles;
@@ -23,7 +23,7 @@ struct ColumnPieces {
 template <Scalar T, class MakeMeasure, class Inspect>
 void summarize_tiles(const ColumnPieces<T>& pieces, const std::vector<Tile<T>>& others, Band band,
                      const MakeMeasure& make_measure, const Inspect& inspect,
-                     const Reply<ColumnSummary>& reply) {
+                     const HostFuture<ColumnSummary>& future) {
   submit(
       {"summarize", critical(1 + pieces.corners.front().col)},  // the first columns are needed first
       [=, corners = pieces.corners](auto& worker, const auto& blocks, const auto& other_blocks,
@@ -38,7 +38,7 @@ void summarize_tiles(const ColumnPieces<T>& pieces, const std::vector<Tile<T>>& 
         });
         inspect(slots, corners.front().col);
       },
-      read(pieces.tiles), read(others), reply.slots(pieces.corners.front().col, pieces.tiles.front().cols));
+      read(pieces.tiles), read(others), future.slots(pieces.corners.front().col, pieces.tiles.front().cols));
 }
 
 }  // namespace tessera::detail

@@ -77,8 +77,9 @@ TESSERA_INSTANTIATE(gpu::getrf);
 #endif
 
 template <Scalar T>
-Reply<Index> getrf(Priority priority, const std::vector<Tile<T>>& panel, const WideUpdate<T>& wide_update) {
-  const Reply<Index> pivots(panel.front().graph(), std::min(stacked_rows(panel), panel.front().cols));
+HostFuture<Index> getrf(Priority priority, const std::vector<Tile<T>>& panel,
+                        const WideUpdate<T>& wide_update) {
+  const HostFuture<Index> pivots(panel.front().graph(), std::min(stacked_rows(panel), panel.front().cols));
   submit(
       {"getrf", priority, {}, panel_work(panel, 1, 1)},
       [=]<class Worker>(Worker& worker, const auto& blocks, std::span<Index> slots) {

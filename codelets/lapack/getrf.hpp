@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "runtime/graph/host_future.hpp"
 #include "runtime/graph/priority.hpp"
-#include "runtime/graph/reply.hpp"
 #include "runtime/starpu/worker.hpp"
 #include "tiles/tile.hpp"
 
@@ -18,8 +18,8 @@ using WideUpdate = std::function<void(gpu::Worker& worker, Input<T> l, Input<T> 
 
 // Runs where the first tile lives. The pivots are LAPACK's, counted from 1 at the panel's first row.
 template <Scalar T>
-Reply<Index> getrf(Priority priority, const std::vector<Tile<T>>& panel,
-                   const WideUpdate<T>& wide_update = {});
+HostFuture<Index> getrf(Priority priority, const std::vector<Tile<T>>& panel,
+                        const WideUpdate<T>& wide_update = {});
 
 // For a block that is seen as it is stored. The pivots are in host memory.
 namespace cpu {

@@ -11,11 +11,11 @@ template <Scalar T>
 UpdateFactors<T> update_factors(Priority priority, Symmetry symmetry, const std::vector<Tile<T>>& l,
                                 const SharedArray<PivotColumn<T>>& d) {
   // Delayed columns make the first tile the narrow one.
-  const auto new_tile = [&] { return scratch_tile<T>(l[0].graph(), l.back().home(), l[0].rows, d.size()); };
+  const auto new_tile = [&] { return scratch_tile<T>(l[0].graph(), l.back().owner(), l[0].rows, d.size()); };
   UpdateFactors<T> factors{new_tile(), new_tile()};
   std::vector<Tile<T>> packed;
   packed.reserve(l.size());
-  for (const Tile<T>& piece : l) packed.push_back(packed_for(factors.l.home(), piece, priority));
+  for (const Tile<T>& piece : l) packed.push_back(packed_for(factors.l.owner(), piece, priority));
   submit(
       {"multiply by D", priority},
       [=](auto& worker, const auto& pieces, auto joined, auto product) {

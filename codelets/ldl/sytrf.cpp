@@ -10,7 +10,7 @@
 #include "codelets/movement/lower_tiles.hpp"
 #include "codelets/movement/packed.hpp"
 #include "codelets/movement/panel.hpp"
-#include "runtime/graph/list_reply.hpp"
+#include "runtime/graph/list_future.hpp"
 #include "runtime/graph/task.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -88,7 +88,7 @@ struct SytrfTask {
       for_each_entry(worker, diagonal_of(a), Band::all(), KeepRealPart<T>{diagonal_of(a)});
 
     PanelOutcome<T> outcome{ThresholdPivoting<Worker, T>(worker, symmetry, a, result).factor(), {}};
-    panel.deal(worker, result, tiles);
+    panel.split(worker, result, tiles);
 
     // A few delayed columns usually pass in the next panel as it is.
     if (const Index done = std::ssize(outcome.pivots.d); 2 * done < a.cols) {
@@ -108,26 +108,26 @@ PanelOutcome<T> sytrf(Priority priority, Symmetry symmetry, const TileView<T>& p
   std::vector<Tile<T>> pieces;
   const SytrfTask<T> task{symmetry, LowerTiles(panel, pieces), first_row};
   const Index last = panel.tile_cols() - 1;
-  const Home place = panel(last, last).home();
+  const Owner place = panel(last, last).owner();
   std::vector<Tile<T>> tiles = pieces;
   for (Tile<T>& tile : tiles) tile = packed_for(place, tile, priority);
 
-  ListReply<Index> order(panel.graph(), panel.cols);
-  ListReply<PivotColumn<T>> d(panel.graph(), panel.cols);
-  ListReply<Index> wanted(panel.graph(), panel.cols);
+  ListFuture<Index> order(panel.graph(), panel.cols);
+  ListFuture<PivotColumn<T>> d(panel.graph(), panel.cols);
+  ListFuture<Index> wanted(panel.graph(), panel.cols);
   submit(
       {"sytrf", priority, place, panel_work(panel.column(last).tile_list(), 1, 2)},
       [task](auto& worker, const auto& blocks, auto order_slots, auto d_slots, auto wanted_slots) {
         const PanelOutcome<T> outcome = task.run(worker, blocks);
-        ListReply<Index>::fill(order_slots, outcome.pivots.order);
-        ListReply<PivotColumn<T>>::fill(d_slots, outcome.pivots.d);
-        ListReply<Index>::fill(wanted_slots, outcome.wanted);
+        ListFuture<Index>::fill(order_slots, outcome.pivots.order);
+        ListFuture<PivotColumn<T>>::fill(d_slots, outcome.pivots.d);
+        ListFuture<Index>::fill(wanted_slots, outcome.wanted);
       },
       update(tiles), order.slots(), d.slots(), wanted.slots());
   for (std::size_t t = 0; t < tiles.size(); ++t) {
-    if (tiles[t].datum != pieces[t].datum) geadd(priority, 1, tiles[t], 0, pieces[t]);
+    if (tiles[t].data != pieces[t].data) geadd(priority, 1, tiles[t], 0, pieces[t]);
   }
-  PanelOutcome<T> outcome{{order.take(), d.take()}, wanted.take()};
+  PanelOutcome<T> outcome{{order.get(), d.get()}, wanted.get()};
   if (panel.graph().assumes_typical_values()) {
     // Pivots come from anywhere in the panel's square, and none is delayed.
     for (Index j = panel.cols - 1; j >= 0; --j) outcome.pivots.order.push_back(j);

@@ -80,7 +80,7 @@ TESSERA_INSTANTIATE(sytrf_nopiv);
 template <Scalar T>
 Tile<T> solve_for_multipliers(Priority priority, Symmetry symmetry, const Tile<T>& factors,
                               const Tile<T>& a) {
-  Tile<T> w = scratch_tile<T>(a.graph(), a.home(), a.rows, a.cols);
+  Tile<T> w = scratch_tile<T>(a.graph(), a.owner(), a.rows, a.cols);
   if (a.is_blank()) return w;
   submit(
       {"multipliers", priority, {}, multiply_adds<T>(volume(a.rows, a.cols, a.cols) / 2, a.cols)},

@@ -68,7 +68,7 @@ template <Scalar Held, Scalar T>
 void multiply_stack(Priority priority, Real<T> alpha, const std::vector<Tile<Held>>& a, const Tile<T>& x,
                     Real<T> beta, const std::vector<Tile<T>>& y) {
   submit(
-      {"stack product", priority, a.front().home(),
+      {"stack product", priority, a.front().owner(),
        multiply_adds<T>(volume(stacked_rows(a), x.rows, x.cols))},
       [=]<class Worker>(Worker& worker, const auto& a_blocks, auto x_block, const auto& y_blocks) {
         if constexpr (std::same_as<Worker, gpu::Worker>) {

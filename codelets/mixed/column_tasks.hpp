@@ -1,5 +1,5 @@
-// Tasks on all the tiles of a column that share a home. With few right-hand sides, a task for each tile would
-// cost more to submit than to run.
+// Tasks on all the tiles of a column that share an owner. With few right-hand sides, a task for each tile
+// would cost more to submit than to run.
 #pragma once
 
 #include <vector>

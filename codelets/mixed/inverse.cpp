@@ -29,7 +29,7 @@ void invert_by_halves(Worker& worker, const TriangularInput<T>& a, Block<T> inve
 template <Scalar T>
 Tile<T> inverse_in_double(Priority priority, const Triangular<Tile<Single<T>>>& a) {
   const Index n = a.matrix.rows;
-  const Tile<T> inverse = scratch_tile<T>(a.matrix.graph(), a.matrix.home(), n, n);
+  const Tile<T> inverse = scratch_tile<T>(a.matrix.graph(), a.matrix.owner(), n, n);
   submit(
       {"trsm", priority, {}, multiply_adds<T>(volume(n, n, n) * 5 / 16, n + n / 2, n * n)},
       [shape = a.template of<Window>(a.matrix)](auto& worker, auto a_block, auto inverse_block) {

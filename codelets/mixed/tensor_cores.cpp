@@ -66,12 +66,12 @@ TensorCoreUpdates<T>::Splits::Splits(Side side_of, Factors factors)
 template <Scalar T>
 Tile<Float16> TensorCoreUpdates<T>::Splits::halves_of(Priority priority, const Tile<T>& factor) {
   const auto found = std::ranges::find_if(latest, [&](const Split& split) {
-    return split.factor.datum == factor.datum && is_same_window(split.factor, factor);
+    return split.factor.data == factor.data && is_same_window(split.factor, factor);
   });
   if (found != latest.end()) return found->halves;
 
   const Window shape = shape_of_halves<T>(side, factor);
-  const auto halves = scratch_tile<Float16>(factor.graph(), factor.home(), shape.rows, shape.cols);
+  const auto halves = scratch_tile<Float16>(factor.graph(), factor.owner(), shape.rows, shape.cols);
   submit_to_gpu(
       {"split", priority},
       [as = side, by = scale](auto& worker, auto from, auto to) {
@@ -98,7 +98,8 @@ void TensorCoreUpdates<T>::subtract_product(Priority priority, const Tile<T>& a,
 }
 
 template <Scalar T>
-Reply<Index> TensorCoreUpdates<T>::factor_panel(Priority priority, const std::vector<Tile<T>>& panel) const {
+HostFuture<Index> TensorCoreUpdates<T>::factor_panel(Priority priority,
+                                                     const std::vector<Tile<T>>& panel) const {
   WideUpdate<T> wide_update;
 #if TESSERA_CUDA
   wide_update = [of_l = left_.scale, of_u = right_.scale](gpu::Worker& worker, Input<T> l, Input<T> u,

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "codelets/mixed/halves.hpp"
+#include "runtime/graph/host_future.hpp"
 #include "runtime/graph/priority.hpp"
-#include "runtime/graph/reply.hpp"
 #include "tiles/tile.hpp"
 
 namespace tessera::detail {
@@ -27,7 +27,7 @@ class TensorCoreUpdates {
   void subtract_product(Priority priority, const Tile<T>& a, const Tile<T>& b, const Tile<T>& c);
 
   // Submits `getrf`.
-  [[nodiscard]] Reply<Index> factor_panel(Priority priority, const std::vector<Tile<T>>& panel) const;
+  [[nodiscard]] HostFuture<Index> factor_panel(Priority priority, const std::vector<Tile<T>>& panel) const;
 
  private:
   struct Split {

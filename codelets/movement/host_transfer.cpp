@@ -14,7 +14,7 @@ HostArray<T> as_host_array(Block<T> block) {
 
 template <Scalar T>
 void run_on_caller(const TileOperand<T>& operand, const HostAccess<T>& access) {
-  operand.access.datum->graph->run_on_caller(
+  operand.access.data->graph->run_on_caller(
       operand.access, [&](void* address) { access(as_host_array(operand.at(address))); });
 }
 
@@ -24,7 +24,7 @@ template <Scalar T>
 void produce_tile(const Tile<T>& tile, Threads threads, const HostAccess<T>& produce) {
   // A tile bound for a GPU passes through a buffer that the next one reuses, and keeps no host memory.
   const bool in_place = !tile.graph().machine().on_gpu && !tile.transposed && !tile.conjugated;
-  const Tile<T> target = in_place ? tile : scratch_tile<T>(tile.graph(), tile.home(), tile.rows, tile.cols);
+  const Tile<T> target = in_place ? tile : scratch_tile<T>(tile.graph(), tile.owner(), tile.rows, tile.cols);
   if (threads == Threads::caller) {
     run_on_caller(write(target), produce);
   } else {
@@ -43,22 +43,22 @@ void change_tile(const Tile<T>& tile, const HostAccess<T>& change) {
 TESSERA_INSTANTIATE(change_tile);
 
 template <Scalar T>
-void download_tile(const Tile<T>& tile, const Reply<T>& reply, Index first) {
+void download_tile(const Tile<T>& tile, const HostFuture<T>& future, Index first) {
   if (tile.is_blank()) return;
   submit(
       {"download", critical(0)},
       [](auto& worker, auto block, std::span<T> slots) { download_block(worker, block, slots); }, read(tile),
-      reply.slots(first, tile.rows * tile.cols));
+      future.slots(first, tile.rows * tile.cols));
 }
 TESSERA_INSTANTIATE(download_tile);
 
 template <Scalar T>
-void download_diagonal(const Tile<T>& tile, const Reply<T>& reply, Index first) {
+void download_diagonal(const Tile<T>& tile, const HostFuture<T>& future, Index first) {
   if (tile.is_blank()) return;
   submit(
       {"download"},
       [](auto& worker, auto block, std::span<T> slots) { download_block(worker, diagonal_of(block), slots); },
-      read(tile), reply.slots(first, square(tile).rows));
+      read(tile), future.slots(first, square(tile).rows));
 }
 TESSERA_INSTANTIATE(download_diagonal);
 

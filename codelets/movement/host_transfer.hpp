@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "runtime/graph/reply.hpp"
+#include "runtime/graph/host_future.hpp"
 #include "tessera/matrix.hpp"
 #include "tiles/tile.hpp"
 
@@ -20,10 +20,10 @@ void produce_tile(const Tile<T>& tile, Threads threads, const HostAccess<T>& pro
 template <Scalar T>
 void change_tile(const Tile<T>& tile, const HostAccess<T>& change);
 
-// Into the reply's slots from `first` on: the tile by columns, or its diagonal.
+// Into the future's slots from `first` on: the tile by columns, or its diagonal.
 template <Scalar T>
-void download_tile(const Tile<T>& tile, const Reply<T>& reply, Index first);
+void download_tile(const Tile<T>& tile, const HostFuture<T>& future, Index first);
 template <Scalar T>
-void download_diagonal(const Tile<T>& tile, const Reply<T>& reply, Index first);
+void download_diagonal(const Tile<T>& tile, const HostFuture<T>& future, Index first);
 
 }  // namespace tessera::detail

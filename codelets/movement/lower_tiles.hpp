@@ -47,7 +47,7 @@ class LowerTiles {
   }
 
   template <class Worker, Scalar T>
-  void deal(Worker& worker, Block<T> whole, const std::vector<Block<T>>& tiles) const {
+  void split(Worker& worker, Block<T> whole, const std::vector<Block<T>>& tiles) const {
     for (std::size_t t = 0; t < tiles.size(); ++t)
       copy_block(worker, piece(whole, t, tiles[t]), tiles[t], band(t));
   }

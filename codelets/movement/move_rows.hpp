@@ -1,4 +1,4 @@
-// Carries rows between the tiles of a column and a parcel, which is the one message between two ranks.
+// Carries rows between the tiles of a column and a pack buffer, which is the one message between two ranks.
 #pragma once
 
 #include <vector>
@@ -10,13 +10,13 @@
 
 namespace tessera::detail {
 
-// Row i of the parcel is the row rows[i] of the tiles.
+// Row i of the pack buffer is the row rows[i] of the tiles.
 template <Scalar T>
 void pack_rows(Priority priority, const SharedArray<RowAddress>& rows, const std::vector<Tile<T>>& tiles,
-               const Tile<T>& parcel);
+               const Tile<T>& buffer);
 
 template <Scalar T>
-void unpack_rows(Priority priority, const SharedArray<RowAddress>& rows, const Tile<T>& parcel,
+void unpack_rows(Priority priority, const SharedArray<RowAddress>& rows, const Tile<T>& buffer,
                  const std::vector<Tile<T>>& tiles);
 
 }  // namespace tessera::detail

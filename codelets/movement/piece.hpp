@@ -1,21 +1,21 @@
-// The entries that a tile shares with one rank's array. They form a rectangle in the array and in a parcel,
-// and are spread out in the tile.
+// The entries that a tile shares with one rank's array. They form a rectangle in the array and in a pack
+// buffer, and are spread out in the tile.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
 #include "codelets/entrywise/entries.hpp"
-#include "tiles/dealt_lines.hpp"
+#include "tiles/block_cyclic_range.hpp"
 
 namespace tessera::detail {
 
 struct Piece {
-  DealtLines rows;
-  DealtLines cols;
+  BlockCyclicRange rows;
+  BlockCyclicRange cols;
   Band band;         // in the tile
-  std::size_t tile;  // among those that its parcel serves
-  Index parcel_row;
+  std::size_t tile;  // among those that its pack buffer serves
+  Index buffer_row;
 };
 
 // Which end of a copy is the tile.

@@ -1,4 +1,4 @@
-// Moves rows within tiles of one column and one home, without a parcel in between.
+// Moves rows within tiles of one column and one owner, without a pack buffer in between.
 #pragma once
 
 #include <span>

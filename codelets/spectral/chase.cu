@@ -17,27 +17,27 @@ struct Pipeline {
   volatile int* steps_done;  // of each sweep
 
   [[nodiscard]] __device__ int draw() const {
-    __shared__ int ticket;
-    if (threadIdx.x == 0) ticket = atomicAdd(drawn, 1);
+    __shared__ int scheduling;
+    if (threadIdx.x == 0) scheduling = atomicAdd(drawn, 1);
     __syncthreads();
-    return ticket;
+    return scheduling;
   }
 
   // Another warp than the one that publishes, so that the two fences overlap.
-  __device__ void await(int ticket, Index steps) const {
+  __device__ void await(int scheduling, Index steps) const {
     if (threadIdx.x == warpSize) {
-      while (steps_done[ticket] < steps) {
+      while (steps_done[scheduling] < steps) {
       }
       __threadfence();
     }
     __syncthreads();
   }
 
-  __device__ void publish(int ticket, Index steps) const {
+  __device__ void publish(int scheduling, Index steps) const {
     __syncthreads();
     if (threadIdx.x != 0) return;
     __threadfence();
-    steps_done[ticket] = static_cast<int>(steps);
+    steps_done[scheduling] = static_cast<int>(steps);
   }
 };
 
@@ -132,15 +132,15 @@ template <Scalar T>
 __global__ void __launch_bounds__(square_threads<T>) run_sweeps(Chase<T> chase, Pipeline pipeline) {
   __shared__ Square<T> square;
   const Sweeps& sweeps = chase.sweeps;
-  for (int ticket = pipeline.draw(); ticket < sweeps.count; ticket = pipeline.draw()) {
-    const Index s = sweeps.first + ticket;
+  for (int scheduling = pipeline.draw(); scheduling < sweeps.count; scheduling = pipeline.draw()) {
+    const Index s = sweeps.first + scheduling;
     const Index steps = sweeps.steps(s);
     const Index steps_ahead = sweeps.steps(s - 1);
     LaneReflector<T> right;
     for (Index k = 0; k < steps; ++k) {
-      if (ticket > 0) pipeline.await(ticket - 1, std::min(k + sweep_lag, steps_ahead));
+      if (scheduling > 0) pipeline.await(scheduling - 1, std::min(k + sweep_lag, steps_ahead));
       chase.run_step(s, k, square, right);
-      pipeline.publish(ticket, k + 1);
+      pipeline.publish(scheduling, k + 1);
     }
   }
 }

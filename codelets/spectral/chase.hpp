@@ -51,9 +51,9 @@ struct Sweeps {
 
 // Zeros that look like a square matrix, but store only the band and room for its bulges on both sides.
 template <Scalar T>
-Tile<T> band_with_room(Graph& graph, Home home, Index order, Index width) {
-  const Tile<T> storage = scratch_tile<T>(graph, home, 3 * width, order);
-  return {{{width, 0}, order, order}, storage.datum, storage.ld - 1};
+Tile<T> band_with_room(Graph& graph, Owner owner, Index order, Index width) {
+  const Tile<T> storage = scratch_tile<T>(graph, owner, 3 * width, order);
+  return {{{width, 0}, order, order}, storage.data, storage.ld - 1};
 }
 
 // Runs the sweeps, which leave real entries behind. `records` holds no tile, one for the left reflectors, or

@@ -9,7 +9,7 @@ template <Scalar T>
 void find_leading(const SharedArray<double>& thresholds, const Tile<T>& a, const Tile<T>& found) {
   if (a.is_blank()) return;
   submit(
-      {"find leading", {}, a.home()},
+      {"find leading", {}, a.owner()},
       [=](auto& worker, auto block, auto entries) {
         for_each_entry(worker, entries, Band::all(),
                        FindLeading<T>{thresholds.on(worker), block, block.rows, entries});

@@ -38,8 +38,8 @@ void multiply_by_diamonds(Worker& worker, Op op, Sweeps group, Input<T> diamonds
 }  // namespace
 
 template <Scalar T>
-Tile<T> form_diamonds(Priority priority, Sweeps group, const Tile<T>& record, Home home) {
-  Tile<T> diamonds = scratch_tile<T>(record.graph(), home, group.width + group.count,
+Tile<T> form_diamonds(Priority priority, Sweeps group, const Tile<T>& record, Owner owner) {
+  Tile<T> diamonds = scratch_tile<T>(record.graph(), owner, group.width + group.count,
                                      2 * group.count * group.steps(group.first));
   submit(
       {"form diamonds", priority},

@@ -13,7 +13,7 @@ inline constexpr int most_sweeps_in_a_diamond = 128;
 
 // [V Z] of each step in turn, side by side in a new tile. `record` holds the group's columns.
 template <Scalar T>
-Tile<T> form_diamonds(Priority priority, Sweeps group, const Tile<T>& record, Home home);
+Tile<T> form_diamonds(Priority priority, Sweeps group, const Tile<T>& record, Owner owner);
 
 // C = op(Q) C, where Q is the product of the group's reflectors. C lacks row 0, which none of them changes.
 template <Scalar T>

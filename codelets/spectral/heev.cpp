@@ -19,17 +19,18 @@ namespace {
 
 // Whether it converged.
 template <Scalar T>
-bool syevd(cpu::Worker& /*worker*/, Block<T> a, std::span<Real<T>> values, EigenJob job = EigenJob::vectors) {
+bool syevd(cpu::Worker& /*worker*/, Block<T> a, std::span<Real<T>> values,
+           EigenOutput output = EigenOutput::vectors) {
   const int info = routine<T>(LAPACKE_ssyevd, LAPACKE_dsyevd, LAPACKE_cheevd, LAPACKE_zheevd)(
-      LAPACK_COL_MAJOR, job == EigenJob::vectors ? 'V' : 'N', 'L', narrow(a.rows), a.data(), narrow(a.ld),
-      values.data());
+      LAPACK_COL_MAJOR, output == EigenOutput::vectors ? 'V' : 'N', 'L', narrow(a.rows), a.data(),
+      narrow(a.ld), values.data());
   if (info == LAPACK_WORK_MEMORY_ERROR) throw std::bad_alloc();
   return info == 0;
 }
 
 template <Scalar T>
-bool try_heev(cpu::Worker& worker, EigenJob job, Block<T> a, std::span<Real<T>> values) {
-  return syevd(worker, a, values, job);
+bool try_heev(cpu::Worker& worker, EigenOutput output, Block<T> a, std::span<Real<T>> values) {
+  return syevd(worker, a, values, output);
 }
 
 #if TESSERA_CUDA
@@ -71,7 +72,7 @@ bool is_unitary(gpu::Worker& worker, Block<T> v) {
 // Where columns fade into underflow, as with a low rank, cuSOLVER can be wrong and report success. Only its
 // vectors show that, and they add a tenth to its time.
 template <Scalar T>
-bool try_heev(gpu::Worker& worker, EigenJob /*job*/, Block<T> a, std::span<Real<T>> values) {
+bool try_heev(gpu::Worker& worker, EigenOutput /*output*/, Block<T> a, std::span<Real<T>> values) {
   return syevd(worker, a, values) && is_unitary(worker, a);
 }
 #endif
@@ -95,11 +96,11 @@ Work eigensolver_work(const Tile<T>& a) {
 }  // namespace
 
 template <Scalar T>
-void heev(EigenJob job, const Tile<T>& a, const Reply<Real<T>>& values) {
+void heev(EigenOutput output, const Tile<T>& a, const HostFuture<Real<T>>& values) {
   submit(
       {"heev", {}, {}, eigensolver_work(a)},
       [=](auto& worker, Block<T> block, std::span<Real<T>> slots) {
-        if (!try_heev(worker, job, block, slots)) slots[0] = std::numeric_limits<Real<T>>::quiet_NaN();
+        if (!try_heev(worker, output, block, slots)) slots[0] = std::numeric_limits<Real<T>>::quiet_NaN();
       },
       update(a), values.slots());
 }
@@ -107,7 +108,7 @@ TESSERA_INSTANTIATE(heev);
 
 template <std::floating_point R>
 void stev(const SharedArray<double>& d, const SharedArray<double>& e, const Tile<R>& vectors,
-          const Reply<double>& values, Index first) {
+          const HostFuture<double>& values, Index first) {
   submit(
       {"stev", {}, {}, eigensolver_work(vectors)},
       [=](auto& worker, Block<R> target, std::span<double> slots) {

@@ -5,23 +5,24 @@
 #include <span>
 
 #include "codelets/spectral/team.hpp"
-#include "runtime/graph/reply.hpp"
+#include "runtime/graph/host_future.hpp"
 #include "runtime/graph/task.hpp"
 #include "tiles/tile.hpp"
 #include "tiles/tile_store.hpp"
 
 namespace tessera::detail {
 
-// The slots of a reply that one table fills.
+// The slots of a future that one table fills.
 template <class Value>
 struct Table {
   Graph* graph;
-  Reply<Value> reply;
+  HostFuture<Value> future;
   Index first;
   Index count;
 };
 
-// Deals the values out to all ranks and devices. make_function(worker) gives the function for `evaluate`.
+// Distributes the values out to all ranks and devices. make_function(worker) gives the function for
+// `evaluate`.
 template <class Value, class MakeFunction>
 void tabulate(const char* name, const Table<Value>& table, const MakeFunction& make_function) {
   constexpr Index shortest_run = 16;
@@ -31,15 +32,15 @@ void tabulate(const char* name, const Table<Value>& table, const MakeFunction& m
   const Index run = std::max(shortest_run, ceil_div(table.count, runs));
   for (Index first = 0; first < table.count; first += run) {
     const Index count = std::min(run, table.count - first);
-    const Home home = machine.home_in_turn((table.first + first) / run);
-    const Tile<Value> values = scratch_tile<Value>(*table.graph, home, count, 1);
+    const Owner owner = machine.owner_in_turn((table.first + first) / run);
+    const Tile<Value> values = scratch_tile<Value>(*table.graph, owner, count, 1);
     submit(
         {name, critical(0)},
         [=](auto& worker, Block<Value> block, std::span<Value> slots) {
           evaluate(worker, make_function(worker), first, count, block.data());
           worker.download(block.data(), slots);
         },
-        write(values), table.reply.slots(table.first + first, count));
+        write(values), table.future.slots(table.first + first, count));
   }
 }
 

@@ -218,7 +218,7 @@ void update_part(const Update<R>& update, int part) {
       strips.template apply<watched>(update.first_record(part) + k * update.layout.size());
     strips.store(lines, first);
   }
-  if (strips.saw_large_multiplier()) *update.alarm = std::max(*update.alarm, update.level);
+  if (strips.saw_large_multiplier()) *update.growth_flag = std::max(*update.growth_flag, update.level);
 }
 
 }  // namespace

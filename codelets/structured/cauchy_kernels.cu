@@ -233,7 +233,7 @@ __global__ void __launch_bounds__(update_threads) update_lines(const __grid_cons
     if (const Index line = first + Index{i} * update_threads; line < part.count) lines[i].store(part, line);
   }
   if (blockIdx.y == Update<R>::live_rows && largest > leading_bits(Update<R>::largest_multiplier))
-    atomicMax(update.alarm, update.level);
+    atomicMax(update.growth_flag, update.level);
 }
 
 }  // namespace

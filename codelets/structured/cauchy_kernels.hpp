@@ -40,7 +40,7 @@ struct Update {
   const Complex<R>* records;
   int steps;
   const R* cotangents;
-  int* alarm;  // rises to `level` if a live row's multiplier is too large
+  int* growth_flag;  // rises to `level` if a live row's multiplier is too large
   int level;
 
   [[nodiscard]] constexpr const Complex<R>* first_record(int part) const {

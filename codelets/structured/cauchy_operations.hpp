@@ -23,7 +23,7 @@ struct Tabulate {
 
 // Which of the n rows or columns some lines get: line i gets number (first + i − rotation) mod n, and is
 // vacant from first + i = n on.
-struct Dealing {
+struct LineOrder {
   Index n;
   int first_node;
   Index rotation;
@@ -31,23 +31,22 @@ struct Dealing {
 };
 
 template <class R>
-struct Deal {
-  Dealing dealing;
+struct DistributeLines {
+  LineOrder order;
   Entries<const Cell<R>> generators;
   Entries<Cell<R>> lines;
   TESSERA_KERNEL void operator()(Index i, Index j) const {
-    if (dealing.first + i >= dealing.n) return lines.set(i, j, {});
-    const Index number = (dealing.first + i + dealing.n - dealing.rotation) % dealing.n;
-    lines.set(
-        i, j,
-        j == 0 ? node_cell<R>(dealing.first_node + static_cast<int>(number)) : generators(number, j - 1));
+    if (order.first + i >= order.n) return lines.set(i, j, {});
+    const Index number = (order.first + i + order.n - order.rotation) % order.n;
+    lines.set(i, j,
+              j == 0 ? node_cell<R>(order.first_node + static_cast<int>(number)) : generators(number, j - 1));
   }
 };
 
 // Puts the entries of retired lines, from `first_entry` on, into the rows that their nodes name.
 template <class R>
 struct Harvest {
-  Gate weights;
+  FftMapping weights;
   Index first_entry;
   Entries<const Cell<R>> lines;
   Entries<Cell<R>> target;
@@ -80,14 +79,14 @@ struct Repeat {
 };
 
 // Two lines that change places.
-struct Seats {
+struct RowSwap {
   int from;
   int to;
 };
 
 template <class R>
 struct Trade {
-  const Seats* moves;
+  const RowSwap* moves;
   Entries<Cell<R>> from;
   Entries<Cell<R>> to;
   TESSERA_KERNEL void operator()(Index move, Index j) const {

@@ -16,8 +16,8 @@ const R* at_difference_zero(Block<const R> cotangents) {
 }
 
 template <class R>
-RecordLayout layout_of(const Slab<R>& slab) {
-  return {static_cast<int>(slab.columns.cols - 1), static_cast<int>(slab.rows.cols - 1)};
+RecordLayout layout_of(const Segment<R>& segment) {
+  return {static_cast<int>(segment.columns.cols - 1), static_cast<int>(segment.rows.cols - 1)};
 }
 
 template <class R, class Worker>
@@ -52,8 +52,8 @@ void play_level(Worker& worker, Input<Cell<R>> players, Input<Cell<R>> columns, 
 }  // namespace
 
 template <class R>
-Tile<R> tabulate_cotangents(Graph& graph, Home home, Nodes nodes) {
-  const Tile<R> table = scratch_tile<R>(graph, home, 2 * nodes.reach(), 1);
+Tile<R> tabulate_cotangents(Graph& graph, Owner owner, Nodes nodes) {
+  const Tile<R> table = scratch_tile<R>(graph, owner, 2 * nodes.reach(), 1);
   submit(
       {"cotangents"},
       [=](auto& worker, auto block) {
@@ -65,18 +65,19 @@ Tile<R> tabulate_cotangents(Graph& graph, Home home, Nodes nodes) {
 TESSERA_INSTANTIATE_REAL(tabulate_cotangents);
 
 template <class R>
-void deal_lines(const LineTile<R>& generators, Dealing dealing, const LineTile<R>& lines) {
+void distribute_lines(const LineTile<R>& generators, LineOrder order, const LineTile<R>& lines) {
   submit(
       {"deal"},
       [=](auto& worker, auto source, auto target) {
-        for_each_entry(worker, target, Band::all(), Deal<R>{dealing, source, target});
+        for_each_entry(worker, target, Band::all(), DistributeLines<R>{order, source, target});
       },
       read(generators), write(lines));
 }
-TESSERA_INSTANTIATE_REAL(deal_lines);
+TESSERA_INSTANTIATE_REAL(distribute_lines);
 
 template <class R>
-void harvest_lines(const LineTile<R>& lines, Index first_entry, Gate weights, const LineTile<R>& target) {
+void harvest_lines(const LineTile<R>& lines, Index first_entry, FftMapping weights,
+                   const LineTile<R>& target) {
   submit(
       {"harvest"},
       [=](auto& worker, auto source, auto block) {
@@ -88,12 +89,12 @@ void harvest_lines(const LineTile<R>& lines, Index first_entry, Gate weights, co
 TESSERA_INSTANTIATE_REAL(harvest_lines);
 
 template <class R>
-LineTile<R> factor_panel(Priority priority, Panel panel, const Slab<R>& slab, LineTile<R>& passed_over,
-                         const typename Reply<Pivot<R>>::Slots& pivots) {
-  Graph& graph = slab.rows.graph();
-  const auto records = scratch_tile<Cell<R>>(graph, slab.home(), layout_of(slab).size(), panel.steps);
+LineTile<R> factor_panel(Priority priority, Panel panel, const Segment<R>& segment, LineTile<R>& passed_over,
+                         const typename HostFuture<Pivot<R>>::Slots& pivots) {
+  Graph& graph = segment.rows.graph();
+  const auto records = scratch_tile<Cell<R>>(graph, segment.owner(), layout_of(segment).size(), panel.steps);
   const auto earlier = std::exchange(
-      passed_over, scratch_tile<Cell<R>>(graph, slab.home(), passed_over.rows, passed_over.cols));
+      passed_over, scratch_tile<Cell<R>>(graph, segment.owner(), passed_over.rows, passed_over.cols));
   submit(
       {"panel",
        priority,
@@ -110,52 +111,53 @@ LineTile<R> factor_panel(Priority priority, Panel panel, const Slab<R>& slab, Li
         select_lines<R>(worker, order + rows.rows, 0, left_over.rows, window, left_over);
         worker.download(found, slots);
       },
-      update(lines_between(slab.rows, slab.first, panel.first, panel.end())),
-      update(lines_between(slab.columns, slab.first, panel.first, panel.end())), read(earlier),
-      read(slab.cotangents), write(passed_over), write(records), pivots);
+      update(lines_between(segment.rows, segment.first, panel.first, panel.end())),
+      update(lines_between(segment.columns, segment.first, panel.first, panel.end())), read(earlier),
+      read(segment.cotangents), write(passed_over), write(records), pivots);
   return records;
 }
 TESSERA_INSTANTIATE_REAL(factor_panel);
 
 template <class R>
-void update_slab(Priority priority, Panel panel, const LineTile<R>& records, Kept kept, int alarm_level,
-                 const Slab<R>& slab) {
-  const Index live_from = std::clamp<Index>(panel.end() - slab.first, 0, slab.size());
+void update_segment(Priority priority, Panel panel, const LineTile<R>& records, Kept kept, int flag_level,
+                    const Segment<R>& segment) {
+  const Index live_from = std::clamp<Index>(panel.end() - segment.first, 0, segment.size());
   const Index retired =
-      kept == Kept::nothing ? 0 : std::clamp<Index>(panel.first - slab.first, 0, slab.size());
-  if (live_from == slab.size() && retired == 0) return;
+      kept == Kept::nothing ? 0 : std::clamp<Index>(panel.first - segment.first, 0, segment.size());
+  if (live_from == segment.size() && retired == 0) return;
   submit(
       {"update generators",
        priority,
        {},
-       multiply_adds<Cell<R>>(
-           volume(slab.size() - live_from + retired, panel.steps, 2 * (slab.rows.cols + slab.columns.cols)))},
-      [=, layout = layout_of(slab)](auto& worker, auto rows, auto columns, auto alarm, auto recorded,
-                                    auto cotangents) {
+       multiply_adds<Cell<R>>(volume(segment.size() - live_from + retired, panel.steps,
+                                     2 * (segment.rows.cols + segment.columns.cols)))},
+      [=, layout = layout_of(segment)](auto& worker, auto rows, auto columns, auto growth_flag, auto recorded,
+                                       auto cotangents) {
         const auto between = [](Block<Cell<R>> side, Index first, Index end) {
           return Lines<R>(part(side, first, 0, end - first, side.cols));
         };
         const std::array lines{between(rows, live_from, rows.rows), between(rows, 0, retired),
                                between(columns, live_from, columns.rows),
                                between(columns, 0, kept == Kept::rows_and_columns ? retired : 0)};
-        update_cauchy_lines(
-            worker, Update<R>{lines, layout, reinterpret_cast<const Complex<R>*>(recorded.data()),
-                              static_cast<int>(recorded.cols), at_difference_zero(cotangents), alarm.data(),
-                              alarm_level});
+        update_cauchy_lines(worker,
+                            Update<R>{lines, layout, reinterpret_cast<const Complex<R>*>(recorded.data()),
+                                      static_cast<int>(recorded.cols), at_difference_zero(cotangents),
+                                      growth_flag.data(), flag_level});
       },
-      update(slab.rows), update(slab.columns), update(slab.alarm), read(records), read(slab.cotangents));
+      update(segment.rows), update(segment.columns), update(segment.growth_flag), read(records),
+      read(segment.cotangents));
 }
-TESSERA_INSTANTIATE_REAL(update_slab);
+TESSERA_INSTANTIATE_REAL(update_segment);
 
 template <class R>
-void survey_rows(const LineTile<R>& rows, const Slab<R>& slab,
-                 const Reply<std::complex<double>>::Slots& slots) {
+void measure_rows(const LineTile<R>& rows, const Segment<R>& segment,
+                  const HostFuture<std::complex<double>>::Slots& slots) {
   using Sum = std::complex<double>;
-  const Index rank = layout_of(slab).rank;
+  const Index rank = layout_of(segment).rank;
   const Index shares = std::max<Index>(rows.rows / (64 * rank), 1);
   submit(
-      {"survey generators", {}, slab.home()},
-      [=](auto& worker, auto lines, auto alarm, std::span<Sum> results) {
+      {"survey generators", {}, segment.owner()},
+      [=](auto& worker, auto lines, auto growth_flag, std::span<Sum> results) {
         const Block<Sum> sums = scratch_block<Sum>(worker, shares, rank * rank);
         for_each_entry(worker, sums, Band::all(), PartialGram<R>{rank, lines.rows, shares, lines, sums});
         std::vector<Sum> partial(static_cast<std::size_t>(sums.rows * sums.cols));
@@ -163,12 +165,12 @@ void survey_rows(const LineTile<R>& rows, const Slab<R>& slab,
         for (std::size_t i = 0; i < partial.size(); ++i)
           results[i / static_cast<std::size_t>(shares)] += partial[i];
         int level = 0;
-        worker.download(alarm.data(), std::span(&level, 1));
+        worker.download(growth_flag.data(), std::span(&level, 1));
         results.back() = level;
       },
-      read(rows), read(slab.alarm), slots);
+      read(rows), read(segment.growth_flag), slots);
 }
-TESSERA_INSTANTIATE_REAL(survey_rows);
+TESSERA_INSTANTIATE_REAL(measure_rows);
 
 template <class R>
 void change_basis(const SharedArray<Cell<R>>& upper, const SharedArray<int>& order, bool of_rows,
@@ -187,16 +189,16 @@ TESSERA_INSTANTIATE_REAL(change_basis);
 
 template <class R>
 LineTile<R> nominate(const std::vector<LineTile<R>>& candidates, const LineTile<R>& columns,
-                     const Slab<R>& slab) {
-  const auto nominees = scratch_tile<Cell<R>>(columns.graph(), slab.home(), columns.rows, columns.cols);
+                     const Segment<R>& segment) {
+  const auto nominees = scratch_tile<Cell<R>>(columns.graph(), segment.owner(), columns.rows, columns.cols);
   submit(
       {"nominate"},
       [](auto& worker, const auto& entrants, auto panel, auto cotangents, auto winners) {
         Block<Cell<R>> players = whole_windows<R>(worker, stacked_rows(entrants), panel);
-        Index seat = 0;
+        Index slot = 0;
         for (const auto& lines : entrants) {
-          copy_block(worker, lines, part(players, seat, 0, lines.rows, players.cols));
-          seat += lines.rows;
+          copy_block(worker, lines, part(players, slot, 0, lines.rows, players.cols));
+          slot += lines.rows;
         }
         while (players.rows > 2 * panel.rows) {
           const Block<Cell<R>> next = whole_windows<R>(worker, players.rows / 2, panel);
@@ -206,13 +208,13 @@ LineTile<R> nominate(const std::vector<LineTile<R>>& candidates, const LineTile<
         }
         play_level<R>(worker, players, panel, at_difference_zero(cotangents), winners);
       },
-      read(candidates), read(columns), read(slab.cotangents), write(nominees));
+      read(candidates), read(columns), read(segment.cotangents), write(nominees));
   return nominees;
 }
 TESSERA_INSTANTIATE_REAL(nominate);
 
 template <class R>
-void trade_rows(const SharedArray<Seats>& moves, const LineTile<R>& from, const LineTile<R>& to) {
+void trade_rows(const SharedArray<RowSwap>& moves, const LineTile<R>& from, const LineTile<R>& to) {
   submit(
       {"trade rows"},
       [=](auto& worker, auto a, auto b) {

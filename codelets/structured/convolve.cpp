@@ -15,17 +15,17 @@ W some_columns(const W& x, Index first, Index count) {
 }
 
 template <Scalar T, class Worker>
-void transform_through(Worker& worker, Gate gate, Fourier direction, Input<T> vectors,
+void transform_through(Worker& worker, FftMapping mapping, Fourier direction, Input<T> vectors,
                        Block<Spectral<T>> arrays) {
-  for_each_entry(worker, arrays, Band::all(), Spread<T>{gate, vectors, arrays});
+  for_each_entry(worker, arrays, Band::all(), Spread<T>{mapping, vectors, arrays});
   fft(worker, direction, arrays);
 }
 
 template <Scalar T, class Worker>
-void add_transforms(Worker& worker, Gate gate, Fourier direction, Input<T> vectors, bool overwrites,
+void add_transforms(Worker& worker, FftMapping mapping, Fourier direction, Input<T> vectors, bool overwrites,
                     Block<Spectral<T>> spectra) {
   const auto arrays = overwrites ? spectra : scratch_block<Spectral<T>>(worker, spectra.rows, spectra.cols);
-  transform_through<T>(worker, gate, direction, vectors, arrays);
+  transform_through<T>(worker, mapping, direction, vectors, arrays);
   if (!overwrites) add_block(worker, 1, arrays, 1, spectra);
 }
 
@@ -78,33 +78,34 @@ void convolve(const Convolution<Real<T>>& convolution, const Tile<T>& x, const T
 TESSERA_INSTANTIATE(convolve);
 
 template <Scalar T>
-void add_spectra(const Tile<T>& vectors, Gate gate, Fourier direction, const Tile<Spectral<T>>& spectra) {
+void add_spectra(const Tile<T>& vectors, FftMapping mapping, Fourier direction,
+                 const Tile<Spectral<T>>& spectra) {
   const bool overwrites = spectra.is_blank();
   submit(
       {"spectra"},
       [=](auto& worker, auto source, auto target) {
-        add_transforms<T>(worker, gate, direction, source, overwrites, target);
+        add_transforms<T>(worker, mapping, direction, source, overwrites, target);
       },
       read(vectors), write_if(overwrites, spectra));
 }
 TESSERA_INSTANTIATE(add_spectra);
 
 template <Scalar T>
-void add_host_spectra(const SharedArray<T>& vectors, Gate gate, Fourier direction,
+void add_host_spectra(const SharedArray<T>& vectors, FftMapping mapping, Fourier direction,
                       const Tile<Spectral<T>>& spectra) {
   const bool overwrites = spectra.is_blank();
   submit(
       {"spectra"},
       [=](auto& worker, auto target) {
-        const Block<const T> source = block_at(vectors.on(worker), gate.n, vectors.size() / gate.n);
-        add_transforms<T>(worker, gate, direction, source, overwrites, target);
+        const Block<const T> source = block_at(vectors.on(worker), mapping.n, vectors.size() / mapping.n);
+        add_transforms<T>(worker, mapping, direction, source, overwrites, target);
       },
       write_if(overwrites, spectra));
 }
 TESSERA_INSTANTIATE(add_host_spectra);
 
 template <Scalar T>
-void from_spectra(const Tile<Spectral<T>>& spectra, Gate exit, const Tile<T>& y) {
+void from_spectra(const Tile<Spectral<T>>& spectra, FftMapping exit, const Tile<T>& y) {
   submit(
       {"from spectra"},
       [=](auto& worker, auto source, auto target) {

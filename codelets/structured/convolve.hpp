@@ -8,30 +8,32 @@
 
 namespace tessera::detail {
 
-// x ↦ exit · Σₗ secondₗ · middle · firstₗ · entrance · x, with circulants between the gates. Each term has a
-// column of spectra for every piece of the adjoining gate. Without `second`, it is exit · first · entrance.
+// x ↦ exit · Σₗ secondₗ · middle · firstₗ · entrance · x, with circulants between the mappings. Each term has
+// a column of spectra for every piece of the adjoining mapping. Without `second`, it is exit · first ·
+// entrance.
 template <class R>
 struct Convolution {
-  Gate entrance;
+  FftMapping entrance;
   Tile<std::complex<R>> first;
-  Gate middle;
+  FftMapping middle;
   std::vector<Tile<std::complex<R>>> second;  // one tile or none
-  Gate exit;
+  FftMapping exit;
 };
 
-// Runs at Y's home. The transforms are not normalized: the gates' scales see to that.
+// Runs at Y's owner. The transforms are not normalized: the mappings' scales see to that.
 template <Scalar T>
 void convolve(const Convolution<Real<T>>& convolution, const Tile<T>& x, const Tile<T>& y);
 
 // Adds the transforms of vectors, from a tile or end to end on the host, to the spectra's columns.
 template <Scalar T>
-void add_spectra(const Tile<T>& vectors, Gate gate, Fourier direction, const Tile<Spectral<T>>& spectra);
+void add_spectra(const Tile<T>& vectors, FftMapping mapping, Fourier direction,
+                 const Tile<Spectral<T>>& spectra);
 template <Scalar T>
-void add_host_spectra(const SharedArray<T>& vectors, Gate gate, Fourier direction,
+void add_host_spectra(const SharedArray<T>& vectors, FftMapping mapping, Fourier direction,
                       const Tile<Spectral<T>>& spectra);
 
 // Y = exit · backward transform of the spectra
 template <Scalar T>
-void from_spectra(const Tile<Spectral<T>>& spectra, Gate exit, const Tile<T>& y);
+void from_spectra(const Tile<Spectral<T>>& spectra, FftMapping exit, const Tile<T>& y);
 
 }  // namespace tessera::detail

@@ -13,7 +13,7 @@ template <Scalar T>
 using Spectral = std::complex<Real<T>>;
 
 // How a vector of n entries enters the array that is transformed, or leaves it.
-struct Gate {
+struct FftMapping {
   Index n = 0;
   Index cut = 0;     // if not 0, the entries from here on have an array of their own, in the same places
   Index stride = 1;  // only its multiples pass
@@ -46,21 +46,21 @@ struct Gate {
 // Sets every entry of the arrays: the pieces of each vector in turn.
 template <Scalar T>
 struct Spread {
-  Gate gate;
+  FftMapping mapping;
   Entries<const T> vectors;
   Entries<Spectral<T>> arrays;
 
   TESSERA_KERNEL void operator()(Index i, Index j) const {
-    const Index split = gate.pieces() - 1;
+    const Index split = mapping.pieces() - 1;
     Complex<Real<T>> value{};
-    if (gate.passes(i) && gate.piece_of(i) == (j & split)) {
-      const Number<T> entry = vectors(gate.entry_at(i), j >> split);
+    if (mapping.passes(i) && mapping.piece_of(i) == (j & split)) {
+      const Number<T> entry = vectors(mapping.entry_at(i), j >> split);
       if constexpr (is_complex<T>) {
         value = entry;
       } else {
         value.re = entry;
       }
-      value = value * gate.weight<Real<T>>(i);
+      value = value * mapping.weight<Real<T>>(i);
     }
     arrays.set(i, j, value);
   }
@@ -69,16 +69,17 @@ struct Spread {
 // The reverse. Real vectors take the real parts.
 template <Scalar T>
 struct Collect {
-  Gate gate;
+  FftMapping mapping;
   Entries<const Spectral<T>> arrays;
   Entries<T> vectors;
 
   TESSERA_KERNEL void operator()(Index i, Index j) const {
-    const Complex<Real<T>> value = arrays(i, j * gate.pieces() + gate.piece_of(i)) * gate.weight<Real<T>>(i);
+    const Complex<Real<T>> value =
+        arrays(i, j * mapping.pieces() + mapping.piece_of(i)) * mapping.weight<Real<T>>(i);
     if constexpr (is_complex<T>) {
-      vectors.set(gate.entry_at(i), j, value);
+      vectors.set(mapping.entry_at(i), j, value);
     } else {
-      vectors.set(gate.entry_at(i), j, value.re);
+      vectors.set(mapping.entry_at(i), j, value.re);
     }
   }
 };

@@ -67,7 +67,7 @@ class Sweep {
         arrays_(rank_ == 2 ? 4 : rank_),
         chunk_(std::max<Index>(cache_bytes / (arrays_ * Index{sizeof(T)}), 64)),
         headroom_(rank_ == 2 ? chunk_ / 4 : records.cols),
-        window_(scratch_block<T>(worker, headroom_ + chunk_, arrays_)),
+        staging_(scratch_block<T>(worker, headroom_ + chunk_, arrays_)),
         carried_(worker.scratch<N>(records.cols)),
         columns_(static_cast<std::size_t>(rank_)) {}
 
@@ -92,7 +92,7 @@ class Sweep {
 
   void load(Input<T> from, Index row, Index count) {
     for (int j = 0; j < rank_; ++j) {
-      column(j) = column_of(window_, j) + headroom_;
+      column(j) = column_of(staging_, j) + headroom_;
       for (Index i = 0; i < count; ++i) column(j)[i] = column_of(from, j)[row + i * stride_];
     }
   }
@@ -118,8 +118,8 @@ class Sweep {
   // Moves a pair of columns to the window's arrays from `first` on.
   void shear_into(Index first, Side side, Index rows, const N* record) {
     const int p = pivot_column(record);
-    N* const pivot = std::exchange(column(p), column_of(window_, first + p) + headroom_);
-    N* const other = std::exchange(column(1 - p), column_of(window_, first + 1 - p) + headroom_);
+    N* const pivot = std::exchange(column(p), column_of(staging_, first + p) + headroom_);
+    N* const other = std::exchange(column(1 - p), column_of(staging_, first + 1 - p) + headroom_);
     side == Side::left ? shear_pair<Side::left>(pivot, other, rows, record, column(p), column(1 - p))
                        : shear_pair<Side::right>(pivot, other, rows, record, column(p), column(1 - p));
   }
@@ -130,7 +130,7 @@ class Sweep {
   Index arrays_;
   Index chunk_;
   Index headroom_;  // above each array, for its column to shift into
-  Block<T> window_;
+  Block<T> staging_;
   N* carried_;
   std::vector<N*> columns_;
 };

@@ -66,7 +66,7 @@ Block<const T> join_pieces(Worker& worker, const std::vector<Block<const T>>& pi
 template <Scalar T>
 Steps<T> blank_polynomials(const Steps<T>& like, Index count) {
   return {StepForm::polynomials, count, like.rank, like.stride,
-          scratch_tile<T>(like.tile.graph(), like.tile.home(), count + 1, 2 * like.rank * like.rank)};
+          scratch_tile<T>(like.tile.graph(), like.tile.owner(), count + 1, 2 * like.rank * like.rank)};
 }
 
 // Of taking the steps on these rows. Polynomials take three transforms for each column.
@@ -98,7 +98,7 @@ TESSERA_INSTANTIATE(load_rows);
 
 template <Scalar T>
 Steps<T> eliminate_rows(Priority priority, const Tile<T>& top, Index stride) {
-  const Tile<T> records = scratch_tile<T>(top.graph(), top.home(), top.cols, top.rows);
+  const Tile<T> records = scratch_tile<T>(top.graph(), top.owner(), top.cols, top.rows);
   submit(
       {"schur panel", priority, {}, multiply_adds<T>(volume(top.rows, top.rows, top.cols - 2) / 2, top.rows)},
       [stride](auto& worker, auto rows, auto record_block) {
@@ -110,7 +110,7 @@ Steps<T> eliminate_rows(Priority priority, const Tile<T>& top, Index stride) {
 TESSERA_INSTANTIATE(eliminate_rows);
 
 template <Scalar T>
-void report_pivots(Priority priority, const Steps<T>& records, const Reply<SchurPivot<T>>& pivots,
+void report_pivots(Priority priority, const Steps<T>& records, const HostFuture<SchurPivot<T>>& pivots,
                    Index first) {
   submit(
       {"schur pivots", priority},

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "runtime/graph/host_future.hpp"
 #include "runtime/graph/priority.hpp"
-#include "runtime/graph/reply.hpp"
 #include "tessera/matrix.hpp"
 #include "tiles/tile.hpp"
 
@@ -49,13 +49,13 @@ struct SchurPivot {
 template <Scalar T>
 void load_rows(Priority priority, HostArray<const T> values, const Tile<T>& rows);
 
-// Takes a step for each row of `top`, at its home. A breakdown leaves a pivot that is 0 or not finite.
+// Takes a step for each row of `top`, at its owner. A breakdown leaves a pivot that is 0 or not finite.
 template <Scalar T>
 Steps<T> eliminate_rows(Priority priority, const Tile<T>& top, Index stride);
 
 // Into the slots from `first` on. Fails with `zero_pivot` at a breakdown.
 template <Scalar T>
-void report_pivots(Priority priority, const Steps<T>& records, const Reply<SchurPivot<T>>& pivots,
+void report_pivots(Priority priority, const Steps<T>& records, const HostFuture<SchurPivot<T>>& pivots,
                    Index first);
 
 // `after` becomes what the steps make of the last rows of `before`.

@@ -59,7 +59,7 @@ struct Entry {
 /// Where a callback runs: on the thread that called Tessera, or on all CPU workers at once.
 enum class Threads : std::uint8_t { caller, workers };
 
-/// A dense matrix in square tiles, dealt over a context's grid. Tiles stay in the memory, host or GPU,
+/// A dense matrix in square tiles, distributed over a context's grid. Tiles stay in the memory, host or GPU,
 /// where they were last written.
 template <Scalar T>
 class Matrix {

@@ -280,7 +280,7 @@ tessera_status tessera_dry_run_forecast(const tessera_context* dry_run,
 
 // ---- Matrices ----
 
-/// A dense matrix of one precision, in square tiles that are dealt over a context's grid.
+/// A dense matrix of one precision, in square tiles that are distributed over a context's grid.
 typedef struct tessera_matrix tessera_matrix;
 
 /// All zeros, and no memory until it is written. A tile of 0 takes the context's.

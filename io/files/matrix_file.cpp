@@ -90,7 +90,7 @@ Index MatrixFile::vector_length() const {
 }
 
 template <Scalar T>
-Matrix<T> MatrixFile::deal(std::optional<Triangle> triangle, bool judges_underflows) {
+Matrix<T> MatrixFile::distribute(std::optional<Triangle> triangle, bool judges_underflows) {
   if (header_.complex && !is_complex<T>) {
     throw Error(ErrorKind::invalid_input, fmt::format("{}: expected real numbers, not complex ones", path_));
   }
@@ -126,9 +126,9 @@ Matrix<T> MatrixFile::deal(std::optional<Triangle> triangle, bool judges_underfl
   return a;
 }
 
-template Matrix<float> MatrixFile::deal(std::optional<Triangle>, bool);
-template Matrix<double> MatrixFile::deal(std::optional<Triangle>, bool);
-template Matrix<std::complex<float>> MatrixFile::deal(std::optional<Triangle>, bool);
-template Matrix<std::complex<double>> MatrixFile::deal(std::optional<Triangle>, bool);
+template Matrix<float> MatrixFile::distribute(std::optional<Triangle>, bool);
+template Matrix<double> MatrixFile::distribute(std::optional<Triangle>, bool);
+template Matrix<std::complex<float>> MatrixFile::distribute(std::optional<Triangle>, bool);
+template Matrix<std::complex<double>> MatrixFile::distribute(std::optional<Triangle>, bool);
 
 }  // namespace tessera::io

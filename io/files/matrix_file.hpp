@@ -12,7 +12,7 @@
 
 namespace tessera::io {
 
-/// A file that rank 0 reads and deals out, a batch at a time. Calls are collective, and a failure is the
+/// A file that rank 0 reads and distributes, a batch at a time. Calls are collective, and a failure is the
 /// same Error on every rank.
 class MatrixFile {
  public:
@@ -29,7 +29,7 @@ class MatrixFile {
   /// the other.
   template <Scalar T>
   [[nodiscard]] Matrix<T> read(std::optional<Triangle> triangle = std::nullopt) {
-    return deal<T>(triangle, true);
+    return distribute<T>(triangle, true);
   }
 
   /// A row or a column, on every rank. Whether its entries may underflow depends on the matrix that they
@@ -37,7 +37,7 @@ class MatrixFile {
   template <Scalar T>
   [[nodiscard]] std::vector<T> read_vector() {
     static_cast<void>(vector_length());
-    return deal<T>(std::nullopt, false).gather();
+    return distribute<T>(std::nullopt, false).gather();
   }
 
   /// The first entry that was too small for the precision.
@@ -48,7 +48,7 @@ class MatrixFile {
 
  private:
   template <Scalar T>
-  [[nodiscard]] Matrix<T> deal(std::optional<Triangle> triangle, bool judges_underflows);
+  [[nodiscard]] Matrix<T> distribute(std::optional<Triangle> triangle, bool judges_underflows);
   void pass_on_warnings();
 
   Context context_;

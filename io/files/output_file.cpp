@@ -14,7 +14,7 @@
 namespace tessera::io {
 
 OutputFile::OutputFile(Context context, const std::filesystem::path& path) : context_(std::move(context)) {
-  on_first_rank(context_, [&] { draft_ = std::make_unique<Draft>(path); });
+  on_first_rank(context_, [&] { draft_ = std::make_unique<AtomicFile>(path); });
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -22,14 +22,14 @@ void OutputFile::write(std::string_view bytes) {
 }
 
 void OutputFile::commit() {
-  on_first_rank(context_, [&] { Draft::publish(std::array{draft_.get()}); });
+  on_first_rank(context_, [&] { AtomicFile::publish(std::array{draft_.get()}); });
 }
 
 void OutputFile::commit_together(std::list<OutputFile>& files) {
   if (files.empty()) return;
-  std::vector<Draft*> drafts;
+  std::vector<AtomicFile*> drafts;
   for (const OutputFile& file : files) drafts.push_back(file.draft_.get());
-  on_first_rank(files.front().context_, [&] { Draft::publish(drafts); });
+  on_first_rank(files.front().context_, [&] { AtomicFile::publish(drafts); });
 }
 
 void make_folder(const Context& context, const std::filesystem::path& path) {

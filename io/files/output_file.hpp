@@ -5,7 +5,7 @@
 #include <memory>
 #include <string_view>
 
-#include "io/files/draft.hpp"
+#include "io/files/atomic_file.hpp"
 #include "tessera/context.hpp"
 
 namespace tessera::io {
@@ -24,7 +24,7 @@ class OutputFile {
 
  private:
   Context context_;
-  std::unique_ptr<Draft> draft_;
+  std::unique_ptr<AtomicFile> draft_;
 };
 
 /// Makes the folder and its parents, where they are missing. Throws `output` unless it takes new files.

@@ -1,4 +1,4 @@
-// Readers of matrix files. They work on a stream, in one process; MatrixFile deals their entries to the
+// Readers of matrix files. They work on a stream, in one process; MatrixFile distributes their entries to the
 // ranks.
 #pragma once
 

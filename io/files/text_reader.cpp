@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "io/files/text_doubts.hpp"
+#include "io/files/ambiguity_check.hpp"
 
 namespace tessera::io {
 namespace {
@@ -46,7 +46,7 @@ class TextReader : public Reader {
 
   void survey(const TextHints& hints) {
     Header found{0, static_cast<Index>(layout_.width - layout_.margin), Order::by_rows};
-    TableDoubts doubts(lines_, layout_, hints);
+    AmbiguityCheck ambiguity(lines_, layout_, hints);
     std::optional<bool> in_pairs;
     go_to_first_row();
     for (Index empty_line = 0; const auto row = next_cells(); ++found.rows) {
@@ -57,13 +57,13 @@ class TextReader : public Reader {
         const bool pair = is_pair(cells_[column]);
         if (std::exchange(in_pairs, pair) == !pair) throw error("only some numbers are written as (re,im)");
       }
-      doubts.note_row(*row, CellSpan(cells_).subspan(layout_.margin));
+      ambiguity.note_row(*row, CellSpan(cells_).subspan(layout_.margin));
       if (layout_.width == 1 && empty_line == 0 && lines_.last_empty() > layout_.first_line) {
         empty_line = lines_.last_empty();
         warn(fmt::format("skipped the empty line {}, though a value may be missing there", empty_line));
       }
     }
-    for (const std::string& warning : {doubts.settle_marks(thousands_), doubts.settle_labels()}) {
+    for (const std::string& warning : {ambiguity.settle_marks(thousands_), ambiguity.settle_labels()}) {
       if (!warning.empty()) warn(warning);
     }
     found.one_dimensional = found.rows == 1 || found.cols == 1;

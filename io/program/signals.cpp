@@ -9,7 +9,7 @@
 #include <csignal>
 #include <utility>
 
-#include "io/files/draft.hpp"
+#include "io/files/atomic_file.hpp"
 
 namespace tessera::io {
 namespace {
@@ -48,7 +48,7 @@ SignalWatch::SignalWatch(std::function<void(std::string_view)> last_words) {
     }
     const int number = caught_signal;
     if (number == 0) return;
-    Draft::abandon_all();
+    AtomicFile::abandon_all();
     last_words(std::ranges::find(stop_signals, number, &StopSignal::number)->name);
     std::signal(number, SIG_DFL);
     std::raise(number);

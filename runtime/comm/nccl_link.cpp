@@ -70,7 +70,7 @@ class NcclLink final : public Link {
 
  private:
   void carry(Transfer& transfer) {
-    transfer.start = Journal::Clock::now();
+    transfer.start = Tracer::Clock::now();
     const auto bytes = static_cast<std::size_t>(transfer.bytes);
     check_nccl(transfer.outgoing
                    ? ncclSend(transfer.address, bytes, ncclChar, transfer.peer, comm_, stream_)

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "runtime/memory/buffer.hpp"
-#include "runtime/trace/journal.hpp"
+#include "runtime/trace/tracer.hpp"
 
 namespace tessera::detail {
 
@@ -20,7 +20,7 @@ struct Transfer {
   Index order;  // the same at both ends
   bool outgoing;
   void* address = nullptr;  // once the tasks before it are done with the buffer
-  Journal::Clock::time_point start{};
+  Tracer::Clock::time_point start{};
 };
 
 // Tells the owner of the transfers that one has ended. It is `empty` if a failure has left nothing to send.

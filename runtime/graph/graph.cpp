@@ -8,23 +8,23 @@
 #include <cstring>
 #include <thread>
 
-#include "runtime/comm/courier.hpp"
+#include "runtime/comm/message_router.hpp"
 #include "runtime/graph/callers.hpp"
-#include "runtime/simulate/rehearsal.hpp"
+#include "runtime/simulate/simulator.hpp"
 
 namespace tessera::detail {
 namespace {
 
-Home place_of(const TaskInfo& info, std::span<const Access> accesses) {
+Owner place_of(const TaskInfo& info, std::span<const Access> accesses) {
   if (info.place) return *info.place;
   const auto written =
       std::ranges::find_if(accesses, [](Access access) { return access.mode != Mode::read; });
-  return (written == accesses.end() ? accesses.front() : *written).datum->home;
+  return (written == accesses.end() ? accesses.front() : *written).data->owner;
 }
 
 void require_room(Index room, const char* task, std::span<const Access> accesses) {
   Index bytes = 0;
-  for (const Access& access : accesses) bytes += access.datum->capacity;
+  for (const Access& access : accesses) bytes += access.data->capacity;
   if (bytes <= room) return;
   throw Error(ErrorKind::out_of_memory,
               fmt::format("one step ({}) needs {} bytes on the GPU, where tiles may take {}: allow more, or "
@@ -47,35 +47,35 @@ class WriteZeros final : public Body {
 }  // namespace
 
 Graph::Graph(MPI_Comm comm, const Options& options)
-    : progress_(options.progress, backlog_),
+    : progress_(options.progress, pending_),
       comm_(comm, [this] { running_ ? work_or_rest(true) : std::this_thread::yield(); }),
       machine_(Machine::agree(comm_, options)),
-      courier_(std::make_unique<Courier>(comm_, machine_, options.transport, reservations_, backlog_, status_,
-                                         journal_)),
-      replicas_(*courier_, machine_.workers->gpu_count()) {}
+      router_(std::make_unique<MessageRouter>(comm_, machine_, options.transport, budget_, pending_, status_,
+                                              tracer_)),
+      replicas_(*router_, machine_.workers->gpu_count()) {}
 
 Graph::Graph(const MachineModel& model)
-    : progress_({}, backlog_),
+    : progress_({}, pending_),
       comm_(MPI_COMM_SELF, [] {}),
-      machine_(Machine::imagine(model)),
-      rehearsal_(std::make_unique<Rehearsal>(model, machine_, reservations_)),
-      replicas_(*rehearsal_, 0) {}
+      machine_(Machine::from_model(model)),
+      simulator_(std::make_unique<Simulator>(model, machine_, budget_)),
+      replicas_(*simulator_, 0) {}
 
 Graph::~Graph() = default;
 
-Transport Graph::transport() const { return courier_ ? courier_->transport() : Transport::mpi; }
+Transport Graph::transport() const { return router_ ? router_->transport() : Transport::mpi; }
 
 bool Graph::assumes_typical_values() {
-  if (rehearsal_) rehearsal_->note_dependence_on_data();
-  return rehearsal_ != nullptr;
+  if (simulator_) simulator_->note_dependence_on_data();
+  return simulator_ != nullptr;
 }
 
 void Graph::run(const std::function<void()>& submit_all) {
   if (running_) return submit_all();
   const InCall in_call(*this);
   std::optional<Workers::Awake> awake;
-  if (courier_) {
-    courier_->begin_call();
+  if (router_) {
+    router_->begin_call();
     awake.emplace(machine_.on_gpu);
   }
   running_ = true;
@@ -86,7 +86,7 @@ void Graph::run(const std::function<void()>& submit_all) {
   } catch (...) {
     // Tasks may still be using what the caller is about to free.
     replicas_.release_all();
-    work_until([&] { return backlog_.size() == 0; });
+    work_until([&] { return pending_.size() == 0; });
     status_.clear();
     running_ = false;
     throw;
@@ -96,19 +96,19 @@ void Graph::run(const std::function<void()>& submit_all) {
 
 void Graph::submit(const TaskInfo& info, Runs runs, std::span<const Access> accesses,
                    const std::function<std::unique_ptr<Body>()>& make_body) {
-  const Home place = place_of(info, accesses);
+  const Owner place = place_of(info, accesses);
   const bool on_gpu = machine_.on_gpu && runs == Runs::on_device;
   gather_inputs(accesses, place);
   ++order_;
-  if (rehearsal_) {
+  if (simulator_) {
     if (on_gpu) require_room(machine_.gpu_memory, info.name, accesses);
-    rehearsal_->run_task(info, place, on_gpu, accesses);
+    simulator_->run_task(info, place, on_gpu, accesses);
   } else if (place.rank == comm_.rank()) {
     launch_here(info, on_gpu ? std::optional(place.gpu % machine_.workers->gpu_count()) : std::nullopt,
                 accesses, make_body());
   }
   publish_outputs(accesses, place.rank);
-  if (courier_) keep_within_window();
+  if (router_) apply_flow_control();
 }
 
 void Graph::launch_here(const TaskInfo& info, std::optional<int> gpu, std::span<const Access> accesses,
@@ -121,80 +121,81 @@ void Graph::launch_here(const TaskInfo& info, std::optional<int> gpu, std::span<
     gpu.reset();
   }
   for (const Access& access : accesses) {
-    courier_->provide_buffer(*access.datum);
-    if (gpu) replicas_.used_on(*access.datum, *gpu);
+    router_->provide_buffer(*access.data);
+    if (gpu) replicas_.used_on(*access.data, *gpu);
   }
-  const bool prefetches = gpu && (machine_.devices > 1 || reservations_.bytes > machine_.gpu_memory);
+  const bool prefetches = gpu && (machine_.devices > 1 || budget_.bytes > machine_.gpu_memory);
   launch(
-      {{info.priority, order_, gpu, prefetches}, info.name, std::move(body), &backlog_, &status_, &journal_},
+      {{info.priority, order_, gpu, prefetches}, info.name, std::move(body), &pending_, &status_, &tracer_},
       accesses);
 }
 
-void Graph::keep_within_window() {
+void Graph::apply_flow_control() {
   constexpr Index polling_interval = 128;
   if (order_ >= last_poll_ + polling_interval) {
     last_poll_ = order_;
-    courier_->progress();
+    router_->progress();
   }
-  if (backlog_.size() >= Backlog::limit) work_until([&] { return backlog_.size() <= Backlog::refill; });
-  while (courier_->is_congested()) work_or_rest(false);
+  if (pending_.size() >= PendingCount::limit)
+    work_until([&] { return pending_.size() <= PendingCount::refill; });
+  while (router_->is_congested()) work_or_rest(false);
 }
 
 void Graph::run_on_caller(Access access, const std::function<void(void*)>& body) {
-  const Home home = access.datum->home;
-  gather_inputs({&access, 1}, home);
+  const Owner owner = access.data->owner;
+  gather_inputs({&access, 1}, owner);
   const Index order = ++order_;
-  if (rehearsal_) {
-    rehearsal_->run_on_caller(access);
-  } else if (home.rank == comm_.rank()) {
-    Handle handle = courier_->provide_buffer(*access.datum);
+  if (simulator_) {
+    simulator_->run_on_caller(access);
+  } else if (owner.rank == comm_.rank()) {
+    Handle handle = router_->provide_buffer(*access.data);
     std::atomic<void*> memory = nullptr;
-    backlog_.add();
+    pending_.add();
     acquire(handle, {}, access.mode, [this, &memory](void* address) {
       memory = address;
-      backlog_.wake();
-      backlog_.finish();
+      pending_.wake();
+      pending_.finish();
     });
     work_until([&] { return memory != nullptr; });
     const InCallback in_callback;
     status_.attempt(order, [&] { body(memory); });
     release(handle, {});
   }
-  publish_outputs({&access, 1}, home.rank);
+  publish_outputs({&access, 1}, owner.rank);
 }
 
-void Graph::write_back(Datum& datum) {
-  if (!datum.buffer || datum.home.rank != comm_.rank()) return;
-  backlog_.add();
-  acquire(datum.buffer.get(), {}, Mode::read, [this, handle = datum.buffer.get()](void* /*address*/) {
+void Graph::write_back(DataHandle& data) {
+  if (!data.buffer || data.owner.rank != comm_.rank()) return;
+  pending_.add();
+  acquire(data.buffer.get(), {}, Mode::read, [this, handle = data.buffer.get()](void* /*address*/) {
     release(handle, {});
-    backlog_.finish();
+    pending_.finish();
   });
 }
 
-void Graph::gather_inputs(std::span<const Access> accesses, Home place) {
+void Graph::gather_inputs(std::span<const Access> accesses, Owner place) {
   for (const Access& access : accesses) {
     if (access.mode == Mode::write) continue;
-    if (access.datum->is_blank()) write_zeros(*access.datum);
-    replicas_.bring(*access.datum, place, ++order_);
+    if (access.data->is_blank()) write_zeros(*access.data);
+    replicas_.bring(*access.data, place, ++order_);
   }
 }
 
 void Graph::publish_outputs(std::span<const Access> accesses, int rank) {
   for (const Access& access : accesses) {
-    if (access.mode != Mode::read) replicas_.written_by(*access.datum, rank, ++order_);
+    if (access.mode != Mode::read) replicas_.written_by(*access.data, rank, ++order_);
   }
 }
 
-void Graph::write_zeros(Datum& datum) {
-  const Access access{&datum, Mode::write, datum.bytes};
-  submit({"zero"}, Runs::on_device, {&access, 1}, [&] { return std::make_unique<WriteZeros>(datum.bytes); });
+void Graph::write_zeros(DataHandle& data) {
+  const Access access{&data, Mode::write, data.bytes};
+  submit({"zero"}, Runs::on_device, {&access, 1}, [&] { return std::make_unique<WriteZeros>(data.bytes); });
 }
 
 void Graph::wait() {
   replicas_.release_all();
-  if (rehearsal_) return rehearsal_->wait_for_all();
-  work_until([&] { return backlog_.size() == 0; });
+  if (simulator_) return simulator_->wait_for_all();
+  work_until([&] { return pending_.size() == 0; });
   if (const std::optional<Error> error = status_.take_first(comm_)) throw Error(*error);
 }
 
@@ -211,18 +212,18 @@ void Graph::work_until(const std::function<bool()>& done) {
 void Graph::work_or_rest(bool ranks_are_waiting) {
   using std::chrono::microseconds;
   // What the listener throws fails the call as a task would, which it can only while work is left.
-  if (backlog_.size() > 0) {
+  if (pending_.size() > 0) {
     const InCallback in_callback;
     status_.attempt(order_, [&] { progress_.report_if_due(); });
   }
-  if (courier_->progress()) return;
-  if (machine_.on_gpu || (ranks_are_waiting && backlog_.size() == 0)) {
+  if (router_->progress()) return;
+  if (machine_.on_gpu || (ranks_are_waiting && pending_.size() == 0)) {
     std::this_thread::yield();
   } else if (comm_.size() == 1) {
-    backlog_.sleep(microseconds(100'000));
+    pending_.sleep(microseconds(100'000));
   } else {
-    const bool eager = courier_->is_transferring() || scheduler::a_cpu_worker_is_idle();
-    backlog_.sleep(microseconds(eager ? 20 : 500));
+    const bool eager = router_->is_transferring() || scheduler::a_cpu_worker_is_idle();
+    pending_.sleep(microseconds(eager ? 20 : 500));
   }
 }
 

@@ -6,22 +6,22 @@
 #include <span>
 
 #include "runtime/comm/communicator.hpp"
-#include "runtime/graph/backlog.hpp"
-#include "runtime/graph/datum.hpp"
+#include "runtime/graph/data_handle.hpp"
+#include "runtime/graph/pending_count.hpp"
 #include "runtime/graph/progress.hpp"
 #include "runtime/graph/replicas.hpp"
 #include "runtime/graph/status.hpp"
 #include "runtime/graph/task_info.hpp"
 #include "runtime/machine/machine.hpp"
-#include "runtime/memory/reservations.hpp"
-#include "runtime/simulate/moment.hpp"
-#include "runtime/starpu/job.hpp"
-#include "runtime/trace/journal.hpp"
+#include "runtime/memory/memory_budget.hpp"
+#include "runtime/simulate/sim_time.hpp"
+#include "runtime/starpu/starpu_task.hpp"
+#include "runtime/trace/tracer.hpp"
 
 namespace tessera::detail {
 
-class Courier;
-class Rehearsal;
+class MessageRouter;
+class Simulator;
 
 // Every rank submits the same tasks in the same order, and each runs those that fall to it. A task that
 // uses data from elsewhere turns into messages on the ranks concerned, and into nothing on the others.
@@ -37,11 +37,11 @@ class Graph : public std::enable_shared_from_this<Graph> {
   [[nodiscard]] const Communicator& comm() const { return comm_; }
   [[nodiscard]] const Machine& machine() const { return machine_; }
   [[nodiscard]] Transport transport() const;
-  [[nodiscard]] Journal& journal() { return journal_; }
+  [[nodiscard]] Tracer& tracer() { return tracer_; }
   [[nodiscard]] Progress& progress() { return progress_; }
   [[nodiscard]] Replicas& replicas() { return replicas_; }
-  [[nodiscard]] Reservations& reservations() { return reservations_; }
-  [[nodiscard]] const Reservations& reservations() const { return reservations_; }
+  [[nodiscard]] MemoryBudget& budget() { return budget_; }
+  [[nodiscard]] const MemoryBudget& budget() const { return budget_; }
 
   // Grows with every task and message submitted, and is the same on all ranks.
   [[nodiscard]] Index order() const { return order_; }
@@ -55,11 +55,11 @@ class Graph : public std::enable_shared_from_this<Graph> {
   void submit(const TaskInfo& info, Runs runs, std::span<const Access> accesses,
               const std::function<std::unique_ptr<Body>()>& make_body);
 
-  // Like a task at the datum's home, but on the calling thread and in host memory.
+  // Like a task at the data handle's owner, but on the calling thread and in host memory.
   void run_on_caller(Access access, const std::function<void(void*)>& body);
 
-  // Copies the datum to host memory in the background, so that it can leave its GPU at no cost.
-  void write_back(Datum& datum);
+  // Copies the data handle to host memory in the background, so that it can leave its GPU at no cost.
+  void write_back(DataHandle& data);
 
   // Waits for every task, and throws the first failure. Collective.
   void wait();
@@ -67,10 +67,10 @@ class Graph : public std::enable_shared_from_this<Graph> {
   // Waits until `done` holds on this rank, while later tasks go on. Throws as `wait` does, if a task has
   // failed by then on any rank. Whoever makes it hold calls `wake`. Collective.
   void wait_for(const std::function<bool()>& done);
-  void wake() { backlog_.wake(); }
+  void wake() { pending_.wake(); }
 
   // Null unless this is a dry run.
-  [[nodiscard]] Rehearsal* rehearsal() const { return rehearsal_.get(); }
+  [[nodiscard]] Simulator* simulator() const { return simulator_.get(); }
 
   // For an algorithm whose next tasks depend on values. In a dry run, which has none, it returns true, and
   // the algorithm takes typical ones.
@@ -79,23 +79,23 @@ class Graph : public std::enable_shared_from_this<Graph> {
  private:
   void launch_here(const TaskInfo& info, std::optional<int> gpu, std::span<const Access> accesses,
                    std::unique_ptr<Body> body);
-  void gather_inputs(std::span<const Access> accesses, Home place);
+  void gather_inputs(std::span<const Access> accesses, Owner place);
   void publish_outputs(std::span<const Access> accesses, int rank);
-  void write_zeros(Datum& datum);
-  void keep_within_window();
+  void write_zeros(DataHandle& data);
+  void apply_flow_control();
   void work_until(const std::function<bool()>& done);
   void work_or_rest(bool ranks_are_waiting);
 
   bool running_ = false;  // the communicator asks while the rest is being made
-  Backlog backlog_;
+  PendingCount pending_;
   Status status_;
-  Journal journal_;
+  Tracer tracer_;
   Progress progress_;
-  Reservations reservations_;
+  MemoryBudget budget_;
   Communicator comm_;
   Machine machine_;
-  std::unique_ptr<Courier> courier_;  // exactly one of these two exists
-  std::unique_ptr<Rehearsal> rehearsal_;
+  std::unique_ptr<MessageRouter> router_;  // exactly one of these two exists
+  std::unique_ptr<Simulator> simulator_;
   Replicas replicas_;
   Index order_ = 0;
   Index serial_ = 0;

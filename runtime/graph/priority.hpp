@@ -17,7 +17,7 @@ inline Priority critical(Index k) { return {k, true}; }
 
 // For an update of step k that the panel of step j will read. Looking no further ahead than this lets
 // old steps finish, which frees the copies of their panels.
-inline Priority feeds(Index k, Index j) {
+inline Priority lookahead(Index k, Index j) {
   constexpr Index lookahead = 3;
   return {std::min(j, k + lookahead), false};
 }

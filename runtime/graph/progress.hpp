@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-#include "runtime/graph/backlog.hpp"
+#include "runtime/graph/pending_count.hpp"
 
 namespace tessera::detail {
 
@@ -16,13 +16,14 @@ class Progress {
  public:
   using Listener = std::function<void(std::string_view, double)>;
 
-  Progress(Listener listener, const Backlog& backlog) : listener_(std::move(listener)), backlog_(&backlog) {}
+  Progress(Listener listener, const PendingCount& pending)
+      : listener_(std::move(listener)), pending_(&pending) {}
 
   // Once the work submitted so far has run, `step` is this far along.
   void milestone(const char* step, Index done, Index total) {
     if (listener_)
       milestones_.push_back(
-          {step, static_cast<double>(done) / static_cast<double>(total), backlog_->added()});
+          {step, static_cast<double>(done) / static_cast<double>(total), pending_->added()});
   }
 
   // For a factorization, whose remaining work falls with the cube of the remaining steps.
@@ -35,7 +36,7 @@ class Progress {
     if (milestones_.empty() || Clock::now() < next_report_) return;
     next_report_ = Clock::now() + interval;
     std::optional<Milestone> reached;
-    for (; !milestones_.empty() && milestones_.front().work <= backlog_->finished();
+    for (; !milestones_.empty() && milestones_.front().work <= pending_->finished();
          milestones_.pop_front()) {
       reached = milestones_.front();
     }
@@ -58,7 +59,7 @@ class Progress {
   };
 
   Listener listener_;
-  const Backlog* backlog_;
+  const PendingCount* pending_;
   std::deque<Milestone> milestones_;
   Clock::time_point next_report_;
 };

@@ -1,11 +1,11 @@
-// Keeps track of which ranks hold each datum, and moves it to those that need it.
+// Keeps track of which ranks hold each data handle, and moves it to those that need it.
 #pragma once
 
 #include <memory>
 #include <optional>
 #include <unordered_map>
 
-#include "runtime/graph/datum.hpp"
+#include "runtime/graph/data_handle.hpp"
 
 namespace tessera::detail {
 
@@ -13,40 +13,40 @@ namespace tessera::detail {
 class Carrier {
  public:
   virtual ~Carrier() = default;
-  virtual void carry(Datum& datum, int from, Home to, Index order) = 0;
+  virtual void carry(DataHandle& data, int from, Owner to, Index order) = 0;
   // Frees the copies of all other ranks.
-  virtual void keep_only(Datum& datum, std::optional<int> rank) = 0;
+  virtual void keep_only(DataHandle& data, std::optional<int> rank) = 0;
 };
 
 // Every rank makes the same calls, so all agree on the holders without exchanging a word about them.
-// Between tasks, the home rank of a datum that is not blank is always a holder.
+// Between tasks, the owner of a data handle that is not blank is always a holder.
 class Replicas {
  public:
   Replicas(Carrier& carrier, int gpus) : carrier_(&carrier), gpus_(gpus) {}
 
   // Makes a holder of the place's rank. Successive calls for one value build a binomial broadcast tree.
-  void bring(Datum& datum, Home place, Index order);
+  void bring(DataHandle& data, Owner place, Index order);
 
-  // `rank` has written the datum: the other copies go, and the new value travels home.
-  void written_by(Datum& datum, int rank, Index order);
+  // `rank` has written the data handle: the other copies go, and the new value travels to the owner.
+  void written_by(DataHandle& data, int rank, Index order);
 
-  // A task of this rank uses the datum on this GPU.
-  void used_on(Datum& datum, int gpu);
+  // A task of this rank uses the data handle on this GPU.
+  void used_on(DataHandle& data, int gpu);
 
-  // Frees the copies away from home, on other ranks and other GPUs.
-  void release(Datum& datum);
+  // Frees the copies away from the owner, on other ranks and other GPUs.
+  void release(DataHandle& data);
   void release_all();
 
-  // Frees every copy, which leaves the datum blank.
-  void discard(Datum& datum);
+  // Frees every copy, which leaves the data handle blank.
+  void discard(DataHandle& data);
 
  private:
-  void keep_only(Datum& datum, int rank);
-  void remember(Datum& datum);
+  void keep_only(DataHandle& data, int rank);
+  void remember(DataHandle& data);
 
   Carrier* carrier_;
   int gpus_;
-  std::unordered_map<const Datum*, std::weak_ptr<Datum>> replicated_;
+  std::unordered_map<const DataHandle*, std::weak_ptr<DataHandle>> replicated_;
   std::size_t prune_at_ = 0;
 };
 

@@ -62,7 +62,7 @@ void submit(const TaskInfo& info, const Function& body, const Operands&... opera
     return std::make_unique<TypedBody<runs, Function, decltype(operands.binder())...>>(body,
                                                                                        operands.binder()...);
   };
-  accesses.front().datum->graph->submit(info, runs, accesses, std::cref(make_body));
+  accesses.front().data->graph->submit(info, runs, accesses, std::cref(make_body));
 }
 
 }  // namespace tessera::detail

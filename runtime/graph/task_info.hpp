@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "runtime/graph/datum.hpp"
+#include "runtime/graph/data_handle.hpp"
 #include "runtime/graph/priority.hpp"
 #include "tessera/types.hpp"
 
@@ -34,8 +34,9 @@ inline double volume(Index a, Index b, Index c) {
 struct TaskInfo {
   const char* name;
   Priority priority{};
-  // By default a task runs at the home of the first datum that it writes, or else of the first it reads.
-  std::optional<Home> place{};
+  // By default a task runs at the owner of the first data handle that it writes, or else of the first it
+  // reads.
+  std::optional<Owner> place{};
   Work work{};
 };
 

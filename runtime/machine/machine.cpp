@@ -76,7 +76,7 @@ Machine Machine::agree(const Communicator& comm, const Options& options) {
   return machine;
 }
 
-Machine Machine::imagine(const MachineModel& model) {
+Machine Machine::from_model(const MachineModel& model) {
   constexpr Index most_devices = 1 << 24;
   constexpr Index memory_of_an_h100 = Index{79} << 30;
   const auto [rows, cols] = model.grid;

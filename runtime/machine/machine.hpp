@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "runtime/comm/communicator.hpp"
-#include "runtime/graph/datum.hpp"
+#include "runtime/graph/data_handle.hpp"
 #include "runtime/starpu/workers.hpp"
 #include "tessera/context.hpp"
 
@@ -19,15 +19,17 @@ struct Machine {
   static Machine agree(const Communicator& comm, const Options& options);
 
   // For a dry run, which has no workers.
-  static Machine imagine(const MachineModel& model);
+  static Machine from_model(const MachineModel& model);
 
   [[nodiscard]] int ranks() const { return grid.rows * grid.cols; }
 
   // Tiles live in one memory for each GPU, or on CPUs, one for each rank.
   [[nodiscard]] Index memories() const { return ranks() * gpus_per_rank; }
-  [[nodiscard]] Index memory_of(Home home) const { return home.rank + home.gpu % gpus_per_rank * ranks(); }
-  // Deals items over the ranks, and then over each rank's GPUs.
-  [[nodiscard]] Home home_in_turn(Index item) const {
+  [[nodiscard]] Index memory_of(Owner owner) const {
+    return owner.rank + owner.gpu % gpus_per_rank * ranks();
+  }
+  // Distributes items over the ranks, and then over each rank's GPUs.
+  [[nodiscard]] Owner owner_in_turn(Index item) const {
     return {static_cast<int>(item % ranks()), static_cast<int>(item / ranks() % gpus_per_rank)};
   }
 

@@ -1,4 +1,4 @@
-// Deals a node's cores, GPUs and memory among its ranks.
+// Distributes a node's cores, GPUs and memory among its ranks.
 #pragma once
 
 #include <string>
@@ -36,7 +36,7 @@ struct Share {
   int count = 0;
   int sharers = 1;
 };
-Share deal(int items, int claimant, int claimants);
+Share share_of(int items, int claimant, int claimants);
 
 void bind_this_thread(const std::vector<Core>& cores);
 

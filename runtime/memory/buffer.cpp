@@ -61,11 +61,11 @@ void unblock(Handle handle) { starpu_data_release_on_node(handle, STARPU_ACQUIRE
 void keep_on_one_gpu(Handle handle, int gpu) {
   // Without a node, `update` waits for the readers and changes nothing.
   in_turn(handle, STARPU_ACQUIRE_NO_NODE, Mode::update, [=] {
-    const unsigned home = node_of(gpu);
-    int is_at_home = 0;
-    starpu_data_query_status(handle, static_cast<int>(home), nullptr, &is_at_home, nullptr);
-    for (unsigned node = 0; is_at_home != 0 && node < starpu_memory_nodes_get_count(); ++node) {
-      if (node != home && starpu_node_get_kind(node) == STARPU_CUDA_RAM)
+    const unsigned owner = node_of(gpu);
+    int is_on_own_gpu = 0;
+    starpu_data_query_status(handle, static_cast<int>(owner), nullptr, &is_on_own_gpu, nullptr);
+    for (unsigned node = 0; is_on_own_gpu != 0 && node < starpu_memory_nodes_get_count(); ++node) {
+      if (node != owner && starpu_node_get_kind(node) == STARPU_CUDA_RAM)
         starpu_data_evict_from_node(handle, node);
     }
     unblock(handle);

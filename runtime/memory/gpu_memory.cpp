@@ -15,7 +15,7 @@
 #include <utility>
 
 #include "runtime/machine/cuda.hpp"
-#include "runtime/memory/stockpile.hpp"
+#include "runtime/memory/block_cache.hpp"
 #include "runtime/memory/usage.hpp"
 #include "runtime/starpu/worker.hpp"
 #include "tessera/error.hpp"
@@ -77,16 +77,16 @@ cudaMemPool_t make_pool() {
   return pool;
 }
 
-struct Card {
-  Card(int gpu, Index room_for_tiles)
+struct DevicePools {
+  DevicePools(int gpu, Index room_for_tiles)
       : id(gpu),
         scratch(with_gpu(id, make_pool)),
         tiles({[this](Index bytes) { return with_gpu(id, [&] { return obtain(bytes); }); },
                [this](void* block) { with_gpu(id, [&] { return cudaFree(block); }); }},
               room_for_tiles) {}
-  Card(const Card&) = delete;
-  Card& operator=(const Card&) = delete;
-  ~Card() {
+  DevicePools(const DevicePools&) = delete;
+  DevicePools& operator=(const DevicePools&) = delete;
+  ~DevicePools() {
     with_gpu(id, [&] { return cudaMemPoolDestroy(scratch); });
   }
 
@@ -100,23 +100,23 @@ struct Card {
 
   int id;
   cudaMemPool_t scratch;
-  Stockpile tiles;
+  BlockCache tiles;
 };
 
-struct Memories {
-  explicit Memories(int gpu)
+struct MemoryPools {
+  explicit MemoryPools(int gpu)
       : pinned({[gpu](Index bytes) { return obtain_pinned(gpu, bytes); },
                 [gpu](void* block) { give_up_pinned(gpu, block); }},
                std::numeric_limits<Index>::max()) {}
 
-  Stockpile pinned;
-  std::map<int, Card> cards;
+  BlockCache pinned;
+  std::map<int, DevicePools> devices;
   std::atomic<int> short_gpu = -1;
   std::mutex stand_ins_mutex;
   std::set<void*> stand_ins;
 };
 
-Memories* memories = nullptr;
+MemoryPools* pools = nullptr;
 
 Error shortage(int gpu, std::string_view detail) {
   return {
@@ -140,57 +140,57 @@ Index available(const Gpu& gpu) {
 }
 
 void start(const std::vector<Gpu>& gpus, Index room_for_tiles) {
-  auto started = std::make_unique<Memories>(gpus.front().id);
-  for (const Gpu& gpu : gpus) started->cards.try_emplace(gpu.id, gpu.id, room_for_tiles);
-  memories = started.release();
+  auto started = std::make_unique<MemoryPools>(gpus.front().id);
+  for (const Gpu& gpu : gpus) started->devices.try_emplace(gpu.id, gpu.id, room_for_tiles);
+  pools = started.release();
 }
 
-void stop() { delete std::exchange(memories, nullptr); }
+void stop() { delete std::exchange(pools, nullptr); }
 
 void* allocate_tile(int gpu, Index bytes) {
-  const auto [block, over_limit] = memories->cards.at(gpu).tiles.take(bytes);
+  const auto [block, over_limit] = pools->devices.at(gpu).tiles.take(bytes);
   if (block != nullptr) memory_usage().gpus.add(bytes);
   if (block != nullptr || over_limit) return block;
-  memories->short_gpu = gpu;
+  pools->short_gpu = gpu;
   void* stand_in = allocate_pinned(bytes);
-  const std::scoped_lock lock(memories->stand_ins_mutex);
-  memories->stand_ins.insert(stand_in);
+  const std::scoped_lock lock(pools->stand_ins_mutex);
+  pools->stand_ins.insert(stand_in);
   return stand_in;
 }
 
 void free_tile(int gpu, void* block, Index bytes) {
-  const std::scoped_lock lock(memories->stand_ins_mutex);
-  if (memories->stand_ins.erase(block) > 0) return free_pinned(block, bytes);
+  const std::scoped_lock lock(pools->stand_ins_mutex);
+  if (pools->stand_ins.erase(block) > 0) return free_pinned(block, bytes);
   memory_usage().gpus.add(-bytes);
-  memories->cards.at(gpu).tiles.put_back(block, bytes);
+  pools->devices.at(gpu).tiles.put_back(block, bytes);
 }
 
 void require_no_shortage() {
-  if (const int gpu = memories->short_gpu; gpu >= 0) throw shortage(gpu, "there is no room for another tile");
+  if (const int gpu = pools->short_gpu; gpu >= 0) throw shortage(gpu, "there is no room for another tile");
 }
 
-void forget_shortage() { memories->short_gpu = -1; }
+void forget_shortage() { pools->short_gpu = -1; }
 
 void* allocate_pinned(Index bytes) {
-  void* block = memories->pinned.take(rounded_up(bytes, page)).block;
+  void* block = pools->pinned.take(rounded_up(bytes, page)).block;
   if (block != nullptr) memory_usage().host.add(bytes);
   return block;
 }
 
 void free_pinned(void* block, Index bytes) {
   memory_usage().host.add(-bytes);
-  memories->pinned.put_back(block, rounded_up(bytes, page));
+  pools->pinned.put_back(block, rounded_up(bytes, page));
 }
 
 void* allocate_scratch(int gpu, Index bytes, cudaStream_t stream) {
-  Card& card = memories->cards.at(gpu);
+  DevicePools& device = pools->devices.at(gpu);
   void* block = nullptr;
   const auto allocate = [&] {
-    return cudaMallocFromPoolAsync(&block, static_cast<std::size_t>(bytes), card.scratch, stream);
+    return cudaMallocFromPoolAsync(&block, static_cast<std::size_t>(bytes), device.scratch, stream);
   };
   cudaError_t status = allocate();
   if (status == cudaErrorMemoryAllocation) {
-    card.tiles.release_idle();
+    device.tiles.release_idle();
     status = allocate();
     cudaGetLastError();
   }
@@ -207,14 +207,14 @@ void free_scratch(void* block, Index bytes, cudaStream_t stream) {
 }
 
 void release_idle() {
-  memories->pinned.release_idle();
-  for (auto& entry : memories->cards) {
-    Card& card = entry.second;
-    card.tiles.release_idle();
+  pools->pinned.release_idle();
+  for (auto& entry : pools->devices) {
+    DevicePools& device = entry.second;
+    device.tiles.release_idle();
     // A pool gives back only what the host has seen to be free.
-    with_gpu(card.id, [&] {
+    with_gpu(device.id, [&] {
       cudaDeviceSynchronize();
-      return cudaMemPoolTrimTo(card.scratch, 0);
+      return cudaMemPoolTrimTo(device.scratch, 0);
     });
   }
 }

@@ -11,7 +11,7 @@
 #include "runtime/memory/gpu_memory.hpp"
 #include "runtime/memory/host_memory.hpp"
 #include "runtime/memory/usage.hpp"
-#include "runtime/trace/journal.hpp"
+#include "runtime/trace/tracer.hpp"
 
 namespace tessera::detail {
 namespace {
@@ -52,12 +52,12 @@ std::string name_of(unsigned node) {
 
 struct TracedCopy {
   std::string lane;
-  Journal::Clock::time_point start{};
+  Tracer::Clock::time_point start{};
 
-  static void begin(void* self) { static_cast<TracedCopy*>(self)->start = Journal::Clock::now(); }
+  static void begin(void* self) { static_cast<TracedCopy*>(self)->start = Tracer::Clock::now(); }
   static void end(void* self) {
     const std::unique_ptr<TracedCopy> copy(static_cast<TracedCopy*>(self));
-    Journal::record_copy(copy->lane, copy->start);
+    Tracer::record_copy(copy->lane, copy->start);
   }
 };
 
@@ -67,7 +67,7 @@ int start_copy(void* source, unsigned from, void* target, unsigned to, cudaStrea
   std::atomic<Index>& arriving = is_gpu(from) ? usage.between_gpus : usage.to_gpus;
   (is_gpu(to) ? arriving : usage.from_gpus) += size;
 
-  auto* traced = Journal::traces_copies() ? new TracedCopy{name_of(from) + " to " + name_of(to)} : nullptr;
+  auto* traced = Tracer::traces_copies() ? new TracedCopy{name_of(from) + " to " + name_of(to)} : nullptr;
   if (traced != nullptr) cudaLaunchHostFunc(stream, TracedCopy::begin, traced);
   const cudaError_t status = cudaMemcpyAsync(bytes_in(target).address, bytes_in(source).address,
                                              static_cast<std::size_t>(size), cudaMemcpyDefault, stream);
@@ -104,7 +104,7 @@ starpu_data_interface_ops make_operations() {
   // This also makes eviction take the least recently used, where StarPU would take any unchanged tile first.
   ops.dontcache = 1;
   ops.copy_methods = &copy_methods;
-  ops.register_data_handle = [](Handle handle, int /*home*/, void* interface) {
+  ops.register_data_handle = [](Handle handle, int /*owner*/, void* interface) {
     for (unsigned node = 0; node < STARPU_MAXNODES; ++node) bytes_of(handle, node) = bytes_in(interface);
   };
   ops.unregister_data_handle = [](Handle handle) {

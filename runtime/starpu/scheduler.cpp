@@ -16,12 +16,12 @@
 namespace tessera::detail::scheduler {
 namespace {
 
-Ticket& ticket(const starpu_task* task) { return *static_cast<Ticket*>(task->cl_arg); }
+SchedulingInfo& scheduling(const starpu_task* task) { return *static_cast<SchedulingInfo*>(task->cl_arg); }
 
 class ReadyQueue {
  public:
   void push(starpu_task* task) {
-    const Ticket& t = ticket(task);
+    const SchedulingInfo& t = scheduling(task);
     const Item item{!t.priority.urgent, t.priority.deadline, t.order, task};
     const std::scoped_lock lock(mutex_);
     tasks_.insert(item);
@@ -123,7 +123,7 @@ bool reserve_memory(int worker, starpu_task* task) {
   const bool fits = others == 0 || others + bytes <= room_on_a_gpu / 2;
   if (fits) {
     bytes_of_current_task = bytes;
-    queues_of(worker).bytes_prefetched -= ticket(task).prefetched_bytes;
+    queues_of(worker).bytes_prefetched -= scheduling(task).prefetched_bytes;
   } else {
     in_use -= bytes;
   }
@@ -137,7 +137,7 @@ bool prefetch_for_next(int worker) {
   starpu_task* task = gpu.bytes_prefetched < room_on_a_gpu / 8 ? gpu.bulk.try_pop_to_prefetch() : nullptr;
   if (task == nullptr) return false;
   const unsigned node = starpu_worker_get_memory_node(static_cast<unsigned>(worker));
-  Ticket& t = ticket(task);
+  SchedulingInfo& t = scheduling(task);
   t.prefetches = false;
   t.prefetched_bytes =
       bytes_of(task, [&](starpu_data_handle_t handle) { return starpu_data_is_on_node(handle, node) == 0; });
@@ -153,7 +153,7 @@ void finish(starpu_task* /*task*/, unsigned /*context*/) {
 }
 
 int push(starpu_task* task) {
-  const Ticket& t = ticket(task);
+  const SchedulingInfo& t = scheduling(task);
   starpu_push_task_end(task);
   if (t.gpu) {
     GpuQueues& gpu = queues->gpus.at(static_cast<std::size_t>(*t.gpu));

@@ -16,7 +16,7 @@ inline constexpr int workers_per_gpu = 6;
 inline constexpr int reserved_workers_per_gpu = 3;
 
 // What the argument of every StarPU task points to.
-struct Ticket {
+struct SchedulingInfo {
   Priority priority;
   Index order = 0;
   std::optional<int> gpu;   // among this rank's; none for the CPU

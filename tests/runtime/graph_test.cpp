@@ -3,7 +3,7 @@
 #include <map>
 
 #include "api/call.hpp"
-#include "runtime/graph/reply.hpp"
+#include "runtime/graph/host_future.hpp"
 #include "runtime/graph/task.hpp"
 #include "tests/support/contexts.hpp"
 
@@ -16,20 +16,20 @@ Tile<Index> counter_on(int rank) { return scratch_tile<Index>(Internals::graph(c
 
 void increment(const Tile<Index>& counter, int rank) {
   submit<Runs::on_cpu>(
-      {"increment", {}, Home{rank}}, [](cpu::Worker&, Block<Index> value) { ++*value.data(); },
+      {"increment", {}, Owner{rank}}, [](cpu::Worker&, Block<Index> value) { ++*value.data(); },
       update(counter));
 }
 
 // What each rank reads.
 std::vector<Index> read_everywhere(const Tile<Index>& counter) {
-  Reply<Index> reply(counter.graph(), context().ranks());
+  HostFuture<Index> future(counter.graph(), context().ranks());
   for (int rank = 0; rank < context().ranks(); ++rank) {
     submit<Runs::on_cpu>(
-        {"read", {}, Home{rank}},
+        {"read", {}, Owner{rank}},
         [](cpu::Worker&, Input<Index> value, std::span<Index> slot) { slot[0] = *value.data(); },
-        read(counter), reply.slots(rank, 1));
+        read(counter), future.slots(rank, 1));
   }
-  return reply.take();
+  return future.get();
 }
 
 TEST(Graph, ShowsEveryWriteToEveryRank) {
@@ -63,7 +63,7 @@ TEST(Graph, BroadcastsOnceAndOverATree) {
 TEST(Graph, RunsMoreTasksThanItsWindowHolds) {
   collective(context(), "test", {}, [] {
     const Tile<Index> counter = counter_on(0);
-    const Index count = 2 * Backlog::limit;
+    const Index count = 2 * PendingCount::limit;
     for (Index i = 0; i < count; ++i) increment(counter, i % 1000 == 0 ? context().ranks() - 1 : 0);
     EXPECT_EQ(read_everywhere(counter).back(), count);
   });
@@ -80,7 +80,7 @@ TEST(Graph, ReportsTheFirstFailureAndSkipsWhatDependsOnIt) {
       const Tile<Index> broken = counter_on(last);
       submit<Runs::on_cpu>({"first", {9}}, fail_with(1), write(broken));
       submit<Runs::on_cpu>(
-          {"dependent", {}, Home{0}}, [&](cpu::Worker&, Input<Index>) { dependent_ran = true; },
+          {"dependent", {}, Owner{0}}, [&](cpu::Worker&, Input<Index>) { dependent_ran = true; },
           read(broken));
       submit<Runs::on_cpu>({"second"}, fail_with(2), write(counter_on(0)));
     });

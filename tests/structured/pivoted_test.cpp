@@ -28,7 +28,7 @@ std::vector<TraceEvent> expect_elimination(const Displacement<T>& a, Index ridin
                                            const Context& on = context()) {
   const Dense f = random<T>(a.n, riding);
   const Index one_tile = std::max(a.n, riding);
-  const Matrix<T> riders = f.on<T>(on, one_tile);
+  const Matrix<T> appended = f.on<T>(on, one_tile);
   const Matrix<T> given = f.on<T>(on, one_tile);
   const Matrix<T> by_inverse(on, a.n, riding, one_tile);
   LogDet<T> det;
@@ -36,7 +36,7 @@ std::vector<TraceEvent> expect_elimination(const Displacement<T>& a, Index ridin
   detail::collective(on, "pivoted", {}, [&] {
     const auto tile_of = [](const Matrix<T>& x) { return detail::view(x)(0, 0); };
     const auto result = eliminate_pivoted(detail::Internals::graph(on), a, wanted,
-                                          riding > 0 ? std::optional(tile_of(riders)) : std::nullopt);
+                                          riding > 0 ? std::optional(tile_of(appended)) : std::nullopt);
     det = result.determinant;
     if (wanted == Wanted::inverse_too) result.inverse(tile_of(given), tile_of(by_inverse));
   });
@@ -50,7 +50,7 @@ std::vector<TraceEvent> expect_elimination(const Displacement<T>& a, Index ridin
   const double bound = 10 * epsilon<T> * std::sqrt(static_cast<double>(a.n)) * condition;
   EXPECT_NEAR(det.log_abs, expected.log_abs, bound);
   EXPECT_LT(std::abs(Dense::Value(det.sign) - expected.sign), bound);
-  if (riding > 0) EXPECT_LT(solve_residual<T>(t, riders, f), lapack_bound);
+  if (riding > 0) EXPECT_LT(solve_residual<T>(t, appended, f), lapack_bound);
   if (wanted == Wanted::inverse_too) EXPECT_LT(solve_residual<T>(t, by_inverse, f), lapack_bound * condition);
   return events;
 }

@@ -1,0 +1,38 @@
+// A task as StarPU sees it.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "runtime/graph/data_handle.hpp"
+#include "runtime/graph/pending_count.hpp"
+#include "runtime/graph/status.hpp"
+#include "runtime/starpu/scheduler.hpp"
+#include "runtime/starpu/worker.hpp"
+#include "runtime/trace/tracer.hpp"
+
+namespace tessera::detail {
+
+// Gets the address of each data handle, in the order in which they were declared.
+class Body {
+ public:
+  virtual ~Body() = default;
+  virtual void run(cpu::Worker& worker, void* const* addresses) = 0;
+  virtual void run(gpu::Worker& worker, void* const* addresses) = 0;
+};
+
+struct StarpuTask : scheduler::SchedulingInfo {
+  const char* name;
+  std::unique_ptr<Body> body;
+  PendingCount* pending;
+  Status* status;
+  Tracer* tracer;
+  Tracer::Clock::time_point start{};
+  int worker = 0;
+  bool is_timed_by_gpu = false;
+};
+
+// Hands the job to StarPU, which runs it once the earlier uses of its data allow. They have their buffers.
+void launch(StarpuTask work, std::span<const Access> accesses);
+
+}  // namespace tessera::detail
