@@ -27,12 +27,12 @@ Device Context::device() const {
   return Internals::graph(*this).machine().on_gpu ? Device::gpu : Device::cpu;
 }
 
-Transport Context::transport() const { return Internals::graph(*this).transport(); }
+Transport Context::transport() const { return Internals::graph(*this).executor().transport(); }
 
 std::vector<RankResources> Context::resources() const {
   detail::agree(*this, "resources");
   const detail::Graph& graph = Internals::graph(*this);
-  detail::require(graph.machine().workers != nullptr, "a dry run has no resources");
+  detail::require(!graph.machine().is_model(), "a dry run has no resources");
   const detail::Workers& workers = *graph.machine().workers;
   std::string lines = fmt::format("{} {}\n", workers.cpu_count(), workers.placement().host);
   for (const detail::Gpu& gpu : workers.placement().gpus) lines += gpu.name + '\n';

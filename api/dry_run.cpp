@@ -9,19 +9,20 @@ using detail::Internals;
 
 MachineModel model_of(const Context& context) {
   const detail::Machine& machine = Internals::graph(context).machine();
-  detail::require(machine.workers != nullptr, "this context is a dry run's");
+  detail::require(!machine.is_model(), "this context is a dry run's");
   return {.device = context.device(),
           .grid = machine.grid,
           .devices_per_rank = static_cast<int>(machine.devices / machine.ranks()),
           .tile = machine.tile,
-          .gpu_memory = machine.gpu_allowance};
+          .gpu_memory = machine.gpu_allowance,
+          .tuning = machine.tuning};
 }
 
 DryRun::DryRun(const MachineModel& machine)
     : context_(Internals::context(Internals::own(std::make_unique<detail::Graph>(machine)))) {}
 
 Forecast DryRun::forecast(const std::function<void()>& work) const {
-  detail::Simulator& simulator = *Internals::graph(context_).simulator();
+  auto& simulator = static_cast<detail::Simulator&>(Internals::graph(context_).executor());
   simulator.start_forecast();
   work();
   return simulator.forecast();

@@ -150,7 +150,7 @@ CallerArray<Element> checked_array(Graph& graph, Element* data, const Layout& la
                                    const LocalLayout& local) {
   const int rank = graph.comm().rank();
   CallerArray<Element> array{{}, layout.memory};
-  if (graph.simulator() != nullptr) return array;
+  if (graph.machine().is_model()) return array;
   fail_together(graph.comm(), [&] {
     try {
       array = own_array(graph.machine(), data, layout, lines_on(rank, local));

@@ -18,6 +18,7 @@ using detail::Band;
 using detail::collective;
 using detail::DiagonalScaling;
 using detail::Exponents;
+using detail::RowPivoting;
 using detail::same;
 using detail::TileView;
 using detail::view;
@@ -45,24 +46,25 @@ Pivoted<T> described(const TileView<T>& lu, std::vector<Index> pivots, const Dia
           lu.rows == lu.cols ? solver_with(std::move(factors), scaling, norm) : nullptr};
 }
 
-// With LAPACK's pivots. The libraries' panels multiply by a pivot's reciprocal, which near the ends of the
-// range overflows or loses digits. Scaling the columns meanwhile changes neither the pivots nor any rounding.
+// With the pivots of A itself. The libraries' panels multiply by a pivot's reciprocal, which near the ends of
+// the range overflows or loses digits. Scaling the columns meanwhile changes neither the pivots nor any
+// rounding.
 template <Scalar T>
-Pivoted<T> factor_as_given(const TileView<T>& a, const detail::LineSizes& columns) {
+Pivoted<T> factor_as_given(const TileView<T>& a, const detail::LineSizes& columns, RowPivoting pivoting) {
   const Exponents protection =
       detail::has_extreme<T>(columns.largest) ? column_exponents(a, {}) : Exponents{};
   scale_by_powers({}, a, protection);
-  std::vector<Index> pivots = factor_lu(a);
+  std::vector<Index> pivots = factor_lu(a, pivoting);
   scale_by_powers({}, a, detail::negated(protection), Band::upper());
   if (!protection.empty()) require_in_range(a, "an entry of the factors");
   return described(a, std::move(pivots), {}, detail::largest_of(columns.sums));
 }
 
 template <Scalar T>
-Pivoted<T> factor_scaled(const TileView<T>& a, const DiagonalScaling& scaling) {
+Pivoted<T> factor_scaled(const TileView<T>& a, const DiagonalScaling& scaling, RowPivoting pivoting) {
   scale_by_powers(scaling.rows, a, scaling.cols);
   detail::ColumnStats columns = measure_magnitudes(a, Band::all());
-  std::vector<Index> pivots = factor_lu(a);
+  std::vector<Index> pivots = factor_lu(a, pivoting);
   return described(a, std::move(pivots), scaling, detail::largest_of(columns.sums()));
 }
 
@@ -94,13 +96,13 @@ template <Scalar T>
 Pivoted<T> factor_with_balanced_pivots(const TileView<T>& a, const DiagonalScaling& scaling,
                                        const detail::LineSizes& columns) {
   if (can_be_undone<T>(scaling)) {
-    Pivoted<T> result = factor_scaled(a, scaling);
+    Pivoted<T> result = factor_scaled(a, scaling, RowPivoting::tournament);
     undo_scaling(a, scaling, result);
     return result;
   }
   // No factors of A itself can hold all that matters of it, so solves get factors of their own.
-  Pivoted<T> result = factor_scaled(scaled_copy({}, a), scaling);
-  result.pivots = factor_as_given(a, columns).pivots;
+  Pivoted<T> result = factor_scaled(scaled_copy({}, a), scaling, RowPivoting::tournament);
+  result.pivots = factor_as_given(a, columns, RowPivoting::tournament).pivots;
   return result;
 }
 
@@ -116,8 +118,10 @@ Lu<T>::Lu(Matrix<T> a, Scaling scaling, Safeguards safeguards)
     const DiagonalScaling balanced = equilibrates || (safeguards == Safeguards::on && lu.rows == lu.cols)
                                          ? balance(lu, sizes)
                                          : DiagonalScaling{};
-    Pivoted<T> result = balanced.is_identity() ? factor_as_given(lu, sizes.cols)
-                        : equilibrates         ? factor_scaled(lu, balanced)
+    const RowPivoting pivoting =
+        safeguards == Safeguards::on ? RowPivoting::tournament : RowPivoting::partial;
+    Pivoted<T> result = balanced.is_identity() ? factor_as_given(lu, sizes.cols, pivoting)
+                        : equilibrates         ? factor_scaled(lu, balanced, pivoting)
                                                : factor_with_balanced_pivots(lu, balanced, sizes.cols);
     pivots_ = std::move(result.pivots);
     zero_pivot_ = result.zero_pivot;

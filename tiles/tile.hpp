@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/graph/data_handle.hpp"
+#include "runtime/graph/graph.hpp"
 #include "tiles/block.hpp"
 #include "tiles/window.hpp"
 
@@ -24,7 +24,13 @@ struct Tile : Window {
   [[nodiscard]] bool is_blank() const { return data->is_blank(); }
   [[nodiscard]] bool is_whole() const { return bytes() == data->bytes; }
   [[nodiscard]] Index bytes() const { return rows * cols * Index{sizeof(T)}; }
+
+  // Ranks and GPUs keep a tile that they were sent until this, or until the call ends.
+  void release_remote_copies() const { graph().replicas().release(*data); }
 };
+
+template <class T>
+using TileList = std::vector<Tile<T>>;
 
 // A blank tile outside any matrix. Its memory goes when the last copy of it and its last task have.
 template <class T>
@@ -33,6 +39,15 @@ Tile<T> scratch_tile(Graph& graph, Owner owner, Index rows, Index cols) {
   // Few distinct capacities let freed GPU memory be reused.
   const auto capacity = static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(bytes)));
   return {{{}, rows, cols}, std::make_shared<DataHandle>(graph, owner, bytes, capacity), rows};
+}
+
+// With another's shape and orientation, so that BLAS can do to it whatever it can do to that one.
+template <class T>
+Tile<T> scratch_like(const Tile<T>& other, Owner owner) {
+  Tile<T> tile = other.transposed ? transpose(scratch_tile<T>(other.graph(), owner, other.cols, other.rows))
+                                  : scratch_tile<T>(other.graph(), owner, other.rows, other.cols);
+  tile.conjugated = other.conjugated;
+  return tile;
 }
 
 // The body gets a Block<Element>.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "tessera/error.hpp"
 
@@ -15,7 +16,8 @@ Index fastest_tile(const Machine& machine, double n) {
   if (machine.on_gpu) {
     // A small matrix is one vendor call. Products reach a GPU's full rate from 2048 on.
     if (machine.devices == 1) return n <= 4096 ? 4096 : 2048;
-    return n >= 12000 * side ? 2048 : 1024;
+    // The time of a panel that spans ranks grows with the tile, as its squares travel in turn.
+    return n >= (machine.grid.rows > 1 ? 24000 : 12000) * side ? 2048 : 1024;
   }
   // Enough tiles to keep every worker busy while a panel runs. Beyond 384, products gain no more.
   constexpr Index step = 64;
@@ -75,27 +77,36 @@ Index TileStore::Shape::row_and_column_on_a_rank(Grid grid) const {
 TileStore::TileStore(Graph& graph, const Shape& shape, Index serial)
     : graph_(graph.shared_from_this()),
       shape_(shape),
+      distribution_{graph.machine().grid},
       serial_(serial),
       tile_rows_(ceil_div(shape.rows, shape.tile)),
       reserved_bytes_(static_cast<Index>(shape.bytes_on_a_rank(graph.machine().grid))),
-      data_(static_cast<std::size_t>(tile_rows_ * ceil_div(shape.cols, shape.tile))) {
+      data_(static_cast<std::size_t>(tile_rows_ * ceil_div(shape.cols, shape.tile))),
+      settled_(std::make_shared<std::vector<char>>(data_.size())) {
   graph_->budget().add(reserved_bytes_, shape.row_and_column_on_a_rank(graph.machine().grid));
 }
 
 TileStore::~TileStore() { graph_->budget().remove(reserved_bytes_); }
 
 const std::shared_ptr<DataHandle>& TileStore::data(Index i, Index j) {
-  std::shared_ptr<DataHandle>& data = data_[static_cast<std::size_t>(i + j * tile_rows_)];
+  const auto index = static_cast<std::size_t>(i + j * tile_rows_);
+  std::shared_ptr<DataHandle>& data = data_[index];
   if (!data) {
-    const Grid grid = graph_->machine().grid;
-    // A rank's GPUs take its tile columns in turn.
-    const Owner owner{static_cast<int>(i % grid.rows * grid.cols + j % grid.cols),
-                      static_cast<int>(j / grid.cols)};
     const Index bytes =
         rows_in_tile(i) * std::min(shape_.tile, shape_.cols - j * shape_.tile) * shape_.entry_bytes;
-    data = std::make_shared<DataHandle>(*graph_, owner, bytes, bytes);
+    data = std::make_shared<DataHandle>(*graph_, distribution_.owner({i, j}), bytes, bytes);
+    data->settled = {settled_, &(*settled_)[index]};
   }
   return data;
+}
+
+bool TileStore::is_settled(Position first, Position last) const {
+  for (Index j = first.col; j <= last.col; ++j) {
+    const char* column = settled_->data() + j * tile_rows_;
+    if (std::memchr(column + first.row, 0, static_cast<std::size_t>(last.row + 1 - first.row)) != nullptr)
+      return false;
+  }
+  return true;
 }
 
 }  // namespace tessera::detail

@@ -6,6 +6,7 @@
 
 #include "runtime/graph/graph.hpp"
 #include "tessera/types.hpp"
+#include "tiles/distribution.hpp"
 
 namespace tessera::detail {
 
@@ -45,6 +46,7 @@ class TileStore {
 
   [[nodiscard]] Graph& graph() const { return *graph_; }
   [[nodiscard]] const Shape& shape() const { return shape_; }
+  [[nodiscard]] const Distribution& distribution() const { return distribution_; }
   [[nodiscard]] Index serial() const { return serial_; }
   [[nodiscard]] Index rows_in_tile(Index i) const {
     return std::min(shape_.tile, shape_.rows - i * shape_.tile);
@@ -52,13 +54,18 @@ class TileStore {
 
   const std::shared_ptr<DataHandle>& data(Index i, Index j);
 
+  // Whether each tile from `first` to `last` has been written, and is held by its owner alone.
+  [[nodiscard]] bool is_settled(Position first, Position last) const;
+
  private:
   std::shared_ptr<Graph> graph_;
   Shape shape_;
+  Distribution distribution_;
   Index serial_;
   Index tile_rows_;
   Index reserved_bytes_;
   std::vector<std::shared_ptr<DataHandle>> data_;
+  std::shared_ptr<std::vector<char>> settled_;  // beside data_, and kept up to date by the replicas
 };
 
 inline Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }

@@ -53,6 +53,28 @@ struct TileView : Window {
   [[nodiscard]] TileView row(Index i) const { return tiles(i, i + 1, 0, tile_cols()); }
   [[nodiscard]] TileView column(Index j) const { return tiles(0, tile_rows(), j, j + 1); }
 
+  // Which of its matrix's tiles that is.
+  [[nodiscard]] Position stored_tile(Index i, Index j) const {
+    const Position first = corner(i, j);
+    const auto [row, col] = stored(first.row, first.col);
+    return {row / tile(), col / tile()};
+  }
+  [[nodiscard]] Owner owner(Index i, Index j) const { return store->distribution().owner(stored_tile(i, j)); }
+
+  // Of a view that is one column of tiles, in the order of their first tiles.
+  [[nodiscard]] std::vector<Share> shares() const {
+    const Tiling down = row_tiling();
+    std::vector<Share> all;
+    for (Index i = 0; i < std::min(down.count(), down.period) && cols > 0; ++i)
+      all.push_back({owner(i, 0), i, down.period, down.count()});
+    return all;
+  }
+
+  // Whether no tile is blank or has copies, in a view that is not empty.
+  [[nodiscard]] bool is_settled() const {
+    return store->is_settled(stored_tile(0, 0), stored_tile(tile_rows() - 1, tile_cols() - 1));
+  }
+
   Tile<T> operator()(Index i, Index j) const {
     const Position first = corner(i, j);
     const auto [row, col] = stored(first.row, first.col);
@@ -81,17 +103,20 @@ struct TileView : Window {
     return list;
   }
 
-  // Ranks and GPUs keep the tiles that they were sent until this, or until the call ends.
+  [[nodiscard]] TileList<T> tile_list(const Share& share) const {
+    TileList<T> list;
+    for (const Index i : share.tile_rows()) list.push_back((*this)(i, 0));
+    return list;
+  }
+
   void release_remote_copies() const {
-    for_each_tile(
-        [&](const Tile<T>& each_tile, Position /*corner*/) { graph().replicas().release(*each_tile.data); });
+    for_each_tile([](const Tile<T>& each_tile, Position /*corner*/) { each_tile.release_remote_copies(); });
   }
 
  private:
   [[nodiscard]] Tiling tiling(Index length, bool of_stored_rows) const {
-    const Grid grid = graph().machine().grid;
     return {length, tile(), (of_stored_rows ? origin.row : origin.col) % tile(),
-            of_stored_rows ? grid.rows : grid.cols};
+            store->distribution().period(of_stored_rows)};
   }
 };
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "codelets/blas/gemm.hpp"
+#include "codelets/movement/packed.hpp"
 #include "tiles/tile_view.hpp"
 
 namespace tessera::detail {
@@ -22,6 +23,28 @@ void mirror_lower(const TileView<T>& a, Symmetry symmetry);
 template <Scalar T>
 void copy(const TileView<T>& source, const TileView<T>& target, Band band = Band::all()) {
   add(1, source, 0, target, band);
+}
+
+// From a tile of a view's size into the view's band. Only the pieces travel.
+template <Scalar T>
+void scatter(Priority priority, const Tile<T>& whole, const TileView<T>& a, Band band = Band::all()) {
+  a.for_each_tile(
+      [&](const Tile<T>& target, Position at) {
+        const Tile<T> piece = part(whole, at.row, at.col, target.rows, target.cols);
+        geadd(priority, 1, packed_for(target.owner(), piece, priority), 0, target, band.from(at.row, at.col));
+      },
+      band);
+}
+
+// The reverse, into a new tile.
+template <Scalar T>
+Tile<T> gathered(Priority priority, const TileView<T>& a, Owner owner) {
+  Tile<T> whole = scratch_tile<T>(a.graph(), owner, a.rows, a.cols);
+  a.for_each_tile([&](const Tile<T>& piece, Position at) {
+    geadd(priority, 1, packed_for(owner, piece, priority), 0,
+          part(whole, at.row, at.col, piece.rows, piece.cols));
+  });
+  return whole;
 }
 
 // A = beta A, in a band.

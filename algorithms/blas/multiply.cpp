@@ -1,24 +1,49 @@
 #include "algorithms/blas/multiply.hpp"
 
 #include "algorithms/blas/copy.hpp"
-#include "codelets/blas/herk.hpp"
+#include "algorithms/distributed/reduction.hpp"
+#include "algorithms/distributed/trailing_update.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
+namespace {
+
+// For a B whose columns are few beside A's. The tiles of A stay where they are: add(i, k, B's tile, sum)
+// submits the product with tile (i, k).
+template <Scalar T, class Add>
+void multiply_at_owners_of_a(const TileView<T>& a, const TileView<T>& b, const TileView<T>& c,
+                             const Add& add) {
+  for (Index j = 0; j < c.tile_cols(); ++j) {
+    std::vector<PartialSums<T>> sums = partial_sums_of(c.column(j).tile_list());
+    for (Index k = 0; k < a.tile_cols(); ++k) {
+      const Tile<T> right = b(k, j);
+      broadcast(Priority{k}, right, a.column(k));
+      for (Index i = 0; PartialSums<T> & sum : sums) {
+        add(i, k, right, sum.at(a.owner(i, k)));
+        ++i;
+      }
+      right.release_remote_copies();
+      a.graph().progress().milestone("multiply", j * a.tile_cols() + k + 1, c.tile_cols() * a.tile_cols());
+    }
+    for (PartialSums<T>& sum : sums) sum.add_to_target({a.tile_cols()});
+  }
+}
+
+}  // namespace
 
 template <Scalar T>
 void multiply(Factor<T> alpha, const TileView<T>& a, const TileView<T>& b, Factor<T> beta,
               const TileView<T>& c) {
+  if (c.tile_rows() == 1 && c.rows < c.cols)
+    return multiply(alpha, transpose(b), transpose(a), beta, transpose(c));
   scale(beta, c);
+  if (c.tile_cols() == 1) {
+    return multiply_at_owners_of_a(a, b, c, [&](Index i, Index k, const Tile<T>& right, const Tile<T>& sum) {
+      gemm({k}, alpha, a(i, k), right, 1, sum);
+    });
+  }
   for (Index k = 0; k < a.tile_cols(); ++k) {
-    // The ranks that ask for a tile first pass it on, so each step starts somewhere else.
-    for (Index across = k; across < k + c.tile_cols(); ++across) {
-      for (Index down = k; down < k + c.tile_rows(); ++down) {
-        const Index i = down % c.tile_rows();
-        const Index j = across % c.tile_cols();
-        gemm({k}, alpha, a(i, k), b(k, j), 1, c(i, j));
-      }
-    }
+    update_trailing(always({k}), a.column(k), b.row(k), c, general_product<T>(alpha));
     a.column(k).release_remote_copies();
     b.row(k).release_remote_copies();
     a.graph().progress().milestone("multiply", k + 1, a.tile_cols());
@@ -32,17 +57,13 @@ void add_scaled_product(Form form, Factor<T> alpha, const DiagonalScaling& scali
   if (form == Form::values && scaling.is_identity() && band.covers(a)) return multiply(alpha, a, b, 1, c);
   const SharedArray<int> rows = padded(scaling.rows, a.rows);
   const SharedArray<int> cols = padded(scaling.cols, a.cols);
-  for (Index k = 0; k < a.tile_cols(); ++k) {
-    for (Index i = 0; i < a.tile_rows(); ++i) {
-      const auto [row, col] = a.corner(i, k);
-      const Tile<T> tile = a(i, k);
-      const ScaledTile<T> left{tile, rows.slice(row, tile.rows), cols.slice(col, tile.cols),
-                               band.from(row, col)};
-      for (Index j = 0; j < c.tile_cols(); ++j) scaled_gemm({k}, form, alpha, left, b(k, j), c(i, j));
-    }
-    a.column(k).release_remote_copies();
-    b.row(k).release_remote_copies();
-  }
+  multiply_at_owners_of_a(a, b, c, [&](Index i, Index k, const Tile<T>& right, const Tile<T>& sum) {
+    const auto [row, col] = a.corner(i, k);
+    const Tile<T> tile = a(i, k);
+    scaled_gemm({k}, form, alpha,
+                {tile, rows.slice(row, tile.rows), cols.slice(col, tile.cols), band.from(row, col)}, right,
+                sum);
+  });
 }
 TESSERA_INSTANTIATE(add_scaled_product);
 
@@ -50,10 +71,7 @@ template <Scalar T>
 void hermitian_update(Real<T> alpha, const TileView<T>& a, Real<T> beta, const TileView<T>& c) {
   scale(beta, c, Band::lower());
   for (Index k = 0; k < a.tile_cols(); ++k) {
-    for (Index j = 0; j < c.tile_cols(); ++j) {
-      herk({k}, alpha, a(j, k), 1, c(j, j));
-      for (Index i = j + 1; i < c.tile_rows(); ++i) gemm({k}, alpha, a(i, k), adjoint(a(j, k)), 1, c(i, j));
-    }
+    update_trailing(always({k}), a.column(k), adjoint(a.column(k)), c, hermitian_product<T>(alpha));
     a.column(k).release_remote_copies();
     a.graph().progress().milestone("Hermitian update", k + 1, a.tile_cols());
   }

@@ -4,8 +4,7 @@
 #include "algorithms/blas/multiply.hpp"
 #include "algorithms/blas/triangular_solve.hpp"
 #include "algorithms/distributed/one_call.hpp"
-#include "codelets/blas/gemm.hpp"
-#include "codelets/blas/herk.hpp"
+#include "algorithms/distributed/panel_driver.hpp"
 #include "codelets/blas/trsm.hpp"
 #include "codelets/lapack/potrf.hpp"
 #include "codelets/lapack/potrf_whole.hpp"
@@ -36,24 +35,19 @@ void factor_as_one_tile(Priority priority, const TileView<T>& a, Index first_row
 
 template <Scalar T>
 void factor_cholesky(const TileView<T>& a, const std::function<void(ColumnRange)>& before) {
-  const Index n = a.tile_rows();
   const Index steps = steps_by_tiles(a);
-  for_each_slab(a, Band::lower(), [&](ColumnRange slab) {
-    if (before) before(slab);
-    for (Index k = 0; k < std::min(steps, slab.end); ++k) {
-      if (k >= slab.first) {
-        potrf(critical(k), a(k, k), a.corner(k, k).row);
-        for (Index i = k + 1; i < n; ++i) trsm(critical(k), Side::right, adjoint(lower(a(k, k))), a(i, k));
-        a.graph().progress().elimination_milestone("Cholesky", k, n);
-      }
-      for (Index j = slab.after(k); j < slab.end; ++j) {
-        herk(lookahead(k, j), -1, a(j, k), 1, a(j, j));
-        for (Index i = j + 1; i < n; ++i) gemm(lookahead(k, j), -1, a(i, k), adjoint(a(j, k)), 1, a(i, j));
-      }
-      a.column(k).release_remote_copies();
-    }
-  });
-  if (steps < n) factor_as_one_tile(critical(steps), a.from(steps, steps), a.corner(steps, steps).row);
+  const auto factor = [&](Index k, const TileView<T>& panel) {
+    potrf(critical(k), panel(0, 0), a.corner(k, k).row);
+    for (Index i = 1; i < panel.tile_rows(); ++i)
+      trsm(critical(k), Side::right, adjoint(lower(panel(0, 0))), panel(i, 0));
+  };
+  const auto update = [](const Step<T>& step) {
+    update_trailing(step.due, step.panel, adjoint(step.panel), step.trailing, hermitian_product<T>(-1));
+  };
+  factor_by_panels<T>(a,
+                      {"Cholesky", Band::lower(), tile_edges(a.col_tiling(), steps), factor, update, before});
+  if (steps < a.tile_rows())
+    factor_as_one_tile(critical(steps), a.from(steps, steps), a.corner(steps, steps).row);
 }
 TESSERA_INSTANTIATE(factor_cholesky);
 

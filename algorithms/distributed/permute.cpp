@@ -15,6 +15,20 @@ Permutation permutation_from_pivots(std::span<const Index> pivots, Index rows, I
   return permutation;
 }
 
+std::vector<Index> pivots_bringing_forward(const std::vector<Index>& wanted, Index rows) {
+  Permutation row_at = permutation_from_pivots({}, rows);
+  Permutation place_of = row_at;
+  std::vector<Index> pivots;
+  for (const Index row : wanted) {
+    const Index place = place_of[static_cast<std::size_t>(row)];
+    const Index displaced = row_at[pivots.size()];
+    row_at[static_cast<std::size_t>(place)] = displaced;
+    place_of[static_cast<std::size_t>(displaced)] = place;
+    pivots.push_back(place + 1);
+  }
+  return pivots;
+}
+
 Permutation inverted(const Permutation& permutation) {
   Permutation inverse(permutation.size());
   Index row = 0;

@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "algorithms/distributed/broadcast.hpp"
+#include "algorithms/distributed/owners.hpp"
 #include "codelets/movement/move_rows.hpp"
 #include "codelets/movement/shuffle_rows.hpp"
 #include "runtime/graph/priority.hpp"
@@ -18,6 +20,9 @@ using Permutation = std::vector<Index>;
 
 // From LAPACK's pivots: step i swaps row i with row pivots[i] − 1 − first_row.
 Permutation permutation_from_pivots(std::span<const Index> pivots, Index rows, Index first_row = 0);
+
+// The pivots that put the wanted rows first, and the rows that were there in the places that they leave.
+std::vector<Index> pivots_bringing_forward(const std::vector<Index>& wanted, Index rows);
 
 Permutation inverted(const Permutation& permutation);
 
@@ -57,27 +62,39 @@ class RowExchange {
   // For moves that are a permutation.
   template <Scalar T>
   void apply(Priority priority, const TileView<T>& a) const {
-    if (routes_.size() != 1 || routes_[0].source.rows.size() > most_shuffled_rows || a.transposed)
-      return apply(priority, a, a);
-    // A permutation fills the rows that it empties, so both ends have the same tiles.
-    const auto& [source, target] = routes_[0];
-    for (Index j = 0; j < a.tile_cols(); ++j)
-      shuffle_rows(priority, source.rows, target.rows, tiles_of(source, a, j));
+    if (routes_.empty()) return;
+    for (Index j = 0; j < a.tile_cols(); ++j) {
+      const TileView<T> column = a.column(j);
+      among_owners(column, [&] {
+        const Route& route = routes_[0];
+        if (routes_.size() > 1 || route.source.rows.size() > most_shuffled_rows || a.transposed)
+          return apply(priority, column, column);
+        // A permutation fills the rows that it empties, so both ends have the same tiles.
+        at_owner(a.graph(), owner_of(route.source, a, j), [&] {
+          shuffle_rows(priority, route.source.rows, route.target.rows, tiles_of(route.source, a, j));
+        });
+      });
+    }
   }
 
   // The columns of the two views are tiled alike.
   template <Scalar T>
   void apply(Priority priority, const TileView<T>& source, const TileView<T>& target) const {
+    Graph& graph = source.graph();
     for (Index j = 0; j < source.tile_cols(); ++j) {
-      std::vector<Tile<T>> buffers;
+      TileList<T> buffers;
       for (const Route& route : routes_) {
-        const std::vector<Tile<T>> sources = tiles_of(route.source, source, j);
-        buffers.push_back(
-            scratch_tile<T>(source.graph(), sources[0].owner(), route.source.rows.size(), sources[0].cols));
-        pack_rows(priority, route.source.rows, sources, buffers.back());
+        const Tile<T>& buffer = buffers.emplace_back(scratch_tile<T>(
+            graph, owner_of(route.source, source, j), route.source.rows.size(), source.col_tiling().size(j)));
+        fill_at_owner(buffer, [&] {
+          pack_rows(priority, route.source.rows, tiles_of(route.source, source, j), buffer);
+        });
       }
       for (std::size_t r = 0; r < routes_.size(); ++r) {
-        unpack_rows(priority, routes_[r].target.rows, buffers[r], tiles_of(routes_[r].target, target, j));
+        const End& end = routes_[r].target;
+        send_to(priority, buffers[r], owner_of(end, target, j));
+        at_owner(graph, owner_of(end, target, j),
+                 [&] { unpack_rows(priority, end.rows, buffers[r], tiles_of(end, target, j)); });
       }
     }
   }
@@ -92,6 +109,11 @@ class RowExchange {
     End target;
   };
   static End plan_end(const std::vector<Index>& buffer_rows, const Tiling& rows);
+
+  template <Scalar T>
+  static Owner owner_of(const End& end, const TileView<T>& a, Index j) {
+    return a.owner(end.tile_rows[0], j);
+  }
 
   template <Scalar T>
   static std::vector<Tile<T>> tiles_of(const End& end, const TileView<T>& a, Index j) {

@@ -184,7 +184,7 @@ void hand_back(const TileView<T>& a, Band band, const LocalLayout& local, const 
     for (std::size_t p = 0; p < buffers.size(); ++p) {
       // A CPU worker would spin while it waited for the pack buffer to leave the GPU.
       if (leaves_gpus && plans[p].rank.value_or(owner.rank) == owner.rank)
-        a.graph().write_back(*buffers[p].contents.data);
+        a.graph().executor().write_back(*buffers[p].contents.data);
       const int last = plans[p].rank.value_or(a.graph().machine().ranks() - 1);
       for (int holder = plans[p].rank.value_or(0); holder <= last; ++holder) {
         unpack_to_array(buffers[p], holder, array, receipt);

@@ -12,9 +12,6 @@ namespace tessera::detail {
 struct ColumnRange {
   Index first;
   Index end;
-
-  // Its first column to the right of column k.
-  [[nodiscard]] Index after(Index k) const { return std::max(first, k + 1); }
 };
 
 // Each column of tiles has these bytes. Where all fit, there is one slab.
@@ -40,8 +37,9 @@ void for_each_slab(const TileView<T>& a, Band band, const Visit& visit) {
     // Otherwise the next slab's tasks would fill idle moments, and evict this one's tiles.
     a.graph().wait();
     a.tiles(0, a.tile_rows(), slab.first, slab.end)
-        .for_each_tile([](const Tile<T>& tile, Position /*corner*/) { tile.graph().write_back(*tile.data); },
-                       band.from(0, a.corner(0, slab.first).col));
+        .for_each_tile(
+            [](const Tile<T>& tile, Position /*corner*/) { tile.graph().executor().write_back(*tile.data); },
+            band.from(0, a.corner(0, slab.first).col));
   }
 }
 

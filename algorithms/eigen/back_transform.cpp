@@ -14,7 +14,7 @@ namespace {
 // Equally many for each device. A GPU fills the gaps of one strip's short products with another's, and a core
 // keeps the rows that it works on in its cache.
 Index strip_width(const Machine& machine, Index cols) {
-  const Index widest = machine.on_gpu ? 6144 : 256;
+  const Index widest = machine.tuning.back_transform_strip;
   return ceil_div(cols, ceil_div(cols, widest * machine.devices) * machine.devices);
 }
 

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "algorithms/blas/copy.hpp"
+#include "algorithms/distributed/reduction.hpp"
 #include "algorithms/qr/panel.hpp"
-#include "codelets/entrywise/add.hpp"
 #include "codelets/spectral/two_sided.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -36,16 +36,16 @@ BlockReflector<T> eliminate_panel(Index k, const TileView<T>& a, Index width) {
   const TileView<T> panel = leading_panel(a, width);
   BlockReflector<T> h = factor_panel(critical(k), panel);
   panel.release_remote_copies();
-  if (panel.cols < a.cols) reflect(lookahead(k, k + 1), Op::adjoint, h, from_entry(a, 0, panel.cols));
+  if (panel.cols < a.cols) reflect(always(lookahead(k, k + 1)), Op::adjoint, h, from_entry(a, 0, panel.cols));
   return h;
 }
 
 // Tile i of A V. Each memory sums over its own tiles, so that no tile of A travels.
 template <Scalar T>
-Tile<T> hermitian_row_times(Priority priority, const TileView<T>& a, Index i, const TileColumn<T>& v) {
+Tile<T> hermitian_row_times(Priority priority, const TileView<T>& a, Index i, const TileList<T>& v) {
   struct Terms {
-    TileColumn<T> left;
-    TileColumn<T> right;
+    TileList<T> left;
+    TileList<T> right;
   };
   std::map<Index, Terms> by_memory;
   for (Index j = 0; j < a.tile_cols(); ++j) {
@@ -54,12 +54,12 @@ Tile<T> hermitian_row_times(Priority priority, const TileView<T>& a, Index i, co
     terms.left.push_back(tile);
     terms.right.push_back(v[static_cast<std::size_t>(j)]);
   }
-  TileColumn<T> sums;
+  TileList<T> sums;
   for (const auto& [memory, terms] : by_memory) {
     sums.push_back(scratch_tile<T>(a.graph(), terms.left[0].owner(), terms.left[0].rows, v[0].cols));
     sum_products(priority, terms.left, terms.right, sums.back());
-    if (sums.size() > 1) geadd(priority, 1, sums.back(), 1, sums[0]);
   }
+  reduce_to_first(priority, sums);
   return sums[0];
 }
 
@@ -67,23 +67,23 @@ Tile<T> hermitian_row_times(Priority priority, const TileView<T>& a, Index i, co
 template <Scalar T>
 void reflect_both_sides(Index k, const BlockReflector<T>& h, const TileView<T>& a) {
   const Index width = h.t.cols;
-  TileColumn<T> products;
-  TileColumn<T> factors;
+  TileList<T> products;
+  TileList<T> factors;
   for (Index i = 0; i < a.tile_rows(); ++i) {
     products.push_back(hermitian_row_times(critical(k), a, i, h.v));
     factors.push_back(scratch_tile<T>(a.graph(), h.t.owner(), products.back().rows, 3 * width));
   }
   form_update_factors(critical(k), h.v, h.t, products, factors);
 
-  const auto pair_from = [&](Index i, Index first_col) {
-    const Tile<T>& vwv = factors[static_cast<std::size_t>(i)];
-    return part(vwv, 0, first_col, vwv.rows, 2 * width);
-  };
-  for (Index j = 0; j < a.tile_cols(); ++j) {
-    const Priority priority = j == 0 ? critical(k) : lookahead(k, k + 1);
-    for (Index i = j; i < a.tile_rows(); ++i)
-      gemm(priority, -1, pair_from(i, 0), adjoint(pair_from(j, width)), 1, a(i, j));
+  TileList<T> left;
+  TileList<T> right;
+  for (const Tile<T>& vwv : factors) {
+    left.push_back(part(vwv, 0, 0, vwv.rows, 2 * width));
+    right.push_back(adjoint(part(vwv, 0, width, vwv.rows, 2 * width)));
   }
+  const auto due = [&](Index /*i*/, Index j) { return j == 0 ? critical(k) : lookahead(k, k + 1); };
+  const TileProduct<T> product = general_product<T>(-1);
+  TrailingUpdate<T>(due, left, a, {product.general, product.general}).apply(right);
 }
 
 }  // namespace

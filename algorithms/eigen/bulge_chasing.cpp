@@ -16,7 +16,7 @@ Tile<T> gather_band(const TileView<T>& a, Index width) {
       [&](const Tile<T>& tile, Position at) {
         geadd(critical(0), 1, tile, 0, part(band, at.row, at.col, tile.rows, tile.cols),
               wanted.from(at.row, at.col));
-        a.graph().replicas().release(*tile.data);
+        tile.release_remote_copies();
       },
       wanted);
   return band;
@@ -36,7 +36,7 @@ std::vector<Real<T>> load_real_diagonal(const Tile<T>& band, Index below) {
 }  // namespace
 
 Index sweeps_in_a_diamond(const Graph& graph) {
-  return graph.machine().on_gpu ? most_sweeps_in_a_diamond : 32;
+  return std::min<Index>(graph.tuning().sweeps_in_a_diamond, most_sweeps_in_a_diamond);
 }
 
 template <Scalar T>
@@ -58,7 +58,7 @@ Chased<T> chase_bulges(Condensed form, const TileView<T>& a, Index width, Keep k
     if (keep == Keep::reflectors) record_in(result.left);
     if (keep == Keep::reflectors && form == Condensed::bidiagonal) record_in(result.right);
     chase(form, sweeps, band, records);
-    for (const Tile<T>& record : records) graph.replicas().release(*record.data);
+    for (const Tile<T>& record : records) record.release_remote_copies();
     graph.progress().milestone("chase bulges", sweeps.end(), all.count);
   }
   result.d = load_real_diagonal(band, 0);

@@ -16,7 +16,7 @@ void scale_by_power(int exponent, const TileView<T>& a, Band band = Band::all())
 }
 
 // Scales the band's largest magnitude into [1, 2), and returns the exponent that undoes this.
-// `input_name` is as for survey_magnitudes.
+// `input_name` is as for measure_magnitudes.
 template <Scalar T>
 int normalize(const TileView<T>& a, Band band = Band::all(), const char* input_name = nullptr) {
   const double largest = largest_of(measure_magnitudes(a, band, input_name).largest());

@@ -13,7 +13,7 @@ namespace {
 // A wider band speeds up the first stage's products, and slows down the chase.
 template <Scalar T>
 Index default_band_width(const Graph& graph) {
-  return graph.machine().on_gpu ? widest_band<T> : 32;
+  return std::min<Index>(graph.tuning().band, widest_band<T>);
 }
 
 // Products with Q run fastest if narrow panels are first joined into wide ones.

@@ -6,7 +6,10 @@
 
 #include "algorithms/blas/triangular_solve.hpp"
 #include "algorithms/distributed/host.hpp"
+#include "algorithms/distributed/panel_driver.hpp"
 #include "algorithms/distributed/permute_symmetric.hpp"
+#include "algorithms/ldl/deferred_moves.hpp"
+#include "algorithms/ldl/distributed_panel.hpp"
 #include "codelets/blas/gemmt.hpp"
 #include "codelets/ldl/block_diagonal.hpp"
 #include "codelets/ldl/sytrf.hpp"
@@ -18,17 +21,20 @@ namespace {
 
 Permutation unpermuted(Index n) { return permutation_from_pivots({}, n); }
 
-// A = A − L D Lᴴ, given the factors for each row of tiles.
+// A = A − L (L D)ᴴ, given the factors for each row of tiles.
 template <Scalar T>
-void subtract_pivots(Index step, Symmetry symmetry, const std::vector<UpdateFactors<T>>& rows,
+void subtract_pivots(const Due& due, Symmetry symmetry, const std::vector<UpdateFactors<T>>& rows,
                      const TileView<T>& a) {
-  const auto row = [&](Index i) -> const UpdateFactors<T>& { return rows[static_cast<std::size_t>(i)]; };
-  for (Index j = 0; j < a.tile_cols(); ++j) {
-    const Priority priority = lookahead(step, step + 1 + j);
-    const Tile<T> right = mirror_of(symmetry, row(j).ld);
-    gemmt(priority, -1, row(j).l, right, a(j, j));
-    for (Index i = j + 1; i < a.tile_rows(); ++i) gemm(priority, -1, row(i).l, right, 1, a(i, j));
+  TileList<T> left;
+  TileList<T> right;
+  for (const auto& [l, ld] : rows) {
+    left.push_back(l);
+    right.push_back(mirror_of(symmetry, ld));
   }
+  const auto on_diagonal = [](Priority priority, const Tile<T>& l, const Tile<T>& w, const Tile<T>& c) {
+    gemmt(priority, -1, l, w, c);
+  };
+  TrailingUpdate<T>(due, left, a, {general_product<T>(-1).general, on_diagonal}).apply(right);
 }
 
 // Up to the edge of a tile: the columns that were delayed, and usually the next column of tiles.
@@ -37,19 +43,8 @@ Index panel_width(const Tiling& columns) {
   return columns.start(columns.containing(narrowest - 1) + 1);
 }
 
-// Puts the wanted rows first, and the rows that were there in the places that they leave.
-Permutation bringing_forward(const std::vector<Index>& wanted, Index n) {
-  Permutation permutation = unpermuted(n);
-  Permutation place = permutation;
-  std::size_t next = 0;
-  for (const Index row : wanted) {
-    const auto from = static_cast<std::size_t>(place[static_cast<std::size_t>(row)]);
-    place[static_cast<std::size_t>(permutation[next])] = static_cast<Index>(from);
-    std::swap(permutation[next++], permutation[from]);
-  }
-  return permutation;
-}
-
+// Its panels depend on the pivots, and its swaps need all of the trailing matrix, so it has a loop of its
+// own.
 template <Scalar T>
 class PivotedLdl {
  public:
@@ -59,19 +54,20 @@ class PivotedLdl {
   LdlPivots<T> factor() && {
     for (; done() < a_.rows; ++step_) {
       const TileView<T> panel = part(rest(), 0, 0, rest().rows, panel_width(rest().col_tiling()));
-      const auto [found, wanted] = sytrf(critical(step_), symmetry_, panel, done());
-      update_beyond(panel, found.d);
+      const auto [found, wanted] = eliminate(panel);
       panel.release_remote_copies();
       reorder_rows_of_l(found.order);
       pivots_.d.insert(pivots_.d.end(), found.d.begin(), found.d.end());
 
       if (!wanted.empty()) {
-        const Permutation permutation = bringing_forward(wanted, rest().rows);
+        const Permutation permutation =
+            permutation_from_pivots(pivots_bringing_forward(wanted, rest().rows), rest().rows);
         permute_symmetric(critical(step_), symmetry_, permutation, rest());
         reorder_rows_of_l(permutation);
       }
       a_.graph().progress().elimination_milestone("LDL", done(), a_.rows);
     }
+    moves_of_l_.apply({step_}, a_);
     return std::move(pivots_);
   }
 
@@ -81,21 +77,40 @@ class PivotedLdl {
     return part(a_, done(), done(), a_.rows - done(), a_.rows - done());
   }
 
-  void update_beyond(const TileView<T>& panel, const std::vector<PivotColumn<T>>& pivots) {
+  PanelOutcome<T> eliminate(const TileView<T>& panel) {
+    if (panel.row_tiling().period > 1 && panel.rows > panel.cols) {
+      if (std::optional<LdlPivots<T>> found = try_distributed_panel(critical(step_), symmetry_, panel)) {
+        update_from(std::ssize(found->d), panel, found->d);
+        return {*std::move(found), {}};
+      }
+    }
+    PanelOutcome<T> outcome = sytrf(critical(step_), symmetry_, panel, done());
+    update_from(panel.cols, panel, outcome.pivots.d);
+    return outcome;
+  }
+
+  // Updates the columns from the panel's column `first` on.
+  void update_from(Index first, const TileView<T>& panel, const std::vector<PivotColumn<T>>& pivots) {
     if (pivots.empty()) return;
     const SharedArray d(pivots);
-    const TileView<T> l = part(panel, panel.cols, 0, panel.rows - panel.cols, d.size());
+    const TileView<T> l = part(panel, first, 0, panel.rows - first, d.size());
     std::vector<UpdateFactors<T>> rows;
     rows.reserve(static_cast<std::size_t>(l.tile_rows()));
     for (Index i = 0; i < l.tile_rows(); ++i)
       rows.push_back(update_factors(critical(step_), symmetry_, l.row(i).tile_list(), d));
-    subtract_pivots(step_, symmetry_, rows, part(rest(), panel.cols, panel.cols, l.rows, l.rows));
+    const Index delayed_tiles = part(panel, 0, first, 1, panel.cols - first).tile_cols();
+    const auto due = [&](Index /*i*/, Index j) {
+      return lookahead(step_, step_ + 1 + std::max<Index>(j - delayed_tiles, 0));
+    };
+    subtract_pivots(due, symmetry_, rows, part(rest(), first, first, l.rows, l.rows));
   }
 
   // Lets P and the finished columns follow a permutation of the first rows that remain.
   void reorder_rows_of_l(const Permutation& permutation) {
     const Index rows = std::ssize(permutation);
-    permute_rows(permutation, part(a_, done(), 0, rows, done()), lookahead(step_, step_ + 1));
+    moves_of_l_.add(done(), permutation);
+    // Where no row leaves its rank, the moves fill the time that a device waits for panels.
+    if (a_.row_tiling().period == 1) moves_of_l_.apply(lookahead(step_, step_ + 1), a_);
     const auto first = pivots_.order.begin() + done();
     const Permutation before(first, first + rows);
     std::ranges::transform(permutation, first, [&](Index i) { return before[static_cast<std::size_t>(i)]; });
@@ -104,6 +119,7 @@ class PivotedLdl {
   Symmetry symmetry_;
   TileView<T> a_;
   LdlPivots<T> pivots_;
+  DeferredMoves moves_of_l_;
   Index step_ = 0;
 };
 
@@ -132,16 +148,21 @@ TESSERA_INSTANTIATE(factor_ldl);
 
 template <Scalar T>
 LdlPivots<T> factor_ldl_without_pivoting(Symmetry symmetry, const TileView<T>& a) {
-  const Index n = a.tile_rows();
-  for (Index k = 0; k < n; ++k) {
-    sytrf_nopiv(critical(k), symmetry, a(k, k), a.corner(k, k).row);
+  TileList<T> ld;
+  const auto factor = [&](Index k, const TileView<T>& panel) {
+    sytrf_nopiv(critical(k), symmetry, panel(0, 0), a.corner(k, k).row);
+    for (const Tile<T>& tile : panel.from(1, 0).tile_list())
+      ld.push_back(solve_for_multipliers(critical(k), symmetry, panel(0, 0), tile));
+  };
+  const auto update = [&](const Step<T>& step) {
     std::vector<UpdateFactors<T>> rows;
-    for (Index i = k + 1; i < n; ++i)
-      rows.push_back({a(i, k), solve_for_multipliers(critical(k), symmetry, a(k, k), a(i, k))});
-    subtract_pivots(k, symmetry, rows, a.from(k + 1, k + 1));
-    a.column(k).release_remote_copies();
-    a.graph().progress().elimination_milestone("LDL", k + 1, n);
-  }
+    for (const Tile<T>& l : step.panel.tile_list())
+      rows.push_back(
+          {l, step.panel_is_new ? ld[rows.size()] : times_diagonal({step.k}, l, a(step.k, step.k))});
+    ld.clear();
+    subtract_pivots(step.due, symmetry, rows, step.trailing);
+  };
+  factor_by_panels<T>(a, {"LDL", Band::lower(), tile_edges(a.col_tiling(), a.tile_cols()), factor, update});
   LdlPivots<T> pivots{unpermuted(a.rows), {}};
   for (const T entry : load_diagonal(a)) pivots.d.push_back({number(entry), {}});
   return pivots;

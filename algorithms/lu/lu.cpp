@@ -6,8 +6,10 @@
 
 #include "algorithms/blas/copy.hpp"
 #include "algorithms/blas/triangular_solve.hpp"
-#include "algorithms/distributed/slabs.hpp"
+#include "algorithms/distributed/panel_driver.hpp"
+#include "algorithms/lu/tournament.hpp"
 #include "codelets/blas/trsm.hpp"
+#include "codelets/mixed/halves.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
@@ -25,57 +27,76 @@ void swap_rows_of_l(const TileView<T>& a, std::span<const Index> pivots, Index f
   }
 }
 
-// All of the step needs the panel, so waiting for its pivots holds nothing up.
+// All of the step needs the panel, so waiting for its pivots holds nothing up. `meanwhile` submits other
+// work.
 template <Scalar T>
-void append_pivots(HostFuture<Index>& of_panel, const TileView<T>& a, std::vector<Index>& pivots) {
-  const Index first = std::ssize(pivots);
-  // As in a random matrix, any row from the diagonal down is as likely as another.
-  const auto scattered = [&](Index i) { return 1 + i + (first + i) * 2654435761 % (a.rows - first - i); };
-  for (const Index pivot : of_panel.get_or(scattered)) pivots.push_back(first + pivot);
+std::vector<Index> factor_lu_panel(Index k, const TileView<T>& panel, RowPivoting pivoting,
+                                   const WideUpdate<T>& wide_update, const std::function<void()>& meanwhile) {
+  if (pivoting == RowPivoting::tournament && panel.shares().size() > 1 && panel.rows > panel.cols) {
+    if (std::optional<std::vector<Index>> pivots = try_tournament(critical(k), panel))
+      return *std::move(pivots);
+  }
+  HostFuture<Index> pivots = getrf(critical(k), panel.tile_list(), wide_update);
+  meanwhile();
+  return pivots.get_or([&](Index j) { return typical_pivot(j, panel.rows); });
 }
 
-template <Scalar T>
-void apply_lu_step(const TileView<T>& a, Index k, std::span<const Index> pivots, ColumnRange slab,
-                   const LuTasks<T>& tasks) {
-  const TileView<T> rest = a.from(k, k);
-  const Index first = a.rows - rest.rows;
-  const auto own =
-      pivots.subspan(static_cast<std::size_t>(first), static_cast<std::size_t>(square(a(k, k)).rows));
-  const RowExchange swaps(permutation_from_pivots(own, rest.rows, first), rest.row_tiling());
-  for (Index j = slab.after(k); j < slab.end; ++j) {
-    const Priority for_row = j == k + 1 ? critical(k) : lookahead(k, j);
-    swaps.apply(for_row, rest.column(j - k));
-    trsm(for_row, Side::left, unit_lower(a(k, k)), a(k, j));
-    for (Index i = k + 1; i < a.tile_rows(); ++i)
-      tasks.subtract_product(lookahead(k, j), a(i, k), a(k, j), a(i, j));
-  }
-  rest.column(0).release_remote_copies();
-  rest.row(0).release_remote_copies();
+// Swaps the trailing rows, solves for those of U, and updates the rest.
+template <Scalar T, class F>
+void apply_lu_step(const Step<T>& step, const Permutation& permutation, const LuProducts<T, F>& products) {
+  const TileView<T>& a = step.trailing;
+  if (a.is_empty()) return;
+  const auto for_u = [&](Index j) { return j == 0 && step.panel_is_new ? critical(step.k) : step.due(0, j); };
+  const Tile<T> diagonal = step.panel(0, 0);
+  broadcast(diagonal, transpose(a.row(0)), [&](Index j) { return step.due(0, j); });
+  TileList<F> l;
+  for (const Tile<T>& tile : step.panel.from(1, 0).tile_list())
+    l.push_back(products.as_factor(step.due(0, 0), Side::left, tile));
+
+  const RowExchange swaps(permutation, a.row_tiling());
+  TrailingUpdate<T, F>(step.due, std::move(l), a.from(1, 0), products.subtract).apply(a, [&](Index j) {
+    swaps.apply(for_u(j), a.column(j));
+    trsm(for_u(j), Side::left, unit_lower(diagonal), a(0, j));
+    return products.as_factor(step.due(0, j), Side::right, a(0, j));
+  });
 }
 
 }  // namespace
 
-template <Scalar T>
-std::vector<Index> factor_lu(const TileView<T>& a, const LuTasks<T>& tasks) {
-  constexpr Index idle_steps = 2;
-  std::vector<Index> pivots;
+template <Scalar T, class F>
+std::vector<Index> factor_lu_by(const TileView<T>& a, RowPivoting pivoting,
+                                const LuProducts<T, F>& products) {
   const Index steps = std::min(a.tile_rows(), a.tile_cols());
+  std::vector<Index> pivots;
   Index swapped = 0;  // the pivots that L has had
-  for_each_slab(a, Band::all(), [&](ColumnRange slab) {
-    for (Index k = 0; k < std::min(steps, slab.end); ++k) {
-      if (k >= slab.first) {
-        HostFuture<Index> panel_pivots = tasks.factor_panel(critical(k), a.from(k, k).column(0).tile_list());
-        // The last panels leave a device idle. By then no update needs L's rows in their old order.
-        if (k + idle_steps == steps && slab.end == a.tile_cols())
-          swap_rows_of_l(a, pivots, std::exchange(swapped, std::ssize(pivots)));
-        append_pivots(panel_pivots, a, pivots);
-        a.graph().progress().elimination_milestone("LU", k, steps);
-      }
-      apply_lu_step(a, k, pivots, slab, tasks);
-    }
-  });
+  bool in_last_slab = false;
+  const auto factor = [&](Index k, const TileView<T>& panel) {
+    // The last panels leave a device idle. By then no update needs L's rows in their old order.
+    const auto meanwhile = [&] {
+      if (k + 2 == steps && in_last_slab)
+        swap_rows_of_l(a, pivots, std::exchange(swapped, std::ssize(pivots)));
+    };
+    for (const Index pivot : factor_lu_panel(k, panel, pivoting, products.within_a_panel, meanwhile))
+      pivots.push_back(a.rows - panel.rows + pivot);
+  };
+  const auto update = [&](const Step<T>& step) {
+    const Index first = a.rows - step.panel.rows;
+    const auto own = std::span(pivots).subspan(static_cast<std::size_t>(first),
+                                               static_cast<std::size_t>(square(step.panel).rows));
+    apply_lu_step(step, permutation_from_pivots(own, step.panel.rows, first), products);
+  };
+  factor_by_panels<T>(a, {"LU", Band::all(), tile_edges(a.col_tiling(), steps), factor, update,
+                          [&](ColumnRange slab) { in_last_slab = slab.end == a.tile_cols(); }});
   swap_rows_of_l(a, pivots, swapped);
   return pivots;
+}
+template decltype(factor_lu_by<float, Float16>) factor_lu_by<float, Float16>;
+template decltype(factor_lu_by<std::complex<float>, Float16>) factor_lu_by<std::complex<float>, Float16>;
+
+template <Scalar T>
+std::vector<Index> factor_lu(const TileView<T>& a, RowPivoting pivoting) {
+  const auto as_it_is = [](Priority /*priority*/, Side /*side*/, const Tile<T>& tile) { return tile; };
+  return factor_lu_by<T, T>(a, pivoting, {as_it_is, general_product<T>(-1)});
 }
 TESSERA_INSTANTIATE(factor_lu);
 

@@ -1,30 +1,32 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <vector>
 
 #include "algorithms/distributed/permute.hpp"
-#include "codelets/blas/gemm.hpp"
+#include "algorithms/distributed/trailing_update.hpp"
 #include "codelets/lapack/getrf.hpp"
-#include "tiles/tile_view.hpp"
 
 namespace tessera::detail {
 
-// How an LU submits the bulk of its work.
+// For a panel that spans ranks. Partial pivoting has to gather it.
+enum class RowPivoting : std::uint8_t { tournament, partial };
+
+// P A = L U, in place. Returns the pivots in LAPACK's form.
 template <Scalar T>
-struct LuTasks {
-  std::function<HostFuture<Index>(Priority, const std::vector<Tile<T>>&)> factor_panel =
-      [](Priority priority, const std::vector<Tile<T>>& panel) { return getrf(priority, panel); };
-  // C = C − L U
-  std::function<void(Priority, const Tile<T>&, const Tile<T>&, const Tile<T>&)> subtract_product =
-      [](Priority priority, const Tile<T>& l, const Tile<T>& u, const Tile<T>& c) {
-        gemm(priority, -1, l, u, 1, c);
-      };
+std::vector<Index> factor_lu(const TileView<T>& a, RowPivoting pivoting = RowPivoting::tournament);
+
+// For an LU whose products take their factors in another form, with entries of type F.
+template <Scalar T, class F>
+struct LuProducts {
+  std::function<Tile<F>(Priority, Side, const Tile<T>&)> as_factor;
+  TileProduct<T, F> subtract;
+  WideUpdate<T> within_a_panel{};
 };
 
-// P A = L U, in place. Returns LAPACK's pivots.
-template <Scalar T>
-std::vector<Index> factor_lu(const TileView<T>& a, const LuTasks<T>& tasks = {});
+template <Scalar T, class F>
+std::vector<Index> factor_lu_by(const TileView<T>& a, RowPivoting pivoting, const LuProducts<T, F>& products);
 
 // B = op(Pᵀ L U)⁻¹ B
 template <Scalar T>

@@ -11,23 +11,19 @@
 
 namespace tessera::detail {
 
-// The tiles of column j that live with tile (first, j), from that one down.
+// A rank's tiles in column j.
 template <Scalar T>
-ColumnPieces<T> share_of(const TileView<T>& a, Index first, Index j) {
-  ColumnPieces<T> share;
-  const Tiling rows = a.row_tiling();
-  for (Index i = first; i < rows.count(); i += rows.period) {
-    share.tiles.push_back(a(i, j));
-    share.corners.push_back(a.corner(i, j));
-  }
-  return share;
+ColumnPieces<T> share_of(const TileView<T>& a, const Share& share, Index j) {
+  ColumnPieces<T> pieces{a.column(j).tile_list(share), {}};
+  for (const Index i : share.tile_rows()) pieces.corners.push_back(a.corner(i, j));
+  return pieces;
 }
 
-// Calls visit(first, j) for each share.
+// Calls visit(share, j) for each rank's share of each column of tiles.
 template <Scalar T, class Visit>
 void for_each_share(const TileView<T>& a, const Visit& visit) {
   for (Index j = 0; j < a.tile_cols(); ++j) {
-    for (Index first = 0; first < std::min(a.tile_rows(), a.row_tiling().period); ++first) visit(first, j);
+    for (const Share& share : a.column(j).shares()) visit(share, j);
   }
 }
 
@@ -37,8 +33,8 @@ inline SharedArray<int> no_exponents() { return SharedArray<int>({}); }
 template <Scalar From, Scalar To>
 void convert(const TileView<From>& source, const TileView<To>& target,
              const SharedArray<int>& rows = no_exponents(), const SharedArray<int>& cols = no_exponents()) {
-  for_each_share(source, [&](Index first, Index j) {
-    convert_tiles(rows, share_of(source, first, j), cols, share_of(target, first, j).tiles);
+  for_each_share(source, [&](const Share& share, Index j) {
+    convert_tiles(rows, share_of(source, share, j), cols, share_of(target, share, j).tiles);
   });
 }
 
@@ -46,9 +42,9 @@ void convert(const TileView<From>& source, const TileView<To>& target,
 template <Scalar T>
 void add_multiples(const std::vector<T>& factors, const TileView<T>& x, const TileView<T>& y) {
   const SharedArray<T> all(factors);
-  for_each_share(y, [&](Index first, Index j) {
-    add_column_multiples(all.slice(y.corner(0, j).col, y.col_tiling().size(j)), share_of(x, first, j).tiles,
-                         share_of(y, first, j).tiles);
+  for_each_share(y, [&](const Share& share, Index j) {
+    add_column_multiples(all.slice(y.corner(0, j).col, y.col_tiling().size(j)), share_of(x, share, j).tiles,
+                         share_of(y, share, j).tiles);
   });
 }
 
@@ -56,8 +52,8 @@ void add_multiples(const std::vector<T>& factors, const TileView<T>& x, const Ti
 template <Scalar Held, Scalar T>
 void multiply_column(Priority priority, Real<T> alpha, const TileView<Held>& a, const TileView<T>& x,
                      Real<T> beta, const TileView<T>& y) {
-  for_each_share(y, [&](Index first, Index j) {
-    multiply_stack(priority, alpha, share_of(a, first, 0).tiles, x(0, j), beta, share_of(y, first, j).tiles);
+  for_each_share(y, [&](const Share& share, Index j) {
+    multiply_stack(priority, alpha, share_of(a, share, 0).tiles, x(0, j), beta, share_of(y, share, j).tiles);
   });
   x.release_remote_copies();
 }

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "algorithms/lu/lu.hpp"
+#include "algorithms/lu/tournament.hpp"
 #include "algorithms/mixed/columns.hpp"
 #include "codelets/mixed/inverse.hpp"
 #include "codelets/mixed/tensor_cores.hpp"
@@ -13,14 +14,13 @@ namespace {
 template <Scalar T>
 std::vector<Index> factor_on_tensor_cores(const TileView<T>& a) {
   using Updates = TensorCoreUpdates<T>;
-  using Factors = typename Updates::Factors;
-  // A step uses each tile of L again and again, and the tiles of U one after another. The entries of an
-  // orthogonal matrix, which are the worst that is common, grow about n times.
-  const Factors of_l{.largest = 2, .kept = static_cast<std::size_t>(a.tile_rows())};
-  const Factors of_u{.largest = 4 * static_cast<double>(a.rows), .kept = 1};
-  Updates updates(of_l, of_u);
-  return factor_lu<T>(a, {std::bind_front(&Updates::factor_panel, &updates),
-                          std::bind_front(&Updates::subtract_product, &updates)});
+  // The entries of an orthogonal matrix, which are the worst that is common, grow about n times.
+  const Updates updates(a.row_tiling().period == 1 ? 2 : largest_tournament_multiplier,
+                        4 * static_cast<double>(a.rows));
+  return factor_lu_by<T, Float16>(a, RowPivoting::tournament,
+                                  {std::bind_front(&Updates::halves_of, &updates),
+                                   {std::bind_front(&Updates::subtract_product, &updates)},
+                                   updates.within_a_panel()});
 }
 
 template <Scalar T>

@@ -30,13 +30,13 @@ struct Balanced {
 template <Scalar T>
 LineSizes normalize_columns(const LogWeights& rows, const TileView<T>& a, const LineSizes& plain,
                             LogWeights& cols) {
-  ColumnStats measure_columns = measure_weighted(rows, a, cols);
-  LineSizes sizes{measure_columns.sums(), measure_columns.largest()};
+  ColumnStats stats = measure_weighted(rows, a, cols);
+  LineSizes sizes{stats.sums(), stats.largest()};
   const auto is_in_range = [](double sum, double largest) { return largest == 0 || std::isnormal(sum); };
   if (!std::ranges::equal(sizes.sums, plain.largest, is_in_range)) {
     cols = as_weights(column_exponents(a, rounded(rows)));
-    measure_columns = measure_weighted(rows, a, cols);
-    sizes = {measure_columns.sums(), measure_columns.largest()};
+    stats = measure_weighted(rows, a, cols);
+    sizes = {stats.sums(), stats.largest()};
   }
   cols.resize(sizes.sums.size());
   for (std::size_t j = 0; j < cols.size(); ++j) cols[j] -= sizes.sums[j] > 0 ? std::log2(sizes.sums[j]) : 0;

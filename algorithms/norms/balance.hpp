@@ -19,7 +19,7 @@ struct MatrixSizes {
   LineSizes cols;
 };
 
-// In one fetch of the matrix. `input_name` is as for survey_magnitudes.
+// In one fetch of the matrix. `input_name` is as for measure_magnitudes.
 template <Scalar T>
 MatrixSizes measure_lines(const TileView<T>& a, const char* input_name);
 

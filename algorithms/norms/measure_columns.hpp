@@ -1,7 +1,5 @@
-// Submits a survey with any measure. The measure and the inspection are as for summarize_tiles.
+// Submits a pass with any measure. The measure and the inspection are as for summarize_tiles.
 #pragma once
-
-#include <map>
 
 #include "algorithms/norms/column_stats.hpp"
 #include "codelets/entrywise/summarize.hpp"
@@ -18,19 +16,20 @@ ColumnStats measure_columns(const TileView<T>& a, const TileView<T>* other, Band
                             const MakeMeasure& make_measure, const Inspect& inspect = {}) {
   ColumnStats result(a.graph(), a.cols);
   for (Index j = 0; j < a.tile_cols(); ++j) {
-    const Index first_column = a.corner(0, j).col;
-    std::map<int, std::pair<ColumnPieces<T>, std::vector<Tile<T>>>> by_rank;
-    a.column(j).for_each_tile(
-        [&](const Tile<T>& tile, Position corner) {
-          if (tile.is_blank() && other == nullptr) return;
-          auto& [pieces, others] = by_rank[tile.owner().rank];
-          pieces.tiles.push_back(tile);
-          pieces.corners.push_back({corner.row, first_column});
-          if (other != nullptr) others.push_back((*other)(a.row_tiling().containing(corner.row), j));
-        },
-        band.from(0, first_column));
-    for (const auto& [rank, share] : by_rank) {
-      summarize_tiles(share.first, share.second, band, make_measure, inspect, result.future());
+    for (const Share& share : a.column(j).shares()) {
+      ColumnPieces<T> pieces;
+      TileList<T> others;
+      for (const Index i : share.tile_rows()) {
+        const Position corner = a.corner(i, j);
+        if (!band.from(corner.row, corner.col).touches({{}, a.row_tiling().size(i), a.col_tiling().size(j)}))
+          continue;
+        if (other == nullptr && a(i, j).is_blank()) continue;
+        pieces.tiles.push_back(a(i, j));
+        pieces.corners.push_back(corner);
+        if (other != nullptr) others.push_back((*other)(i, j));
+      }
+      if (!pieces.tiles.empty())
+        summarize_tiles(pieces, others, band, make_measure, inspect, result.future());
     }
     if (other != nullptr) other->column(j).release_remote_copies();
   }

@@ -35,8 +35,8 @@ TESSERA_INSTANTIATE(norm);
 
 double SymmetricNorm::value() {
   std::vector<double> sums(static_cast<std::size_t>(order_));
-  for (auto& [first, measure_columns] : parts_) {
-    const std::vector<double> terms = measure_columns.sums();
+  for (auto& [first, stats] : parts_) {
+    const std::vector<double> terms = stats.sums();
     std::transform(terms.begin(), terms.end(), sums.begin() + first, sums.begin() + first, std::plus{});
   }
   return largest_of(sums);

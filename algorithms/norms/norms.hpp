@@ -13,7 +13,7 @@
 
 namespace tessera::detail {
 
-// Waits for the result. `input_name` is as for survey_magnitudes.
+// Waits for the result. `input_name` is as for measure_magnitudes.
 template <Scalar T>
 double norm(Norm kind, const TileView<T>& a, const char* input_name = nullptr);
 

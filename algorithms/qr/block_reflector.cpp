@@ -1,14 +1,67 @@
 #include "algorithms/qr/block_reflector.hpp"
 
-#include <map>
+#include <algorithm>
 
-#include "codelets/blas/gemm.hpp"
+#include "algorithms/distributed/reduction.hpp"
 #include "codelets/blas/short_sums.hpp"
-#include "codelets/entrywise/add.hpp"
 #include "codelets/lapack/geqrt.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
+namespace {
+
+// The share whose rank gets the sum for a column of tiles. They take turns, which evens out their traffic.
+template <Scalar T>
+Index summing_share(const TileView<T>& column) {
+  const Position tile = column.stored_tile(0, 0);
+  const Index turn = (column.transposed ? tile.row : tile.col) / column.col_tiling().period;
+  return turn % std::min(column.tile_rows(), column.row_tiling().period);
+}
+
+// Adds a rank's part of Xᴴ Y to `sum`.
+template <Scalar T>
+void add_own_products(Priority priority, const TileList<T>& x, const TileView<T>& y, const Share& share,
+                      Sums sums, const Tile<T>& sum) {
+  TileList<T> partials;
+  for (const std::vector<Index>& run : runs_for_workers(y.graph(), share.tile_rows())) {
+    partials.push_back(partials.empty() ? sum : scratch_like(sum, sum.owner()));
+    for (const Index i : run) {
+      const Tile<T> left = adjoint(x[static_cast<std::size_t>(i)]);
+      sums == Sums::in_runs ? add_product_in_runs(priority, left, y(i, 0), partials.back())
+                            : gemm(priority, 1, left, y(i, 0), 1, partials.back());
+    }
+  }
+  reduce_to_first(priority, partials);
+}
+
+template <Scalar T>
+bool is_blank_throughout(const TileList<T>& x, const Share& share) {
+  for (Index i = share.first; i < share.end; i += share.period) {
+    if (!x[static_cast<std::size_t>(i)].is_blank()) return false;
+  }
+  return true;
+}
+
+// Xᴴ Y in a new tile, for a column of tiles Y. It is blank if all terms are. Each rank sums over its own
+// tiles first.
+template <Scalar T>
+Tile<T> inner_product(Priority priority, const TileList<T>& x, const TileView<T>& y, Sums sums) {
+  Graph& graph = y.graph();
+  TileList<T> by_rank;
+  for (const Share& share : y.shares()) {
+    const Owner place = graph.is_among_some_ranks()
+                            ? share.owner
+                            : cheaper_place(x[static_cast<std::size_t>(share.first)], y(share.first, 0));
+    const Tile<T>& sum = by_rank.emplace_back(scratch_tile<T>(graph, place, x[0].cols, y.cols));
+    if (!is_blank_throughout(x, share))
+      fill_at_owner(sum, [&] { add_own_products(priority, x, y, share, sums, sum); });
+  }
+  std::ranges::rotate(by_rank, by_rank.begin() + summing_share(y));
+  reduce_to_first(priority, by_rank);
+  return by_rank[0];
+}
+
+}  // namespace
 
 template <Scalar T>
 BlockReflector<T> block_reflector(Priority priority, const TileView<T>& panel, const Tile<T>& t,
@@ -27,56 +80,19 @@ BlockReflector<T> block_reflector(Priority priority, const TileView<T>& panel, c
 TESSERA_INSTANTIATE(block_reflector);
 
 template <Scalar T>
-void reflect(Priority priority, Op op, const BlockReflector<T>& h, const TileView<T>& c, Sums sums) {
-  for (Index j = 0; j < c.tile_cols(); ++j) {
-    const TileColumn<T> column = c.column(j).tile_list();
-    const Tile<T> projected = inner_product(priority, h.v, column, sums);
-    const Tile<T> weights = scratch_tile<T>(c.graph(), projected.owner(), projected.rows, projected.cols);
-    gemm(priority, 1, with_op(op, h.t), projected, 1, weights);
-    for (std::size_t i = 0; i < column.size(); ++i) gemm(priority, -1, h.v[i], weights, 1, column[i]);
-  }
+void reflect(const Due& due, Op op, const BlockReflector<T>& h, const TileView<T>& c, Sums sums) {
+  std::vector<Destination> summing;
+  for (Index j = 0; j < c.tile_cols(); ++j)
+    summing.push_back({c.owner(summing_share(c.column(j)), j), due(0, j)});
+  const TrailingUpdate<T> update(due, h.v, c, general_product<T>(-1));
+  c.graph().broadcast(*h.t.data, summing, Broadcast::binomial);
+  update.apply(c, [&](Index j) {
+    const Tile<T> projected = inner_product(due(0, j), h.v, c.column(j), sums);
+    Tile<T> weights = scratch_like(projected, projected.owner());
+    gemm(due(0, j), 1, with_op(op, h.t), projected, 1, weights);
+    return weights;
+  });
 }
 TESSERA_INSTANTIATE(reflect);
-
-template <Scalar T>
-Tile<T> inner_product(Priority priority, const TileColumn<T>& x, const TileColumn<T>& y, Sums sums) {
-  TileColumn<T> partials;
-  for (const std::vector<std::size_t>& group : local_groups(y)) {
-    partials.push_back(scratch_tile<T>(y[0].graph(), y[group[0]].owner(), x[0].cols, y[0].cols));
-    for (const std::size_t i : group) {
-      if (sums == Sums::in_runs) {
-        add_product_in_runs(priority, adjoint(x[i]), y[i], partials.back());
-      } else {
-        gemm(priority, 1, adjoint(x[i]), y[i], 1, partials.back());
-      }
-    }
-  }
-  for (std::size_t gap = 1; gap < partials.size(); gap *= 2) {
-    for (std::size_t i = 0; i + gap < partials.size(); i += 2 * gap)
-      geadd(priority, 1, partials[i + gap], 1, partials[i]);
-  }
-  return partials[0];
-}
-TESSERA_INSTANTIATE(inner_product);
-
-template <Scalar T>
-std::vector<std::vector<std::size_t>> local_groups(const TileColumn<T>& column) {
-  constexpr std::size_t tiles_for_a_core = 16;
-  const bool on_gpu = column[0].graph().machine().on_gpu;
-  std::map<int, std::vector<std::size_t>> by_rank;
-  for (std::size_t i = 0; i < column.size(); ++i) by_rank[column[i].owner().rank].push_back(i);
-
-  std::vector<std::vector<std::size_t>> groups;
-  for (const auto& [rank, positions] : by_rank) {
-    const std::size_t count = on_gpu ? 1 : std::max<std::size_t>(positions.size() / tiles_for_a_core, 1);
-    const std::size_t first = groups.size();
-    groups.resize(first + count);
-    for (std::size_t i = 0; i < positions.size(); ++i)
-      groups[first + i * count / positions.size()].push_back(positions[i]);
-  }
-  std::ranges::sort(groups);
-  return groups;
-}
-TESSERA_INSTANTIATE(local_groups);
 
 }  // namespace tessera::detail

@@ -5,21 +5,18 @@
 #include <cstdint>
 #include <vector>
 
-#include "tiles/tile_view.hpp"
+#include "algorithms/distributed/trailing_update.hpp"
 
 namespace tessera::detail {
 
-template <class T>
-using TileColumn = std::vector<Tile<T>>;
-
 template <Scalar T>
 struct BlockReflector {
-  TileColumn<T> v;  // one for each tile of the panel, with ones and zeros written out; blank ones stay blank
+  TileList<T> v;  // one for each tile of the panel, with ones and zeros written out; blank ones stay blank
   Tile<T> t;
 
   void release_remote_copies() const {
-    for (const Tile<T>& tile : v) tile.graph().replicas().release(*tile.data);
-    t.graph().replicas().release(*t.data);
+    for (const Tile<T>& tile : v) tile.release_remote_copies();
+    t.release_remote_copies();
   }
 };
 
@@ -37,17 +34,15 @@ enum class Sums : std::uint8_t { fast, in_runs };
 
 // C = op(H) C, where C's rows are tiled like the panel's. For C op(H), pass the adjoints of both.
 template <Scalar T>
-void reflect(Priority priority, Op op, const BlockReflector<T>& h, const TileView<T>& c,
-             Sums sums = Sums::fast);
+void reflect(const Due& due, Op op, const BlockReflector<T>& h, const TileView<T>& c, Sums sums = Sums::fast);
 
-// Xᴴ Y in a new tile, which is blank if all terms are. Each rank sums over its own tiles of Y first.
-template <Scalar T>
-Tile<T> inner_product(Priority priority, const TileColumn<T>& x, const TileColumn<T>& y,
-                      Sums sums = Sums::fast);
-
-// The positions of tiles that one worker should take together, in the order of their first tiles. They share
-// a rank, and on CPUs a long column makes several groups.
-template <Scalar T>
-std::vector<std::vector<std::size_t>> local_groups(const TileColumn<T>& column);
+// Cuts a rank's share of a column into the runs that one worker should take together.
+template <class Item>
+std::vector<std::vector<Item>> runs_for_workers(const Graph& graph, const std::vector<Item>& share) {
+  const auto length = static_cast<std::size_t>(graph.tuning().tiles_in_a_sum);
+  std::vector<std::vector<Item>> runs(std::max<std::size_t>(share.size() / length, 1));
+  for (std::size_t i = 0; i < share.size(); ++i) runs[i * runs.size() / share.size()].push_back(share[i]);
+  return runs;
+}
 
 }  // namespace tessera::detail

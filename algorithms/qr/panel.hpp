@@ -5,7 +5,8 @@
 namespace tessera::detail {
 
 // A = H R, in place and in LAPACK's form, for a view within one column of tiles that is not wider than tall.
-// Blank tiles below the triangle cost nothing. A tall panel stays where it is, and only triangles travel.
+// Blank tiles below the triangle cost nothing. A panel that spans ranks stays where it is, and only
+// squares travel; then it waits to learn whether Cholesky QR has worked.
 template <Scalar T>
 BlockReflector<T> factor_panel(Priority priority, const TileView<T>& panel);
 

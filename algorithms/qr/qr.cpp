@@ -1,9 +1,11 @@
 #include "algorithms/qr/qr.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "algorithms/blas/copy.hpp"
-#include "algorithms/distributed/slabs.hpp"
+#include "algorithms/distributed/panel_driver.hpp"
 #include "algorithms/qr/panel.hpp"
 #include "codelets/lapack/geqrt.hpp"
 #include "codelets/movement/host_transfer.hpp"
@@ -17,10 +19,18 @@ TileView<T> panel_at(const TileView<T>& a, Index first, Index width) {
   return part(a, first, first, a.rows - first, width);
 }
 
-// Where each panel starts, and the last one ends. Wider ones would only add to the arithmetic.
+template <Scalar T>
+Index widest_panel_of(const TileView<T>& a) {
+  const FullTuning& tuning = a.graph().tuning();
+  if (tuning.qr_panel > 0) return tuning.qr_panel;
+  const Index piece = a.row_tiling().period > 1 ? a.tile() / tuning.panels_in_a_tile : tuning.widest_qr_panel;
+  return std::clamp(piece, tuning.widest_qr_panel / tuning.panels_in_a_tile, tuning.widest_qr_panel);
+}
+
+// Where each panel starts, and the last one ends.
 template <Scalar T>
 std::vector<Index> panel_starts(const TileView<T>& a) {
-  const Index widest = a.graph().machine().on_gpu ? 1024 : 192;
+  const Index widest = widest_panel_of(a);
   const Tiling columns = square(a).col_tiling();
   std::vector<Index> starts{0};
   for (Index j = 0; j < columns.count(); ++j) {
@@ -52,30 +62,23 @@ void for_each_reflector(Op op, const Reflectors<T>& q, const Change& change) {
 template <Scalar T>
 Reflectors<T> factor_qr(const TileView<T>& a) {
   Reflectors<T> q{a, {}};
-  const std::vector<Index> starts = panel_starts(a);
-  const Index steps = std::ssize(starts) - 1;
-  const auto start = [&](Index k) { return starts[static_cast<std::size_t>(k)]; };
-  for_each_slab(a, Band::all(), [&](ColumnRange slab) {
-    const Index left = a.corner(0, slab.first).col;
-    const Index right = a.corner(0, slab.end).col;
-    for (Index k = 0; k < steps && start(k) < right; ++k) {
-      const TileView<T> panel = panel_at(a, start(k), start(k + 1) - start(k));
-      const bool is_new = start(k) >= left;
-      const BlockReflector<T> h =
-          is_new ? factor_panel(critical(k), panel)
-                 : block_reflector(lookahead(k, k), panel, q.t[static_cast<std::size_t>(k)],
-                                   Neighbours::constant);
-      const Index next = std::max(start(k + 1), left);
-      const TileView<T> rest = part(a, start(k), next, panel.rows, right - next);
-      for (Index j = 0; j < rest.tile_cols(); ++j)
-        reflect(j == 0 && is_new ? critical(k) : lookahead(k, k + 1 + j), Op::adjoint, h, rest.column(j));
-      h.release_remote_copies();
-      panel.release_remote_copies();
-      if (!is_new) continue;
-      q.t.push_back(h.t);
-      a.graph().progress().elimination_milestone("QR", k + 1, steps);
-    }
-  });
+  std::optional<BlockReflector<T>> latest;
+  const auto factor = [&](Index k, const TileView<T>& panel) {
+    q.t.push_back(latest.emplace(factor_panel(critical(k), panel)).t);
+  };
+  const auto update = [&](const Step<T>& step) {
+    const Index k = step.k;
+    const BlockReflector<T> h =
+        step.panel_is_new
+            ? *std::exchange(latest, std::nullopt)
+            : block_reflector({k}, step.panel, q.t[static_cast<std::size_t>(k)], Neighbours::constant);
+    const auto due = [&](Index i, Index j) {
+      return j == 0 && step.panel_is_new ? critical(k) : step.due(i, j);
+    };
+    reflect(due, Op::adjoint, h, step.trailing);
+    h.release_remote_copies();
+  };
+  factor_by_panels<T>(a, {"QR", Band::all(), panel_starts(a), factor, update});
   return q;
 }
 TESSERA_INSTANTIATE(factor_qr);
@@ -112,7 +115,7 @@ void apply_q(Side side, Op op, const Reflectors<T>& q, const TileView<T>& c, Sum
   if (side == Side::right)
     return apply_q(Side::left, op == Op::none ? Op::adjoint : Op::none, q, adjoint(c), sums);
   for_each_reflector(op, q, [&](const BlockReflector<T>& h, Index first, Priority priority) {
-    reflect(priority, op, h, part(c, first, 0, c.rows - first, c.cols), sums);
+    reflect(always(priority), op, h, part(c, first, 0, c.rows - first, c.cols), sums);
   });
 }
 TESSERA_INSTANTIATE(apply_q);
@@ -122,7 +125,7 @@ template <Scalar T>
 void form_q(const Reflectors<T>& q, const TileView<T>& c, Sums sums) {
   set_to_identity(c);
   for_each_reflector(Op::none, q, [&](const BlockReflector<T>& h, Index first, Priority priority) {
-    if (first < c.cols) reflect(priority, Op::none, h, panel_at(c, first, c.cols - first), sums);
+    if (first < c.cols) reflect(always(priority), Op::none, h, panel_at(c, first, c.cols - first), sums);
   });
 }
 TESSERA_INSTANTIATE(form_q);

@@ -14,7 +14,7 @@ struct Reflectors {
   std::vector<Tile<T>> t;  // of each panel in turn, and as wide as it
 };
 
-// A = Q R, in place. It only submits. Blank tiles cost nothing until they fill in.
+// A = Q R, in place. Blank tiles cost nothing until they fill in.
 template <Scalar T>
 Reflectors<T> factor_qr(const TileView<T>& a);
 

@@ -29,8 +29,8 @@ double largest_share(const TileView<T>& residual, const TileView<T>& terms) {
 // Infinite after an overflow.
 template <Scalar T>
 double largest_entry(const TileView<T>& a) {
-  ColumnStats measure_columns = measure_magnitudes(a, Band::all());
-  return measure_columns.first_non_finite() ? infinite : largest_of(measure_columns.largest());
+  ColumnStats stats = measure_magnitudes(a, Band::all());
+  return stats.first_non_finite() ? infinite : largest_of(stats.largest());
 }
 
 // How far each equation may be off, for columns of Z that are scaled from these sizes to 1: its residual, and
@@ -50,10 +50,10 @@ double likely_error(const System<T>& system, const Refined<T>& refined, const Un
                     const std::vector<double>& least_sizes) {
   const TileView<T>& z = refined.z;
   const auto sizes_in = [&](const TileView<T>& columns) {
-    ColumnStats measure_columns = measure_weighted(
-        as_weights(unknowns.balanced), part(columns, unknowns.first, 0, unknowns.count, columns.cols), {});
-    return measure_columns.first_non_finite() ? std::vector(static_cast<std::size_t>(columns.cols), infinite)
-                                              : measure_columns.largest();
+    ColumnStats stats = measure_weighted(as_weights(unknowns.balanced),
+                                         part(columns, unknowns.first, 0, unknowns.count, columns.cols), {});
+    return stats.first_non_finite() ? std::vector(static_cast<std::size_t>(columns.cols), infinite)
+                                    : stats.largest();
   };
   std::vector<double> sizes = sizes_in(z);
   std::ranges::transform(least_sizes, sizes, sizes.begin(), std::ranges::max);

@@ -139,7 +139,7 @@ class Rounds {
         update_segment(priority, panel, records, kept_, static_cast<int>(n_ - first), segment);
       }
     }
-    Outcome<R> outcome = measure_columns(end);
+    Outcome<R> outcome = inspect(end);
     outcome.pivots = pivots.get_or([&](Index i) { return Pivot<R>{{1, 0}, c_.nodes.of_row(done() + i)}; });
     if (const auto zero = std::ranges::find_if(outcome.pivots, is_zero<R>); zero != outcome.pivots.end()) {
       const Index step = done() + (zero - outcome.pivots.begin());
@@ -149,7 +149,7 @@ class Rounds {
   }
 
   // Reads and clears the growth flags, and measures the rows that are live from `end` on.
-  Outcome<R> measure_columns(Index end) {
+  Outcome<R> inspect(Index end) {
     const std::span<const Segment<R>> segments = c_.segments_from(done());
     std::vector<RowsAt<R>> live{{c_.waiting, &c_.segment_at(std::max<Index>(end - 1, 0))}};
     for (const Segment<R>& segment : segments) live.emplace_back(c_.rows_from(end, segment), &segment);

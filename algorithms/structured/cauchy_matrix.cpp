@@ -14,14 +14,14 @@ namespace {
 // Wide panels make few tasks; narrow ones let the generators be orthogonalized often.
 Index panel_width(const Machine& machine, Index n) {
   const auto for_size = static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(n / 128)));
-  const Index width = std::clamp<Index>(for_size, 32, machine.on_gpu ? widest_panel : widest_panel / 2);
+  const Index width = std::clamp<Index>(for_size, 32, std::min(machine.tuning.cauchy_panel, widest_panel));
   return machine.tile > 0 ? std::min(width, machine.tile) : width;
 }
 
 // The next panel waits for the update of one segment, and the devices share the others.
 Index segment_size(const Machine& machine, Index n, Index width) {
   const Index share = n / machine.devices;
-  const Index size = machine.on_gpu ? std::max<Index>(share / 8, 16384) : std::max<Index>(share / 16, 1024);
+  const Index size = std::max(share / machine.tuning.cauchy_segments, machine.tuning.least_cauchy_segment);
   return ceil_div(machine.tile > 0 ? machine.tile : size, width) * width;
 }
 
@@ -55,8 +55,8 @@ Generators<R> deal_generators(const LineTile<R>& g_and_f, const LineTile<R>& b) 
                           number < ranks ? tabulate_cotangents<R>(graph, owner, nodes)
                                          : c.segments[static_cast<std::size_t>(owner.rank)].cotangents});
   }
-  graph.replicas().release(*g_and_f.data);
-  graph.replicas().release(*b.data);
+  g_and_f.release_remote_copies();
+  b.release_remote_copies();
   c.place_of_row.reserve(static_cast<std::size_t>(n));
   for (Index i = 0; i < n; ++i) c.place_of_row.push_back((i + rotation) % n - width);
   return c;

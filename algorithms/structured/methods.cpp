@@ -95,7 +95,7 @@ TESSERA_INSTANTIATE(eliminate_and_solve);
 
 std::vector<Method> methods_to_try(const Machine& machine, Index n, Index rank, Method chosen) {
   if (chosen != Method::automatic) return {chosen};
-  const Index break_even = rank * (machine.on_gpu ? 1 << 17 : 1 << 11);
+  const Index break_even = rank * machine.tuning.fft_break_even;
   if (n >= break_even) return {Method::fft, Method::schur, Method::pivoted};
   return {Method::schur, Method::pivoted};
 }

@@ -31,15 +31,15 @@ Index doubled_up_to(Index size, Index unit) {
 
 // Long panels hide the cost of a task, and tall tiles that of their halos.
 SchurBlocking blocking_for_records(const Machine& machine, Index n, Index stride) {
-  const Index panel = whole_multiple(machine.on_gpu ? 2048 : 512, run_length(stride));
-  const Index tiles_a_device = machine.on_gpu ? 4 : 16;
+  const Index panel = whole_multiple(machine.tuning.schur_panel, run_length(stride));
+  const Index tiles_a_device = machine.tuning.schur_tiles;
   return {panel, panel, whole_multiple(std::max(n / (tiles_a_device * machine.devices), 8 * panel), panel)};
 }
 
 // With leaves one short of a power of two, products just fit the fastest transforms. Longer leaves lose fewer
 // digits, but take longer. A panel's polynomials take no more memory than the generators.
 SchurBlocking blocking_for_polynomials(const Machine& machine, Index n, Index stride, Index rank) {
-  const Index leaf = whole_multiple(machine.on_gpu ? 8191 : 511, stride);
+  const Index leaf = whole_multiple(machine.tuning.polynomial_leaf, stride);
   const Index panel = doubled_up_to(n / (2 * rank), leaf);
   return {leaf, panel, panel};
 }

@@ -62,7 +62,7 @@ template <Scalar T>
 std::vector<Real<T>> singular_values_alone(const TileView<T>& a) {
   if (a.is_empty()) return {};
   // A GPU waits on latency at this size, and one vendor call has less of it than our two stages.
-  if (a.graph().machine().on_gpu && a.rows + a.cols <= std::min<Index>(a.tile(), 2500))
+  if (a.rows + a.cols <= std::min(a.tile(), a.graph().tuning().embedded_svd_order))
     return values_by_embedding(a);
   // On a tall matrix, QR takes half the work of the reduction.
   const Bidiagonalization<T> b = bidiagonalize(a.rows >= 2 * a.cols ? triangular_form(a).r : a, Keep::values);

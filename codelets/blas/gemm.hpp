@@ -36,7 +36,9 @@ Work product_work(const Tile<T>& c, Index inner) {
 // Where a task should run that reads `large` and changes `small`: moving a few vectors beats moving a tile.
 template <class T>
 Owner cheaper_place(const Tile<T>& large, const Tile<T>& small) {
-  return large.data->bytes > 8 * small.data->bytes ? large.owner() : small.owner();
+  const int rank = small.owner().rank;
+  const bool has_travelled = rank != large.owner().rank && large.data->is_held_by(rank);
+  return large.data->bytes > 8 * small.data->bytes && !has_travelled ? large.owner() : small.owner();
 }
 
 }  // namespace tessera::detail

@@ -71,7 +71,7 @@ void trsm(Priority priority, Side side, const Triangular<Tile<T>>& a, const Tile
   const Triangular<Window> shape = a.template of<Window>(a.matrix);
   submit(
       {"trsm", priority, cheaper_place(a.matrix, b),
-       multiply_adds<T>(volume(b.rows, b.cols, a.matrix.rows) / 2, a.matrix.rows)},
+       multiply_adds<T>(volume(b.rows, b.cols, a.matrix.rows) / 2, a.matrix.rows).by(trsm_kernel)},
       [=](auto& worker, auto a_block, auto b_block) { trsm(worker, side, shape.of(a_block), b_block); },
       read(a.matrix), update(b));
 }

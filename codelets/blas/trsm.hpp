@@ -1,11 +1,13 @@
 // B = A⁻¹ B or B = B A⁻¹, for a triangular A.
 #pragma once
 
-#include "runtime/graph/priority.hpp"
+#include "runtime/graph/task_info.hpp"
 #include "runtime/starpu/worker.hpp"
 #include "tiles/tile.hpp"
 
 namespace tessera::detail {
+
+inline constexpr GpuKernel trsm_kernel{0.6, 0.15e-6};
 
 template <Scalar T>
 void trsm(Priority priority, Side side, const Triangular<Tile<T>>& a, const Tile<T>& b);

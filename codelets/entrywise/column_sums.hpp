@@ -11,8 +11,8 @@
 
 namespace tessera::detail {
 
-// In place of a survey's measure. The weights are those of the view's rows; without any, the terms are the
-// entries' fingerprints.
+// In place of a measure for measure_columns. The weights are those of the view's rows; without any, the terms
+// are the entries' fingerprints.
 template <Scalar T>
 struct ColumnSums {
   SharedArray<RowWeight<T>> weights;

@@ -9,6 +9,7 @@ TESSERA_INSTANTIATE_FOR(for_each_entry, AddScaled);
 TESSERA_INSTANTIATE_FOR(for_each_entry, KeepRealPart);
 TESSERA_INSTANTIATE_FOR(for_each_entry, ScaleByPowersOfTwo);
 TESSERA_INSTANTIATE_FOR(for_each_entry, CopyScaled);
+TESSERA_INSTANTIATE_FOR(for_each_entry, PickColumns);
 TESSERA_INSTANTIATE_FOR(for_each_entry, GatherRows);
 TESSERA_INSTANTIATE_FOR(for_each_entry, ScatterRows);
 TESSERA_INSTANTIATE_FOR(summarize_columns, Magnitude);

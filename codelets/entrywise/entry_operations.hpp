@@ -81,6 +81,14 @@ struct CopyScaled {
   }
 };
 
+template <Scalar T>
+struct PickColumns {
+  const Index* columns;
+  Entries<const T> source;
+  Entries<T> target;
+  TESSERA_KERNEL void operator()(Index i, Index j) const { target.set(i, j, source(i, columns[j])); }
+};
+
 // A row of one of several blocks.
 struct RowAddress {
   int block;

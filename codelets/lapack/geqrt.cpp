@@ -104,7 +104,7 @@ void expand_blocks(Worker& worker, const std::vector<Block<T>>& blocks, Input<T>
 template <Scalar T>
 void geqrt(Priority priority, const std::vector<Tile<T>>& panel, const Tile<T>& t) {
   submit(
-      {"geqrt", priority, {}, panel_work(panel, 4, 2)},
+      {"geqrt", priority, {}, panel_work(panel, 4, 2).by({0.8, 4e-6, 0.2})},
       [](auto& worker, const auto& blocks, auto t_block) { factor_blocks(worker, blocks, t_block); },
       update(panel), write(t));
 }

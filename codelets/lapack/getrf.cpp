@@ -81,7 +81,7 @@ HostFuture<Index> getrf(Priority priority, const std::vector<Tile<T>>& panel,
                         const WideUpdate<T>& wide_update) {
   const HostFuture<Index> pivots(panel.front().graph(), std::min(stacked_rows(panel), panel.front().cols));
   submit(
-      {"getrf", priority, {}, panel_work(panel, 1, 1)},
+      {"getrf", priority, {}, panel_work(panel, 1, 1).by(getrf_kernel)},
       [=]<class Worker>(Worker& worker, const auto& blocks, std::span<Index> slots) {
         with_stacked(worker, blocks, [&](Block<T> a) {
           if constexpr (std::same_as<Worker, gpu::Worker>) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -11,6 +12,8 @@
 #include "tiles/tile.hpp"
 
 namespace tessera::detail {
+
+inline constexpr GpuKernel getrf_kernel{0.7, 3.1e-6, 0.35};
 
 // C = C − L U, for the widest products within a GPU's panel. Empty for plain ones.
 template <Scalar T>
@@ -30,6 +33,19 @@ void getrf(Worker& worker, Block<T> a, std::span<Index> pivots);
 namespace gpu {
 template <Scalar T>
 void getrf(Worker& worker, Block<T> a, std::span<Index> pivots, const WideUpdate<T>& wide_update = {});
+}
+
+// Factorizes a block that is not wider than tall, and returns the rows that its pivots came from.
+template <class Worker, Scalar T>
+std::vector<Index> pivot_rows_by_getrf(Worker& worker, Block<T> a) {
+  std::vector<Index> swaps(static_cast<std::size_t>(a.cols));
+  getrf(worker, a, swaps);
+  std::vector<Index> rows(static_cast<std::size_t>(a.rows));
+  std::iota(rows.begin(), rows.end(), 0);
+  for (std::size_t k = 0; k < swaps.size(); ++k)
+    std::swap(rows[k], rows.at(static_cast<std::size_t>(swaps[k] - 1)));
+  rows.resize(swaps.size());
+  return rows;
 }
 
 }  // namespace tessera::detail

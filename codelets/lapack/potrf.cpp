@@ -39,7 +39,7 @@ Error not_positive_definite(Index minor) {
 template <Scalar T>
 void potrf(Priority priority, const Tile<T>& a, Index first_row) {
   submit(
-      {"potrf", priority, {}, multiply_adds<T>(volume(a.rows, a.rows, a.rows) / 6, a.rows)},
+      {"potrf", priority, {}, potrf_work<T>(a.rows)},
       [=](auto& worker, auto block) {
         if (const Index info = potrf(worker, block); info > 0) throw not_positive_definite(first_row + info);
       },

@@ -15,7 +15,7 @@ void potrf_whole(Priority priority, const TileView<T>& a, const Tile<T>& l, Inde
   const LowerTiles triangle(a, tiles);
   const Index n = a.rows;
   submit(
-      {"potrf", priority, {}, multiply_adds<T>(volume(n, n, n) / 6, n, n * n)},
+      {"potrf", priority, {}, potrf_work<T>(n, n * n)},
       [=](auto& worker, const auto& blocks, Block<T> l_block) {
         const Block<T> whole = part(l_block, 0, 0, n, n);
         triangle.join_into(worker, blocks, whole);

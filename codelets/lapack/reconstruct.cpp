@@ -9,7 +9,7 @@ namespace tessera::detail {
 template <Scalar T>
 void reconstruct(Priority priority, const std::vector<Tile<T>>& head, const Tile<T>& r, const Tile<T>& t) {
   submit(
-      {"reconstruct", priority, {}, panel_work(head, 3, 1)},
+      {"reconstruct", priority, {}, panel_work(head, 3, 1).by({0.8, 2e-6, 0.1})},
       [](auto& worker, const auto& blocks, Block<T> r_block, Block<T> t_block) {
         with_stacked(worker, blocks, [&](Block<T> q) {
           reconstruct_square(worker, square(q), r_block, t_block);

@@ -6,14 +6,6 @@
 
 namespace tessera::detail {
 
-template <Scalar T>
-struct PickColumns {
-  const Index* columns;
-  Entries<const T> source;
-  Entries<T> target;
-  TESSERA_KERNEL void operator()(Index i, Index j) const { target.set(i, j, source(i, columns[j])); }
-};
-
 // Row rows[i] of the target becomes row i of the source, or zero where the source has ended.
 template <Scalar T>
 struct PlaceRows {

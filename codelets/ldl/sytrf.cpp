@@ -10,7 +10,6 @@
 #include "codelets/movement/lower_tiles.hpp"
 #include "codelets/movement/packed.hpp"
 #include "codelets/movement/panel.hpp"
-#include "runtime/graph/list_future.hpp"
 #include "runtime/graph/task.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -33,15 +32,7 @@ std::vector<Index> pivot_rows(Worker& worker, const std::vector<Index>& columns,
   for_each_entry(worker, chosen, Band::all(),
                  ScaleByPowersOfTwo<T>{worker.template upload<int>(zeros),
                                        worker.template upload<int>(exponents), chosen});
-
-  std::vector<Index> swaps(columns.size());
-  getrf(worker, chosen, swaps);
-  std::vector<Index> rows(zeros.size());
-  std::iota(rows.begin(), rows.end(), 0);
-  for (std::size_t k = 0; k < swaps.size(); ++k)
-    std::swap(rows[k], rows.at(static_cast<std::size_t>(swaps[k] - 1)));
-  rows.resize(columns.size());
-  return rows;
+  return pivot_rows_by_getrf(worker, chosen);
 }
 
 // The largest `count` delayed columns, each followed by a row in which it is large.
@@ -82,12 +73,8 @@ struct SytrfTask {
   template <class Worker>
   PanelOutcome<T> run(Worker& worker, const std::vector<Block<T>>& tiles) const {
     const Block<T> a = panel.join(worker, tiles);
-    const Block<T> result = panel.scratch<T>(worker);
-    copy_block(worker, mirror_of(symmetry, square(a)), square(a), Band::strictly_upper());
-    if (is_complex<T> && symmetry == Symmetry::hermitian)
-      for_each_entry(worker, diagonal_of(a), Band::all(), KeepRealPart<T>{diagonal_of(a)});
-
-    PanelOutcome<T> outcome{ThresholdPivoting<Worker, T>(worker, symmetry, a, result).factor(), {}};
+    const Block<T> result = aligned_scratch<T>(worker, a.rows, a.cols);
+    PanelOutcome<T> outcome{ThresholdPivoting(worker, symmetry, largest_multiplier, a, result).factor(), {}};
     panel.split(worker, result, tiles);
 
     // A few delayed columns usually pass in the next panel as it is.
@@ -112,28 +99,17 @@ PanelOutcome<T> sytrf(Priority priority, Symmetry symmetry, const TileView<T>& p
   std::vector<Tile<T>> tiles = pieces;
   for (Tile<T>& tile : tiles) tile = packed_for(place, tile, priority);
 
-  ListFuture<Index> order(panel.graph(), panel.cols);
-  ListFuture<PivotColumn<T>> d(panel.graph(), panel.cols);
-  ListFuture<Index> wanted(panel.graph(), panel.cols);
+  FutureOutcome<T> outcome(panel.graph(), panel.cols);
   submit(
-      {"sytrf", priority, place, panel_work(panel.column(last).tile_list(), 1, 2)},
-      [task](auto& worker, const auto& blocks, auto order_slots, auto d_slots, auto wanted_slots) {
-        const PanelOutcome<T> outcome = task.run(worker, blocks);
-        ListFuture<Index>::fill(order_slots, outcome.pivots.order);
-        ListFuture<PivotColumn<T>>::fill(d_slots, outcome.pivots.d);
-        ListFuture<Index>::fill(wanted_slots, outcome.wanted);
+      {"sytrf", priority, place, panel_work(panel.column(last).tile_list(), 1, 2).by(sytrf_kernel)},
+      [task](auto& worker, const auto& blocks, auto slots) {
+        FutureOutcome<T>::fill(slots, task.run(worker, blocks));
       },
-      update(tiles), order.slots(), d.slots(), wanted.slots());
+      update(tiles), outcome.slots());
   for (std::size_t t = 0; t < tiles.size(); ++t) {
     if (tiles[t].data != pieces[t].data) geadd(priority, 1, tiles[t], 0, pieces[t]);
   }
-  PanelOutcome<T> outcome{{order.get(), d.get()}, wanted.get()};
-  if (panel.graph().assumes_typical_values()) {
-    // Pivots come from anywhere in the panel's square, and none is delayed.
-    for (Index j = panel.cols - 1; j >= 0; --j) outcome.pivots.order.push_back(j);
-    outcome.pivots.d.assign(static_cast<std::size_t>(panel.cols), {number(T{1}), {}});
-  }
-  return outcome;
+  return outcome.get();
 }
 TESSERA_INSTANTIATE(sytrf);
 

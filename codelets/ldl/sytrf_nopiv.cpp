@@ -8,6 +8,7 @@
 #include "codelets/blas/gemmt.hpp"
 #include "codelets/blas/trsm.hpp"
 #include "codelets/entrywise/add.hpp"
+#include "codelets/lapack/reflector_entries.hpp"
 #include "codelets/ldl/operations.hpp"
 #include "runtime/graph/task.hpp"
 #include "tessera/error.hpp"
@@ -68,7 +69,10 @@ void require_nonzero_diagonal(Worker& worker, Block<T> a, Index first_row) {
 template <Scalar T>
 void sytrf_nopiv(Priority priority, Symmetry symmetry, const Tile<T>& a, Index first_row) {
   submit(
-      {"sytrf nopiv", priority, {}, multiply_adds<T>(volume(a.rows, a.rows, a.rows) / 6, a.rows)},
+      {"sytrf nopiv",
+       priority,
+       {},
+       multiply_adds<T>(volume(a.rows, a.rows, a.rows) / 6, a.rows).by({1, 1.6e-6, 0.3})},
       [=](auto& worker, auto block) {
         factor_by_halves(worker, symmetry, block, worker.template scratch<T>(block.rows * block.rows / 4));
         require_nonzero_diagonal(worker, block, first_row);
@@ -83,7 +87,10 @@ Tile<T> solve_for_multipliers(Priority priority, Symmetry symmetry, const Tile<T
   Tile<T> w = scratch_tile<T>(a.graph(), a.owner(), a.rows, a.cols);
   if (a.is_blank()) return w;
   submit(
-      {"multipliers", priority, {}, multiply_adds<T>(volume(a.rows, a.cols, a.cols) / 2, a.cols)},
+      {"multipliers",
+       priority,
+       {},
+       multiply_adds<T>(volume(a.rows, a.cols, a.cols) / 2, a.cols).by({0.5, trsm_kernel.step_seconds})},
       [=](auto& worker, auto factors_block, auto l_block, auto w_block) {
         solve_below(worker, symmetry, factors_block, l_block, w_block);
       },
@@ -91,5 +98,19 @@ Tile<T> solve_for_multipliers(Priority priority, Symmetry symmetry, const Tile<T
   return w;
 }
 TESSERA_INSTANTIATE(solve_for_multipliers);
+
+template <Scalar T>
+Tile<T> times_diagonal(Priority priority, const Tile<T>& l, const Tile<T>& factors) {
+  Tile<T> w = scratch_tile<T>(l.graph(), l.owner(), l.rows, l.cols);
+  if (l.is_blank()) return w;
+  submit(
+      {"multiply by D", priority},
+      [](auto& worker, Input<T> factors_block, Input<T> l_block, Block<T> w_block) {
+        scale_rows(worker, diagonal_of(factors_block), transpose(l_block), transpose(w_block), Band::all());
+      },
+      read(factors), read(l), write(w));
+  return w;
+}
+TESSERA_INSTANTIATE(times_diagonal);
 
 }  // namespace tessera::detail

@@ -37,7 +37,6 @@ TESSERA_INSTANTIATE(sytf2_nopiv);
 
 TESSERA_INSTANTIATE_FOR(for_each_entry, DivideByPivots);
 TESSERA_INSTANTIATE_FOR(for_each_entry, MultiplyByPivots);
-TESSERA_INSTANTIATE_FOR(for_each_entry, PickColumns);
 TESSERA_INSTANTIATE_FOR(for_each_entry, PlaceRows);
 TESSERA_INSTANTIATE_FOR(for_each_entry, SeparateMultipliers);
 

@@ -15,6 +15,10 @@ void sytrf_nopiv(Priority priority, Symmetry symmetry, const Tile<T>& a, Index f
 template <Scalar T>
 Tile<T> solve_for_multipliers(Priority priority, Symmetry symmetry, const Tile<T>& factors, const Tile<T>& a);
 
+// That part of L D again, from its part of L.
+template <Scalar T>
+Tile<T> times_diagonal(Priority priority, const Tile<T>& l, const Tile<T>& factors);
+
 // The largest block that is eliminated column by column. It fits a GPU's shared memory.
 template <Scalar T>
 inline constexpr int unblocked_ldl_size = sizeof(T) > sizeof(double) ? 32 : 64;

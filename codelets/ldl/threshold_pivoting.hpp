@@ -14,21 +14,25 @@
 #include "codelets/blas/gemm.hpp"
 #include "codelets/blas/trsm.hpp"
 #include "codelets/entrywise/add.hpp"
-#include "codelets/ldl/columns.hpp"
+#include "codelets/entrywise/columns.hpp"
 #include "codelets/ldl/complete_pivoting.hpp"
+#include "codelets/ldl/operations.hpp"
 
 namespace tessera::detail {
 
 // It must exceed complete pivoting's own 2.79 by more than √2: see `partners_first`.
 inline constexpr double largest_multiplier = 4;
 
+inline constexpr GpuKernel sytrf_kernel{0.7, 5e-6, 0.3};
+
 template <class Worker, Scalar T>
 class ThresholdPivoting {
  public:
-  // The leading square of the panel holds both triangles.
-  ThresholdPivoting(Worker& worker, Symmetry symmetry, Block<T> panel, Block<T> result)
+  // It mirrors the lower triangle of the panel's leading square, and changes the panel no further.
+  ThresholdPivoting(Worker& worker, Symmetry symmetry, double bound, Block<T> panel, Block<T> result)
       : worker_(worker),
         symmetry_(symmetry),
+        bound_(bound),
         panel_(panel),
         l_(result),
         ld_(scratch_block<T>(worker, panel.cols, panel.cols)),
@@ -36,6 +40,9 @@ class ThresholdPivoting {
         batch_(scratch_block<T>(worker, panel.rows, std::min(batch_size, panel.cols))),
         waiting_(static_cast<std::size_t>(panel.cols)) {
     std::iota(waiting_.begin(), waiting_.end(), 0);
+    copy_block(worker, mirror_of(symmetry, square(panel)), square(panel), Band::strictly_upper());
+    if (is_complex<T> && symmetry == Symmetry::hermitian)
+      for_each_entry(worker, diagonal_of(panel), Band::all(), KeepRealPart<T>{diagonal_of(panel)});
   }
 
   // Leaves the result in the new order: L − I for the pivots in `d`, then the delayed columns, up to date.
@@ -111,7 +118,7 @@ class ThresholdPivoting {
     bool accepting = true;
     for (std::size_t k = 0; k < d.size();) {
       const std::size_t last = d[k].starts_pair() ? k + 1 : k;
-      const bool passes = std::max(multipliers[k], multipliers[last]) <= largest_multiplier;
+      const bool passes = std::max(multipliers[k], multipliers[last]) <= bound_;
       accepting = accepting && passes;
       std::vector<Index>& unaccepted = passes ? again : delayed_;
       for (; k <= last; ++k) {
@@ -124,6 +131,7 @@ class ThresholdPivoting {
 
   Worker& worker_;
   Symmetry symmetry_;
+  double bound_;  // on the multipliers
   Block<T> panel_;
   Block<T> l_;
   Block<T> ld_;  // the leading rows of L D

@@ -1,11 +1,9 @@
 #include "codelets/mixed/tensor_cores.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <stdexcept>
 
 #include "codelets/blas/gemm.hpp"
-#include "codelets/lapack/getrf.hpp"
 #include "codelets/vendor.hpp"
 #include "runtime/graph/task.hpp"
 
@@ -51,64 +49,51 @@ Block<Float16> scratch_halves(gpu::Worker& worker, Side side, float scale, Block
 }
 #endif
 
-bool is_same_window(const Window& a, const Window& b) {
-  return a.origin == b.origin && a.rows == b.rows && a.cols == b.cols && a.transposed == b.transposed &&
-         a.conjugated == b.conjugated;
-}
+// Float16 ends at 65504. The closer to that the entries are, the fewer low halves underflow.
+float scale_for_halves(double largest) { return std::ldexp(1.0F, std::ilogb(65504 / largest)); }
 
 }  // namespace
 
-// Float16 ends at 65504. The closer to that the entries are, the fewer low halves underflow.
 template <Scalar T>
-TensorCoreUpdates<T>::Splits::Splits(Side side_of, Factors factors)
-    : side(side_of), scale(std::ldexp(1.0F, std::ilogb(65504 / factors.largest))), kept(factors.kept) {}
+TensorCoreUpdates<T>::TensorCoreUpdates(double largest_left, double largest_right)
+    : left_scale_(scale_for_halves(largest_left)), right_scale_(scale_for_halves(largest_right)) {}
 
 template <Scalar T>
-Tile<Float16> TensorCoreUpdates<T>::Splits::halves_of(Priority priority, const Tile<T>& factor) {
-  const auto found = std::ranges::find_if(latest, [&](const Split& split) {
-    return split.factor.data == factor.data && is_same_window(split.factor, factor);
-  });
-  if (found != latest.end()) return found->halves;
-
+Tile<Float16> TensorCoreUpdates<T>::halves_of(Priority priority, Side side, const Tile<T>& factor) const {
   const Window shape = shape_of_halves<T>(side, factor);
-  const auto halves = scratch_tile<Float16>(factor.graph(), factor.owner(), shape.rows, shape.cols);
+  Tile<Float16> halves = scratch_tile<Float16>(factor.graph(), factor.owner(), shape.rows, shape.cols);
+  if (factor.is_blank()) return halves;
   submit_to_gpu(
       {"split", priority},
-      [as = side, by = scale](auto& worker, auto from, auto to) {
-        split_into_halves(worker, as, by, from, to);
+      [side, scale = side == Side::left ? left_scale_ : right_scale_](auto& worker, auto from, auto to) {
+        split_into_halves(worker, side, scale, from, to);
       },
       read(factor), write(halves));
-  latest.push_back({factor, halves});
-  if (latest.size() > kept) latest.pop_front();
   return halves;
 }
 
 template <Scalar T>
-void TensorCoreUpdates<T>::subtract_product(Priority priority, const Tile<T>& a, const Tile<T>& b,
-                                            const Tile<T>& c) {
+void TensorCoreUpdates<T>::subtract_product(Priority priority, const Tile<Float16>& a, const Tile<Float16>& b,
+                                            const Tile<T>& c) const {
   if (a.is_blank() || b.is_blank()) return;
-  const Tile<Float16> left = left_.halves_of(priority, a);
-  const Tile<Float16> right = right_.halves_of(priority, b);
   submit_to_gpu(
-      {"float16 gemm", priority, {}, product_work(c, a.cols)},
-      [alpha = -1 / (left_.scale * right_.scale)](auto& worker, auto... blocks) {
+      {"float16 gemm", priority, {}, product_work(c, a.cols / (3 * parts_of<T>)).by({3.2})},
+      [alpha = -1 / (left_scale_ * right_scale_)](auto& worker, auto... blocks) {
         add_product_of_halves(worker, alpha, blocks...);
       },
-      read(left), read(right), update(c));
+      read(a), read(b), update(c));
 }
 
 template <Scalar T>
-HostFuture<Index> TensorCoreUpdates<T>::factor_panel(Priority priority,
-                                                     const std::vector<Tile<T>>& panel) const {
-  WideUpdate<T> wide_update;
+WideUpdate<T> TensorCoreUpdates<T>::within_a_panel() const {
 #if TESSERA_CUDA
-  wide_update = [of_l = left_.scale, of_u = right_.scale](gpu::Worker& worker, Input<T> l, Input<T> u,
-                                                          Block<T> c) {
+  return [of_l = left_scale_, of_u = right_scale_](gpu::Worker& worker, Input<T> l, Input<T> u, Block<T> c) {
     add_product_of_halves(worker, -1 / (of_l * of_u), scratch_halves<T>(worker, Side::left, of_l, l),
                           scratch_halves<T>(worker, Side::right, of_u, u), c);
   };
+#else
+  return {};
 #endif
-  return getrf(priority, panel, wide_update);
 }
 
 template class TensorCoreUpdates<float>;

@@ -14,6 +14,12 @@ inline Index aligned_length(Index rows) {
   return ceil_div(rows, alignment) * alignment;
 }
 
+// Uninitialized.
+template <Scalar T, class Worker>
+Block<T> aligned_scratch(Worker& worker, Index rows, Index cols) {
+  return part(scratch_block<T>(worker, aligned_length(rows), cols), 0, 0, rows, cols);
+}
+
 class LowerTiles {
  public:
   // Appends the view's tiles, as the task should get them.
@@ -27,12 +33,6 @@ class LowerTiles {
         Band::lower());
   }
 
-  // Uninitialized.
-  template <Scalar T, class Worker>
-  [[nodiscard]] Block<T> scratch(Worker& worker) const {
-    return part(scratch_block<T>(worker, aligned_length(rows_), cols_), 0, 0, rows_, cols_);
-  }
-
   template <class Worker, class Element, Scalar T>
   void join_into(Worker& worker, const std::vector<Block<Element>>& tiles, Block<T> whole) const {
     for (std::size_t t = 0; t < tiles.size(); ++t)
@@ -41,7 +41,7 @@ class LowerTiles {
 
   template <class Worker, Scalar T>
   [[nodiscard]] Block<T> join(Worker& worker, const std::vector<Block<T>>& tiles) const {
-    const Block<T> whole = scratch<T>(worker);
+    const Block<T> whole = aligned_scratch<T>(worker, rows_, cols_);
     join_into(worker, tiles, whole);
     return whole;
   }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "codelets/blas/trsm.hpp"
 #include "codelets/entrywise/add.hpp"
 #include "tiles/block.hpp"
 
@@ -24,6 +25,17 @@ Work panel_work(const std::vector<Tile<T>>& tiles, double sweeps, Index copies) 
   const Index steps = std::min(rows, cols);
   return multiply_adds<T>(sweeps * (volume(rows, cols, steps) / 2 - volume(steps, steps, steps) / 6), steps,
                           copies * rows * cols);
+}
+
+// For a task that stacks the tiles, solves with a triangle from the right, and measures the result.
+template <Scalar T>
+Work stacked_solve_work(const TileList<T>& tiles) {
+  constexpr Index passes = 5;
+  const Index rows = stacked_rows(tiles);
+  const Index cols = tiles.front().cols;
+  Work work = multiply_adds<T>(volume(rows, cols, cols) / 2, cols, rows * cols).by(trsm_kernel);
+  work.bytes = passes * work.scratch;
+  return work;
 }
 
 template <class Worker, class Element, class T>

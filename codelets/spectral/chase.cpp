@@ -93,7 +93,8 @@ void chase(Condensed form, Sweeps sweeps, const Tile<T>& band, const std::vector
       {"chase bulges",
        critical(0),
        {},
-       multiply_adds<T>(6 * volume(sweeps.count, sweeps.rows(sweeps.first), sweeps.width), sweeps.count)},
+       multiply_adds<T>(6 * volume(sweeps.count, sweeps.rows(sweeps.first), sweeps.width), sweeps.count)
+           .by({0.1, 15e-6, 1})},
       [=](auto& worker, auto block, const auto& outputs) { chase(worker, form, sweeps, block, outputs); },
       update(band), write(records));
 }

@@ -55,7 +55,10 @@ TESSERA_INSTANTIATE(form_diamonds);
 template <Scalar T>
 void apply_diamonds(Priority priority, Op op, Sweeps group, const Tile<T>& diamonds, const Tile<T>& c) {
   submit(
-      {"apply diamonds", priority, {}, multiply_adds<T>(volume(diamonds.rows, diamonds.cols, c.cols))},
+      {"apply diamonds",
+       priority,
+       {},
+       multiply_adds<T>(volume(diamonds.rows, diamonds.cols, c.cols)).by({0.5})},
       [=](auto& worker, auto factors, auto block) {
         multiply_by_diamonds(worker, op, group, factors, block);
       },

@@ -98,7 +98,7 @@ Work eigensolver_work(const Tile<T>& a) {
 template <Scalar T>
 void heev(EigenOutput output, const Tile<T>& a, const HostFuture<Real<T>>& values) {
   submit(
-      {"heev", {}, {}, eigensolver_work(a)},
+      {"heev", {}, {}, eigensolver_work(a).by({0.3, 12e-6, 1})},
       [=](auto& worker, Block<T> block, std::span<Real<T>> slots) {
         if (!try_heev(worker, output, block, slots)) slots[0] = std::numeric_limits<Real<T>>::quiet_NaN();
       },
@@ -110,7 +110,7 @@ template <std::floating_point R>
 void stev(const SharedArray<double>& d, const SharedArray<double>& e, const Tile<R>& vectors,
           const HostFuture<double>& values, Index first) {
   submit(
-      {"stev", {}, {}, eigensolver_work(vectors)},
+      {"stev", {}, {}, eigensolver_work(vectors).by({0.3, 12e-6, 0.3})},
       [=](auto& worker, Block<R> target, std::span<double> slots) {
         if constexpr (std::same_as<R, double>) {
           solve_tridiagonal(worker, d, e, target, slots);

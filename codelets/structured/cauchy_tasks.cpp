@@ -99,7 +99,7 @@ LineTile<R> factor_panel(Priority priority, Panel panel, const Segment<R>& segme
       {"panel",
        priority,
        {},
-       multiply_adds<Cell<R>>(volume(panel.steps, panel.steps, records.rows), panel.steps)},
+       multiply_adds<Cell<R>>(volume(panel.steps, panel.steps, records.rows), panel.steps).by({1, 0.7e-6})},
       [](auto& worker, auto rows, auto columns, auto waiting, auto cotangents, auto left_over, auto recorded,
          std::span<Pivot<R>> slots) {
         const Block<Cell<R>> window = stack(worker, std::vector<Input<Cell<R>>>{waiting, rows});
@@ -130,7 +130,8 @@ void update_segment(Priority priority, Panel panel, const LineTile<R>& records, 
        priority,
        {},
        multiply_adds<Cell<R>>(volume(segment.size() - live_from + retired, panel.steps,
-                                     2 * (segment.rows.cols + segment.columns.cols)))},
+                                     2 * (segment.rows.cols + segment.columns.cols)))
+           .by({0.3})},
       [=, layout = layout_of(segment)](auto& worker, auto rows, auto columns, auto growth_flag, auto recorded,
                                        auto cotangents) {
         const auto between = [](Block<Cell<R>> side, Index first, Index end) {
@@ -156,7 +157,7 @@ void measure_rows(const LineTile<R>& rows, const Segment<R>& segment,
   const Index rank = layout_of(segment).rank;
   const Index shares = std::max<Index>(rows.rows / (64 * rank), 1);
   submit(
-      {"survey generators", {}, segment.owner()},
+      {"measure generators", {}, segment.owner()},
       [=](auto& worker, auto lines, auto growth_flag, std::span<Sum> results) {
         const Block<Sum> sums = scratch_block<Sum>(worker, shares, rank * rank);
         for_each_entry(worker, sums, Band::all(), PartialGram<R>{rank, lines.rows, shares, lines, sums});

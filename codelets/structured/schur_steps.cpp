@@ -100,7 +100,10 @@ template <Scalar T>
 Steps<T> eliminate_rows(Priority priority, const Tile<T>& top, Index stride) {
   const Tile<T> records = scratch_tile<T>(top.graph(), top.owner(), top.cols, top.rows);
   submit(
-      {"schur panel", priority, {}, multiply_adds<T>(volume(top.rows, top.rows, top.cols - 2) / 2, top.rows)},
+      {"schur panel",
+       priority,
+       {},
+       multiply_adds<T>(volume(top.rows, top.rows, top.cols - 2) / 2, top.rows).by({1, 0.33e-6})},
       [stride](auto& worker, auto rows, auto record_block) {
         eliminate_in_runs(worker, stride, rows, record_block);
       },
@@ -132,7 +135,9 @@ template <Scalar T>
 void take_steps(Priority priority, const Steps<T>& steps, const RowsWithHalo<T>& before,
                 const Tile<T>& after) {
   submit(
-      {steps.form == StepForm::records ? "schur update" : "fft update", priority, {}, work_of(steps, after)},
+      steps.form == StepForm::records
+          ? TaskInfo{"schur update", priority, {}, work_of(steps, after).by({0.22, 0.02e-6})}
+          : TaskInfo{"fft update", priority, {}, work_of(steps, after)},
       [form = steps.form, stride = steps.stride, rank = steps.rank, zeros = before.beyond_cut](
           auto& worker, auto step_block, const auto& pieces, auto target) {
         const Block<const T> rows = join_pieces(worker, pieces, zeros);
@@ -151,7 +156,8 @@ Steps<T> as_polynomials(Priority priority, const Steps<T>& records) {
       {"schur polynomials",
        priority,
        {},
-       multiply_adds<T>(volume(records.count, result.tile.rows, result.tile.cols), records.count)},
+       multiply_adds<T>(volume(records.count, result.tile.rows, result.tile.cols), records.count)
+           .by({0.22, 0.05e-6})},
       [stride = records.stride, rank = records.rank](auto& worker, auto record_block, auto target) {
         const Block<T> identities = scratch_block<T>(worker, target.rows, target.cols);
         assign_block(worker, 0, identities);

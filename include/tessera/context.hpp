@@ -40,7 +40,21 @@ struct Grid {
   friend bool operator==(Grid, Grid) = default;
 };
 
-/// Zeros leave the choice to Tessera. Every rank passes the same device, grid, tile and transport.
+/// How a tile reaches several ranks. In a `chain` each rank passes it on once, and a panel's tiles follow one
+/// another as in a pipeline. A `binomial` tree has fewer hops, but its root sends several copies. `automatic`
+/// takes the tree where the next panel waits for all the ranks, and the chain otherwise.
+enum class Broadcast : std::uint8_t { automatic, chain, binomial };
+
+/// What a scaling study may vary. It changes results only by rounding, and zeros leave the choice to Tessera.
+struct Tuning {
+  Index lookahead = 0;  ///< The steps by which panels may run ahead of the updates.
+  Index qr_panel = 0;   ///< The widest panel of QR.
+  Index band = 0;       ///< The band of eigenvalues and singular values: at most 64, or 32 for complex128.
+  Broadcast broadcast = Broadcast::automatic;
+  Index sends_in_flight = 0;  ///< The messages that a rank hands to the network at a time.
+};
+
+/// Zeros leave the choice to Tessera. Every rank passes the same device, grid, tile, transport and tuning.
 struct Options {
   Device device = Device::automatic;
   Grid grid{};
@@ -54,6 +68,7 @@ struct Options {
   /// Told of a long call's advance, a few times a second, on the calling thread. If it throws, or makes a
   /// collective call, the long call fails on every rank.
   std::function<void(std::string_view step, double fraction)> progress{};
+  Tuning tuning{};
 };
 
 /// What one rank runs on.

@@ -16,9 +16,13 @@ struct MachineModel {
   int devices_per_rank = 1;  ///< GPUs, or CPU workers.
   Index tile = 0;
   Index gpu_memory = 0;
-  double flops_per_second = 0;  ///< Of one device, in products of large float64 tiles.
-  double network_bytes_per_second = 0;
+  double flops_per_second = 0;          ///< Of one device, in products of large float64 tiles.
+  double network_bytes_per_second = 0;  ///< Into and out of each node.
   double network_latency = 0;
+  int ranks_per_node =
+      1;  ///< Consecutive ranks that share a node's network, and have links of their own within it.
+  double node_link_bytes_per_second = 0;  ///< Into and out of each rank, within a node. 0 stands for NVLink.
+  Tuning tuning{};
 };
 
 /// The grid, devices and limits of a real context. Not collective.

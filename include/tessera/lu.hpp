@@ -13,7 +13,8 @@ namespace tessera {
 /// P A = L U with partial pivoting, for an m × n matrix. Equilibrated, P R A C = L U with diagonal R and C.
 /// If A is square, and its rows or its columns differ in size by more than a factor of 10, the pivots are
 /// those of a balanced matrix, so that the rows' units cannot spoil a solve. Entries of L may then exceed 1.
-/// `solve`, `inverse`, `log_det` and `rcond` need m = n.
+/// On a grid of several rows a tournament chooses the pivots, which lets entries of L reach 8. With the
+/// safeguards off, the pivots are always LAPACK's. `solve`, `inverse`, `log_det` and `rcond` need m = n.
 template <Scalar T>
 class Lu {
  public:

@@ -66,8 +66,9 @@ bool mpi_is_finalized() {
   return finalized != 0;
 }
 
-Communicator::Communicator(MPI_Comm parent, std::function<void()> while_waiting)
-    : while_waiting_(std::move(while_waiting)) {
+Communicator::Communicator(MPI_Comm parent, std::function<void()> while_waiting,
+                           std::function<void(Index)> before_collective)
+    : while_waiting_(std::move(while_waiting)), before_collective_(std::move(before_collective)) {
   require_free_thread();
   start_mpi_if_needed();
   if (parent == MPI_COMM_NULL) throw Error(ErrorKind::invalid_argument, "the communicator is MPI_COMM_NULL");
@@ -97,12 +98,15 @@ void Communicator::complete(MPI_Request& request) const {
 template <class T>
 void Communicator::all_reduce(std::span<T> values, MPI_Datatype type, MPI_Op op) const {
   require_mpi_not_finalized();
+  if (before_collective_) before_collective_(static_cast<Index>(values.size_bytes()));
   if (size_ == 1) return;
-  constexpr std::size_t largest_message = 1U << 26U;
+  // In place, Open MPI would send long messages up and down a tree, where it can otherwise scatter them.
+  constexpr std::size_t largest_message = 1U << 22U;
   for (std::size_t first = 0; first < values.size(); first += largest_message) {
-    const auto count = static_cast<int>(std::min(largest_message, values.size() - first));
+    const std::span<T> result = values.subspan(first, std::min(largest_message, values.size() - first));
+    const std::vector<T> own(result.begin(), result.end());
     MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Iallreduce(MPI_IN_PLACE, &values[first], count, type, op, comm_, &request);
+    MPI_Iallreduce(own.data(), result.data(), static_cast<int>(own.size()), type, op, comm_, &request);
     complete(request);
   }
 }
@@ -123,22 +127,26 @@ Index Communicator::reduce(Reduction reduction, Index value) const {
 void Communicator::merge(std::span<std::byte> bytes) const { all_reduce(bytes, MPI_BYTE, MPI_BOR); }
 
 std::vector<std::string> Communicator::exchange(const std::string& text) const {
-  const auto me = static_cast<std::size_t>(rank_);
-  std::vector<Index> ends(static_cast<std::size_t>(size_) + 1);
-  ends[me + 1] = std::ssize(text);
-  reduce(Reduction::sum, ends);
-  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<Index> lengths(static_cast<std::size_t>(size_));
+  lengths[static_cast<std::size_t>(rank_)] = std::ssize(text);
+  reduce(Reduction::sum, lengths);
+  const std::vector<int> counts(lengths.begin(), lengths.end());
+  std::vector<int> starts(counts.size() + 1);
+  std::partial_sum(counts.begin(), counts.end(), starts.begin() + 1);
 
-  std::string all(static_cast<std::size_t>(ends.back()), '\0');
-  std::ranges::copy(text, all.begin() + ends[me]);
-  merge(std::as_writable_bytes(std::span(all)));
+  std::string all(static_cast<std::size_t>(starts.back()), '\0');
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Iallgatherv(text.data(), static_cast<int>(text.size()), MPI_CHAR, all.data(), counts.data(),
+                  starts.data(), MPI_CHAR, comm_, &request);
+  complete(request);
 
   std::vector<std::string> texts;
-  for (std::size_t r = 0; r + 1 < ends.size(); ++r)
-    texts.emplace_back(all.begin() + ends[r], all.begin() + ends[r + 1]);
+  for (std::size_t r = 0; r < counts.size(); ++r)
+    texts.emplace_back(all.begin() + starts[r], all.begin() + starts[r + 1]);
   return texts;
 }
 
+// MPI_Gatherv counts in ints, and the traces of all ranks may pass 2 GB.
 std::vector<std::string> Communicator::collect(const std::string& text) const {
   constexpr int tag = 0;
   if (rank_ != 0) {

@@ -21,7 +21,8 @@ enum class Reduction : std::uint8_t { sum, max, min };
 // `while_waiting`, so that tiles keep moving and a shared core is left to whoever has work.
 class Communicator {
  public:
-  Communicator(MPI_Comm parent, std::function<void()> while_waiting);
+  Communicator(MPI_Comm parent, std::function<void()> while_waiting,
+               std::function<void(Index bytes)> before_collective = {});
   Communicator(const Communicator&) = delete;
   Communicator& operator=(const Communicator&) = delete;
   ~Communicator();
@@ -52,6 +53,7 @@ class Communicator {
   int rank_ = 0;
   int size_ = 1;
   std::function<void()> while_waiting_;
+  std::function<void(Index)> before_collective_;  // lets a dry run charge for it
 };
 
 }  // namespace tessera::detail

@@ -2,19 +2,21 @@
 
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "runtime/comm/communicator.hpp"
 #include "runtime/comm/transfer.hpp"
 
 namespace tessera::detail {
 
-// Carries transfers one after the other. Each waits for its other end, so both must take them in one order.
+// Carries rounds of transfers, one round after the other and all of a round at once. Each transfer waits for
+// its other end, so both must have it in the same round.
 class Link {
  public:
   virtual ~Link() = default;
 
-  // Returns at once. It sets the transfer's `start`, and calls `done` on any thread.
-  virtual void enqueue(Transfer& transfer, std::function<void()> done) = 0;
+  // Returns at once. It sets the transfers' `start`, and calls `done` on any thread.
+  virtual void start(std::vector<Transfer*> round, std::function<void()> done) = 0;
 };
 
 // Between this GPU and those of the other ranks. Throws `device` on every rank. Collective.

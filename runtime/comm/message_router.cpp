@@ -28,17 +28,13 @@ bool each_rank_has_one_gpu_of_its_own(const Communicator& comm, const Placement&
 
 }  // namespace
 
-MessageRouter::MessageRouter(const Communicator& comm, const Machine& machine, Transport wanted,
-                             const MemoryBudget& budget, PendingCount& pending, Status& status,
-                             Tracer& tracer)
-    : comm_(&comm),
-      machine_(&machine),
-      budget_(&budget),
-      pending_(&pending),
-      status_(&status),
-      tracer_(&tracer),
-      mpi_(comm, pending, status, std::bind_front(&MessageRouter::finish, this)) {
-  if (machine.on_gpu) {
+MessageRouter::MessageRouter(const RankState& rank, Transport wanted)
+    : rank_(rank),
+      mpi_(*rank.comm, *rank.pending, *rank.status, std::bind_front(&MessageRouter::finish, this)),
+      sent_(static_cast<std::size_t>(rank.comm->size())),
+      received_(sent_),
+      sends_(rank.machine->tuning.sends_in_flight) {
+  if (rank.machine->on_gpu) {
     choose_transport(wanted);
   } else if (wanted == Transport::nccl) {
     throw Error(ErrorKind::device, "NCCL joins GPUs, and this run is on CPUs");
@@ -46,92 +42,92 @@ MessageRouter::MessageRouter(const Communicator& comm, const Machine& machine, T
 }
 
 void MessageRouter::choose_transport(Transport wanted) {
-  if (comm_->size() == 1) {
+  if (rank_.comm->size() == 1) {
     if (wanted == Transport::nccl) transport_ = wanted;
     return;
   }
-  const Placement& placement = machine_->workers->placement();
+  const Placement& placement = rank_.machine->workers->placement();
   if (wanted == Transport::nccl ||
-      (wanted == Transport::automatic && each_rank_has_one_gpu_of_its_own(*comm_, placement))) {
+      (wanted == Transport::automatic && each_rank_has_one_gpu_of_its_own(*rank_.comm, placement))) {
     try {
-      nccl_ =
-          std::make_unique<NcclTransport>(*comm_, connect_by_nccl(*comm_, placement.gpus[0].id), *pending_,
-                                          *status_, std::bind_front(&MessageRouter::finish, this));
+      nccl_ = std::make_unique<NcclTransport>(*rank_.comm, connect_by_nccl(*rank_.comm, placement.gpus[0].id),
+                                              *rank_.pending, *rank_.status,
+                                              std::bind_front(&MessageRouter::finish, this));
       transport_ = Transport::nccl;
     } catch (const Error&) {
       if (wanted == Transport::nccl) throw;
     }
   }
-  reaches_gpus_ = nccl_ || comm_->reduce(Reduction::min, mpi_is_cuda_aware() ? 1 : 0) != 0;
+  reaches_gpus_ = nccl_ || rank_.comm->reduce(Reduction::min, mpi_is_cuda_aware() ? 1 : 0) != 0;
 }
 
 // A buffer cannot be evicted while it waits for its other end. Where that could starve the tasks, the
 // matrices hardly fit the GPUs anyway, and tiles go through the host.
 void MessageRouter::begin_call() {
-  largest_message_ = 0;
+  traffic_.largest_message = 0;
   if (!reaches_gpus_) return;
-  const Index room = machine_->gpu_memory;
-  const Index on_a_gpu = std::max(budget_->bytes / machine_->gpus_per_rank, room / 2);
-  from_gpus_ = comm_->reduce(Reduction::max, on_a_gpu + 2 * budget_->in_flight_limit(0)) <= room;
+  const Index room = rank_.machine->gpu_memory;
+  const Index on_a_gpu = std::max(rank_.budget->bytes / rank_.machine->gpus_per_rank, room / 2);
+  from_gpus_ = rank_.comm->reduce(Reduction::max, on_a_gpu + 2 * rank_.budget->in_flight_limit(0)) <= room;
 }
 
 Handle MessageRouter::provide_buffer(DataHandle& data) const {
   if (!data.buffer) {
-    data.buffer = make_buffer(data.bytes, data.capacity, machine_->on_gpu,
-                              data.owner.rank == comm_->rank() ? nullptr : lingering_);
+    data.buffer = make_buffer(data.bytes, data.capacity, rank_.machine->on_gpu,
+                              data.owner.rank == rank_.comm->rank() ? nullptr : lingering_);
   }
   return data.buffer.get();
 }
 
-void MessageRouter::carry(DataHandle& data, int from, Owner to, Index order) {
-  const bool outgoing = from == comm_->rank();
-  if (!outgoing && to.rank != comm_->rank()) return;
+void MessageRouter::post(DataHandle& data, int from, const Destination& to, Index order) {
+  const bool outgoing = from == rank_.comm->rank();
+  const int peer = outgoing ? to.owner.rank : from;
   Location location;
-  if (from_gpus_ && data.capacity <= machine_->gpu_memory / 16)
-    location = nccl_ ? 0 : (outgoing ? data.owner : to).gpu % machine_->workers->gpu_count();
+  if (from_gpus_ && data.capacity <= rank_.machine->gpu_memory / 16)
+    location = nccl_ ? 0 : (outgoing ? data.owner : to.owner).gpu % rank_.machine->workers->gpu_count();
+  const Index number = (outgoing ? sent_ : received_)[static_cast<std::size_t>(peer)]++;
+  Transfer transfer{provide_buffer(data), data.bytes, location, peer, number, order, outgoing,
+                    to.priority,          ++posted_};
 
-  pending_->add();
-  ++unfinished_;
-  largest_message_ = std::max(largest_message_, data.capacity);
-  if (outgoing) {
-    bytes_to_send_ += data.bytes;
-    tracer_->count_message(data.bytes, location.has_value());
-  }
-  const Transfer transfer{provide_buffer(data),      data.bytes, location,
-                          outgoing ? to.rank : from, order,      outgoing};
-  if (nccl_ && location) return nccl_->post(transfer);
-  mpi_.post(transfer);
+  rank_.pending->add();
+  traffic_.post(outgoing ? data.bytes : 0, data.capacity);
+  if (!outgoing) return takes_nccl(transfer) ? nccl_->expect(transfer) : mpi_.expect(transfer);
+  rank_.tracer->count_message(data.bytes, location.has_value());
+  acquire(transfer.handle, location, Mode::read, [this, transfer](void* address) mutable {
+    transfer.address = address;
+    rank_.pending->wake_after([&] { ready_to_send_.put(transfer); });
+  });
 }
 
-void MessageRouter::keep_only(DataHandle& data, std::optional<int> rank) {
-  if (rank != comm_->rank()) data.buffer.reset();
+bool MessageRouter::start_sends() {
+  for (const Transfer& ready : ready_to_send_.take_all())
+    sends_.push({ready.peer, ready.priority, ready.sequence, ready.bytes}, ready);
+  bool any = false;
+  for (; std::optional<Transfer> next = sends_.pop(); any = true) {
+    next->start = Tracer::Clock::now();
+    takes_nccl(*next) ? nccl_->send(*next) : mpi_.send(*next);
+  }
+  return any;
 }
 
 void MessageRouter::finish(const Transfer& transfer, bool empty) {
-  if (empty) status_->skip_after(transfer.order);
-  if (transfer.outgoing) bytes_to_send_ -= transfer.bytes;
-  if (tracer_->is_tracing()) {
-    tracer_->record(transfer.outgoing ? "send" : "receive",
-                    fmt::format("{} rank {}", transfer.outgoing ? "to" : "from", transfer.peer),
-                    transfer.start);
+  if (empty) rank_.status->skip_after(transfer.order);
+  if (transfer.outgoing) sends_.finish(transfer.sequence);
+  traffic_.finish(transfer.outgoing ? transfer.bytes : 0);
+  if (rank_.tracer->is_tracing()) {
+    rank_.tracer->record(transfer.outgoing ? "send" : "receive",
+                         fmt::format("{} rank {}", transfer.outgoing ? "to" : "from", transfer.peer),
+                         transfer.start);
   }
   release(transfer.handle, transfer.location);
-  --unfinished_;
-  pending_->finish();
+  rank_.pending->finish();
 }
 
 bool MessageRouter::progress() {
-  if (comm_->size() == 1) return false;
+  if (rank_.comm->size() == 1) return false;
+  const bool started = start_sends();
   const bool over_nccl = nccl_ && nccl_->progress();
-  return mpi_.progress() || over_nccl;
-}
-
-// No rank can wait for ever: the one that has submitted least waits only for what all have submitted.
-bool MessageRouter::is_congested() const {
-  // However small a message is, StarPU takes some 20 kB to keep track of it.
-  constexpr Index most_unfinished = 512;
-  return unfinished_ > most_unfinished ||
-         std::max(bytes_to_send_, lingering_->load()) > budget_->in_flight_limit(largest_message_);
+  return mpi_.progress() || over_nccl || started;
 }
 
 }  // namespace tessera::detail

@@ -1,29 +1,29 @@
-// Chooses how each message travels, and keeps submission from running too far ahead of them.
+// Chooses when and how each message travels.
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "runtime/comm/mpi_transport.hpp"
 #include "runtime/comm/nccl_transport.hpp"
-#include "runtime/graph/replicas.hpp"
-#include "runtime/machine/machine.hpp"
-#include "runtime/memory/memory_budget.hpp"
+#include "runtime/comm/send_queue.hpp"
+#include "runtime/graph/executor.hpp"
+#include "runtime/graph/rank_state.hpp"
 
 namespace tessera::detail {
 
-class MessageRouter final : public Carrier {
+class MessageRouter {
  public:
   // Collective.
-  MessageRouter(const Communicator& comm, const Machine& machine, Transport wanted,
-                const MemoryBudget& budget, PendingCount& pending, Status& status, Tracer& tracer);
+  MessageRouter(const RankState& rank, Transport wanted);
 
   [[nodiscard]] Transport transport() const { return transport_; }
 
   // Collective.
   void begin_call();
 
-  void carry(DataHandle& data, int from, Owner to, Index order) override;
-  void keep_only(DataHandle& data, std::optional<int> rank) override;
+  // This rank is one of the message's ends.
+  void post(DataHandle& data, int from, const Destination& to, Index order);
 
   // This rank's buffer, made on first use.
   Handle provide_buffer(DataHandle& data) const;
@@ -33,26 +33,26 @@ class MessageRouter final : public Carrier {
   [[nodiscard]] bool is_transferring() const { return mpi_.is_transferring(); }
 
   // Whether so much waits to be sent, or to be freed, that submitting more would only take memory.
-  [[nodiscard]] bool is_congested() const;
+  [[nodiscard]] bool is_congested() const { return rank_.budget->is_exceeded_by(traffic_, *lingering_); }
 
  private:
   void choose_transport(Transport wanted);
+  [[nodiscard]] bool takes_nccl(const Transfer& transfer) const { return nccl_ && transfer.location; }
+  bool start_sends();
   void finish(const Transfer& transfer, bool empty);
 
-  const Communicator* comm_;
-  const Machine* machine_;
-  const MemoryBudget* budget_;
-  PendingCount* pending_;
-  Status* status_;
-  Tracer* tracer_;
+  RankState rank_;
   MpiTransport mpi_;
   std::unique_ptr<NcclTransport> nccl_;
   Transport transport_ = Transport::mpi;
   bool reaches_gpus_ = false;
   bool from_gpus_ = false;  // in this call
-  Index largest_message_ = 0;
-  Index bytes_to_send_ = 0;
-  Index unfinished_ = 0;
+  std::vector<Index> sent_;
+  std::vector<Index> received_;
+  Index posted_ = 0;
+  Inbox<Transfer> ready_to_send_;
+  SendQueue<Transfer> sends_;
+  Traffic traffic_;
   Lingering lingering_ = std::make_shared<std::atomic<Index>>(0);
 };
 

@@ -6,40 +6,38 @@ namespace tessera::detail {
 
 MpiTransport::MpiTransport(const Communicator& comm, PendingCount& pending, const Status& status,
                            Finish finish)
-    : comm_(comm.handle(), [] {}),
-      pending_(&pending),
-      status_(&status),
-      finish_(std::move(finish)),
-      sent_(static_cast<std::size_t>(comm.size())),
-      received_(sent_) {
+    : comm_(comm.handle(), [] {}), pending_(&pending), status_(&status), finish_(std::move(finish)) {
   int* bound = nullptr;
   int found = 0;
   MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&bound), &found);
   largest_tag_ = *bound;
 }
 
-int MpiTransport::next_tag(std::vector<int>& counters, int peer) const {
-  int& counter = counters[static_cast<std::size_t>(peer)];
-  return std::exchange(counter, counter == largest_tag_ ? 0 : counter + 1);
+int MpiTransport::tag_of(const Transfer& transfer) const {
+  return static_cast<int>(transfer.number % (Index{largest_tag_} + 1));
 }
 
-void MpiTransport::post(const Transfer& transfer) {
-  const auto message = std::make_shared<Message>(
-      Message{transfer, next_tag(transfer.outgoing ? sent_ : received_, transfer.peer)});
-  if (!transfer.outgoing) {
-    const Key key{transfer.peer, message->tag};
-    if (auto early = announced_early_.extract(key)) {
-      message->message = early.mapped();
-    } else {
-      block(transfer.handle);
-      expected_.emplace(key, message);
-    }
+// An ordinary send would end as soon as the system had a copy, and nothing could overtake it there.
+void MpiTransport::send(const Transfer& transfer) {
+  const auto words = static_cast<int>(status_->skips(transfer.order) ? 0 : transfer.bytes / 4);
+  MPI_Issend(transfer.address, words, MPI_UINT32_T, transfer.peer, tag_of(transfer), comm_.handle(),
+             &requests_.emplace_back());
+  in_flight_.push_back(std::make_shared<Message>(Message{transfer}));
+}
+
+void MpiTransport::expect(const Transfer& transfer) {
+  const auto incoming = std::make_shared<Message>(Message{transfer});
+  const Key key{transfer.peer, tag_of(transfer)};
+  if (auto early = announced_early_.extract(key)) {
+    incoming->message = early.mapped();
+  } else {
+    block(transfer.handle);
+    expected_.emplace(key, incoming);
   }
-  acquire(transfer.handle, transfer.location, transfer.outgoing ? Mode::read : Mode::write,
-          [this, message](void* address) {
-            message->address = address;
-            pending_->wake_after([&] { acquired_.put(message); });
-          });
+  acquire(transfer.handle, transfer.location, Mode::write, [this, incoming](void* address) {
+    incoming->address = address;
+    pending_->wake_after([&] { acquired_.put(incoming); });
+  });
 }
 
 bool MpiTransport::progress() {
@@ -66,19 +64,12 @@ bool MpiTransport::accept_announcements() {
 }
 
 bool MpiTransport::start_acquired() {
-  std::vector<std::shared_ptr<Message>> ready = acquired_.take_all();
-  std::ranges::sort(ready, {}, &Message::order);
-  for (const auto& message : ready) {
-    const auto words = static_cast<int>(message->bytes / 4);
-    MPI_Request& request = requests_.emplace_back();
-    message->start = Tracer::Clock::now();
-    if (message->outgoing) {
-      MPI_Isend(message->address, status_->skips(message->order) ? 0 : words, MPI_UINT32_T, message->peer,
-                message->tag, comm_.handle(), &request);
-    } else {
-      MPI_Imrecv(message->address, words, MPI_UINT32_T, &message->message, &request);
-    }
-    in_flight_.push_back(message);
+  const std::vector<std::shared_ptr<Message>> ready = acquired_.take_all();
+  for (const auto& incoming : ready) {
+    incoming->start = Tracer::Clock::now();
+    MPI_Imrecv(incoming->address, static_cast<int>(incoming->bytes / 4), MPI_UINT32_T, &incoming->message,
+               &requests_.emplace_back());
+    in_flight_.push_back(incoming);
   }
   return !ready.empty();
 }

@@ -21,8 +21,11 @@ class MpiTransport {
  public:
   MpiTransport(const Communicator& comm, PendingCount& pending, const Status& status, Finish finish);
 
+  // For a transfer that has its address. It ends when the other end has taken it.
+  void send(const Transfer& transfer);
+
   // A receive goes into a new buffer, which gets its memory only when the message has been announced.
-  void post(const Transfer& transfer);
+  void expect(const Transfer& transfer);
 
   // Returns whether anything happened.
   bool progress();
@@ -31,12 +34,11 @@ class MpiTransport {
 
  private:
   struct Message : Transfer {
-    int tag;
     MPI_Message message = MPI_MESSAGE_NULL;
   };
   using Key = std::pair<int, int>;  // peer and tag
 
-  int next_tag(std::vector<int>& counters, int peer) const;
+  [[nodiscard]] int tag_of(const Transfer& transfer) const;
   bool accept_announcements();
   bool start_acquired();
   bool finish_completed();
@@ -46,8 +48,6 @@ class MpiTransport {
   const Status* status_;
   Finish finish_;
   int largest_tag_ = 0;
-  std::vector<int> sent_;
-  std::vector<int> received_;
 
   std::map<Key, std::shared_ptr<Message>> expected_;
   std::map<Key, MPI_Message> announced_early_;

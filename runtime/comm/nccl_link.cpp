@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runtime/comm/link.hpp"
 #include "tessera/error.hpp"
@@ -10,6 +10,7 @@
 #include <deque>
 #include <future>
 #include <mutex>
+#include <set>
 #include <thread>
 
 #include "runtime/comm/end_job.hpp"
@@ -57,24 +58,31 @@ class NcclLink final : public Link {
     stream_ = gpu::make_urgent_stream();
   }
 
-  void enqueue(Transfer& transfer, std::function<void()> done) override {
-    order([this, &transfer, done = std::move(done)] {
+  void start(std::vector<Transfer*> round, std::function<void()> done) override {
+    order([this, round = std::move(round), done = std::move(done)] {
       try {
-        carry(transfer);
+        carry(round);
       } catch (const Error& error) {
-        end_job(fmt::format("the link to rank {} is lost: {}", transfer.peer, error.what()));
+        std::set<int> peers;
+        for (const Transfer* transfer : round) peers.insert(transfer->peer);
+        end_job(fmt::format("the link to rank {} is lost: {}", fmt::join(peers, " or "), error.what()));
       }
       done();
     });
   }
 
  private:
-  void carry(Transfer& transfer) {
-    transfer.start = Tracer::Clock::now();
-    const auto bytes = static_cast<std::size_t>(transfer.bytes);
-    check_nccl(transfer.outgoing
-                   ? ncclSend(transfer.address, bytes, ncclChar, transfer.peer, comm_, stream_)
-                   : ncclRecv(transfer.address, bytes, ncclChar, transfer.peer, comm_, stream_));
+  // A group's sends and receives run at the same time.
+  void carry(const std::vector<Transfer*>& round) {
+    check_nccl(ncclGroupStart());
+    for (Transfer* transfer : round) {
+      transfer->start = Tracer::Clock::now();
+      const auto bytes = static_cast<std::size_t>(transfer->bytes);
+      check_nccl(transfer->outgoing
+                     ? ncclSend(transfer->address, bytes, ncclChar, transfer->peer, comm_, stream_)
+                     : ncclRecv(transfer->address, bytes, ncclChar, transfer->peer, comm_, stream_));
+    }
+    check_nccl(ncclGroupEnd());
     cudaError_t status = cudaSuccess;
     while ((status = cudaStreamQuery(stream_)) == cudaErrorNotReady) {
       ncclResult_t health = ncclSuccess;

@@ -1,6 +1,5 @@
 #include "runtime/comm/nccl_transport.hpp"
 
-#include <algorithm>
 #include <utility>
 
 namespace tessera::detail {
@@ -13,97 +12,116 @@ NcclTransport::NcclTransport(const Communicator& comm, std::unique_ptr<Link> lin
       finish_(std::move(finish)),
       link_(std::move(link)) {}
 
-// Every note has been read by now, since its transfer could not have ended otherwise.
+// Every batch has been read by now, since its transfers could not have ended otherwise.
 NcclTransport::~NcclTransport() {
   if (mpi_is_finalized()) return;
-  for (SentMessage& sent : sent_) MPI_Wait(&sent.request, MPI_STATUS_IGNORE);
+  for (SentBatch& sent : sent_) MPI_Wait(&sent.request, MPI_STATUS_IGNORE);
 }
 
-void NcclTransport::post(const Transfer& transfer) {
-  PendingTransfer& pending =
-      pending_transfers_.emplace(transfer.order, PendingTransfer{transfer}).first->second;
-  if (const auto offer = early_offers_.extract(pending.order)) {
-    pending.empty = offer.mapped();
-  } else if (!pending.outgoing) {
-    block(pending.handle);
+void NcclTransport::send(const Transfer& transfer) {
+  const Id id{transfer.peer, true, transfer.number};
+  const bool empty = status_->skips(transfer.order);
+  transfers_.emplace(id, PendingTransfer{transfer, empty});
+  tell(id, empty ? Says::empty_offer : Says::offer);
+}
+
+void NcclTransport::expect(const Transfer& transfer) {
+  const Id id{transfer.peer, false, transfer.number};
+  PendingTransfer& expected = transfers_.emplace(id, PendingTransfer{transfer}).first->second;
+  if (const auto offer = early_offers_.extract(id)) {
+    expected.empty = offer.mapped();
+  } else {
+    block(transfer.handle);
   }
-  acquire(pending.handle, pending.location, pending.outgoing ? Mode::read : Mode::write,
-          [this, &pending](void* address) {
-            pending.address = address;
-            pending_->wake_after([&] { acquired_.put(pending.order); });
-          });
+  acquire(transfer.handle, transfer.location, Mode::write, [this, id, &expected](void* address) {
+    expected.address = address;
+    pending_->wake_after([&] { acquired_.put(id); });
+  });
 }
 
 bool NcclTransport::progress() {
-  const bool heard = read_control_messages();
-  std::vector<Index> acquired = acquired_.take_all();
-  std::ranges::sort(acquired);
-  for (const Index order : acquired) on_acquired(pending_transfers_.at(order));
-
-  while (const std::optional<Index> next = sequencer_.take_next()) {
-    link_->enqueue(pending_transfers_.at(*next),
-                   [this, order = *next] { pending_->wake_after([&] { carried_.put(order); }); });
+  const bool heard = read_batches();
+  const std::vector<Id> acquired = acquired_.take_all();
+  for (const Id& id : acquired) {
+    PendingTransfer& incoming = transfers_.at(id);
+    incoming.start = Tracer::Clock::now();
+    // An empty transfer is agreed on like any other, but takes no place on the link.
+    if (!incoming.empty) incoming.proposed = sequencer_.propose();
+    tell(id, Says::proposal, incoming.proposed);
   }
-  const std::vector<Index> carried = carried_.take_all();
-  for (const Index order : carried) finish(order);
+  send_batches();
+  return advance_link() || heard || !acquired.empty();
+}
 
+bool NcclTransport::advance_link() {
+  const bool has_ended = round_has_ended_.exchange(false);
+  if (has_ended) {
+    for (const Id& id : std::exchange(round_, {})) finish(id);
+  }
+  if (!round_.empty()) return false;
+  round_ = sequencer_.take_round();
+  if (round_.empty()) return has_ended;
+  std::vector<Transfer*> transfers;
+  transfers.reserve(round_.size());
+  for (const Id& id : round_) transfers.push_back(&transfers_.at(id));
+  link_->start(std::move(transfers), [this] { pending_->wake_after([&] { round_has_ended_ = true; }); });
+  return true;
+}
+
+void NcclTransport::tell(const Id& id, Says says, Index round) {
+  unsent_[id.peer].push_back({says, id.number, round});
+}
+
+void NcclTransport::send_batches() {
+  for (auto& [peer, messages] : std::exchange(unsent_, {})) {
+    SentBatch& sent = sent_.emplace_back(SentBatch{std::move(messages), MPI_REQUEST_NULL});
+    MPI_Isend(sent.messages.data(), static_cast<int>(sent.messages.size() * sizeof(ControlMessage)), MPI_BYTE,
+              peer, 0, comm_.handle(), &sent.request);
+  }
   for (int gone = 1; gone != 0 && !sent_.empty();) {
     MPI_Test(&sent_.front().request, &gone, MPI_STATUS_IGNORE);
     if (gone != 0) sent_.pop_front();
   }
-  return heard || !acquired.empty() || !carried.empty();
 }
 
-void NcclTransport::tell(const PendingTransfer& pending, Says says, Index stamp) {
-  SentMessage& sent = sent_.emplace_back(SentMessage{{says, pending.order, stamp}, MPI_REQUEST_NULL});
-  MPI_Isend(&sent.control, sizeof(ControlMessage), MPI_BYTE, pending.peer, 0, comm_.handle(), &sent.request);
-}
-
-void NcclTransport::on_acquired(PendingTransfer& pending) {
-  pending.start = Tracer::Clock::now();
-  if (pending.outgoing) {
-    pending.empty = status_->skips(pending.order);
-    return tell(pending, pending.empty ? Says::empty_offer : Says::offer);
-  }
-  // An empty transfer takes the same three notes, but no place on the link.
-  if (!pending.empty) pending.proposed = sequencer_.propose(pending.order);
-  tell(pending, Says::proposal, pending.proposed);
-}
-
-bool NcclTransport::read_control_messages() {
+bool NcclTransport::read_batches() {
   for (bool any = false;; any = true) {
     int found = 0;
     MPI_Message message = MPI_MESSAGE_NULL;
-    MPI_Improbe(MPI_ANY_SOURCE, 0, comm_.handle(), &found, &message, MPI_STATUS_IGNORE);
+    MPI_Status status;
+    MPI_Improbe(MPI_ANY_SOURCE, 0, comm_.handle(), &found, &message, &status);
     if (found == 0) return any;
-    ControlMessage control{};
-    MPI_Mrecv(&control, sizeof(ControlMessage), MPI_BYTE, &message, MPI_STATUS_IGNORE);
-    heed(control);
+    int bytes = 0;
+    MPI_Get_count(&status, MPI_BYTE, &bytes);
+    std::vector<ControlMessage> batch(static_cast<std::size_t>(bytes) / sizeof(ControlMessage));
+    MPI_Mrecv(batch.data(), bytes, MPI_BYTE, &message, MPI_STATUS_IGNORE);
+    for (const ControlMessage& control : batch) heed(status.MPI_SOURCE, control);
   }
 }
 
-void NcclTransport::heed(const ControlMessage& control) {
-  const auto found = pending_transfers_.find(control.order);
-  if (found == pending_transfers_.end()) {
-    early_offers_[control.order] = control.says == Says::empty_offer;
+void NcclTransport::heed(int peer, const ControlMessage& control) {
+  const Id id{peer, control.says == Says::proposal, control.number};
+  const auto found = transfers_.find(id);
+  if (found == transfers_.end()) {
+    early_offers_[id] = control.says == Says::empty_offer;
     return;
   }
-  PendingTransfer& pending = found->second;
+  PendingTransfer& transfer = found->second;
   if (control.says == Says::offer || control.says == Says::empty_offer) {
-    pending.empty = control.says == Says::empty_offer;
-    return unblock(pending.handle);
+    transfer.empty = control.says == Says::empty_offer;
+    return unblock(transfer.handle);
   }
   if (control.says == Says::proposal) {
-    tell(pending, Says::decision, pending.empty ? 0 : sequencer_.decide(pending.order, control.stamp));
-  } else if (!pending.empty) {
-    sequencer_.learn(pending.order, pending.proposed, control.stamp);
+    tell(id, Says::decision, transfer.empty ? 0 : sequencer_.decide(id, control.round));
+  } else if (!transfer.empty) {
+    sequencer_.learn(id, transfer.proposed, control.round);
   }
-  if (pending.empty) finish(pending.order);
+  if (transfer.empty) finish(id);
 }
 
-void NcclTransport::finish(Index order) {
-  const auto pending = pending_transfers_.extract(order);
-  finish_(pending.mapped(), pending.mapped().empty && !pending.mapped().outgoing);
+void NcclTransport::finish(const Id& id) {
+  const auto ended = transfers_.extract(id);
+  finish_(ended.mapped(), ended.mapped().empty && !id.outgoing);
 }
 
 }  // namespace tessera::detail

@@ -3,9 +3,13 @@
 
 #include <mpi.h>
 
+#include <atomic>
+#include <compare>
 #include <deque>
 #include <map>
 #include <memory>
+#include <set>
+#include <vector>
 
 #include "runtime/comm/communicator.hpp"
 #include "runtime/comm/link.hpp"
@@ -16,8 +20,9 @@
 namespace tessera::detail {
 
 // In the order of submission, an urgent panel would queue behind tiles that are not computed yet. So a
-// transfer gets its place only once both ends have their buffers, by three short MPI messages. Nothing on the
-// link then waits for a task or for a message in the MpiTransport, so neither can deadlock with it.
+// transfer joins a round only once both ends have their buffers. They agree on that over MPI, in batches,
+// while the link is busy with the round before. Nothing on the link then waits for a task or for a message in
+// the MpiTransport, so neither can deadlock with it.
 class NcclTransport {
  public:
   NcclTransport(const Communicator& comm, std::unique_ptr<Link> link, PendingCount& pending,
@@ -26,19 +31,26 @@ class NcclTransport {
   NcclTransport& operator=(const NcclTransport&) = delete;
   ~NcclTransport();
 
-  // As for a MpiTransport.
-  void post(const Transfer& transfer);
+  // As for an MpiTransport.
+  void send(const Transfer& transfer);
+  void expect(const Transfer& transfer);
   bool progress();
 
  private:
+  struct Id {
+    int peer;
+    bool outgoing;
+    Index number;
+    friend auto operator<=>(const Id&, const Id&) = default;
+  };
   enum class Says : Index { offer, empty_offer, proposal, decision };
   struct ControlMessage {
     Says says;
-    Index order;
-    Index stamp;
+    Index number;
+    Index round;
   };
-  struct SentMessage {
-    ControlMessage control;
+  struct SentBatch {
+    std::vector<ControlMessage> messages;
     MPI_Request request;
   };
   struct PendingTransfer : Transfer {
@@ -46,22 +58,25 @@ class NcclTransport {
     Index proposed = 0;
   };
 
-  void tell(const PendingTransfer& pending, Says says, Index stamp = 0);
-  bool read_control_messages();
-  void heed(const ControlMessage& control);
-  void on_acquired(PendingTransfer& pending);
-  void finish(Index order);
+  void tell(const Id& id, Says says, Index round = 0);
+  void send_batches();
+  bool read_batches();
+  void heed(int peer, const ControlMessage& control);
+  bool advance_link();
+  void finish(const Id& id);
 
   Communicator comm_;
   PendingCount* pending_;
   const Status* status_;
   Finish finish_;
-  std::map<Index, PendingTransfer> pending_transfers_;  // by their order
-  std::map<Index, bool> early_offers_;                  // and whether they are empty
-  std::deque<SentMessage> sent_;
-  Sequencer sequencer_;
-  Inbox<Index> acquired_;
-  Inbox<Index> carried_;
+  std::map<Id, PendingTransfer> transfers_;
+  std::map<Id, bool> early_offers_;  // and whether they are empty
+  std::map<int, std::vector<ControlMessage>> unsent_;
+  std::deque<SentBatch> sent_;
+  Sequencer<Id> sequencer_;
+  Inbox<Id> acquired_;
+  std::set<Id> round_;  // on the link
+  std::atomic<bool> round_has_ended_ = false;
   std::unique_ptr<Link> link_;
 };
 

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/graph/priority.hpp"
 #include "runtime/memory/buffer.hpp"
 #include "runtime/trace/tracer.hpp"
 
@@ -17,8 +18,11 @@ struct Transfer {
   Index bytes;
   Location location;
   int peer;
-  Index order;  // the same at both ends
+  Index number;  // counts the messages between the two in this direction
+  Index order;
   bool outgoing;
+  Priority priority{};
+  Index sequence = 0;       // counts this rank's messages
   void* address = nullptr;  // once the tasks before it are done with the buffer
   Tracer::Clock::time_point start{};
 };

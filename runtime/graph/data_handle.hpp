@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -23,12 +24,14 @@ struct DataHandle : std::enable_shared_from_this<DataHandle> {
 
   // Never written, which reads as zeros.
   [[nodiscard]] bool is_blank() const { return holders.empty(); }
+  [[nodiscard]] bool is_held_by(int rank) const { return std::ranges::find(holders, rank) != holders.end(); }
 
   Graph* graph;
   Owner owner;
   Index bytes;
   Index capacity;
-  std::vector<int> holders;  // the ranks that have its current value, in the order in which they got it
+  std::vector<int> holders;       // the ranks that have its current value, in the order in which they got it
+  std::shared_ptr<char> settled;  // if it is a tile: its matrix's record of whether the owner alone holds it
   Buffer buffer;
   std::shared_ptr<SimulatedCopies> simulated;  // in a dry run, for the buffers of all ranks
   bool has_strayed = false;                    // to another of this rank's GPUs than its owner

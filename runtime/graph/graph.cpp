@@ -1,16 +1,14 @@
 #include "runtime/graph/graph.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <atomic>
-#include <chrono>
 #include <cstring>
+#include <stdexcept>
 #include <thread>
+#include <utility>
 
-#include "runtime/comm/message_router.hpp"
 #include "runtime/graph/callers.hpp"
 #include "runtime/simulate/simulator.hpp"
+#include "runtime/starpu/starpu_executor.hpp"
 
 namespace tessera::detail {
 namespace {
@@ -20,16 +18,6 @@ Owner place_of(const TaskInfo& info, std::span<const Access> accesses) {
   const auto written =
       std::ranges::find_if(accesses, [](Access access) { return access.mode != Mode::read; });
   return (written == accesses.end() ? accesses.front() : *written).data->owner;
-}
-
-void require_room(Index room, const char* task, std::span<const Access> accesses) {
-  Index bytes = 0;
-  for (const Access& access : accesses) bytes += access.data->capacity;
-  if (bytes <= room) return;
-  throw Error(ErrorKind::out_of_memory,
-              fmt::format("one step ({}) needs {} bytes on the GPU, where tiles may take {}: allow more, or "
-                          "use smaller tiles",
-                          task, bytes, room));
 }
 
 class WriteZeros final : public Body {
@@ -48,37 +36,31 @@ class WriteZeros final : public Body {
 
 Graph::Graph(MPI_Comm comm, const Options& options)
     : progress_(options.progress, pending_),
-      comm_(comm, [this] { running_ ? work_or_rest(true) : std::this_thread::yield(); }),
+      comm_(comm,
+            [this] { running_ != nullptr ? running_->work_during_collective() : std::this_thread::yield(); }),
       machine_(Machine::agree(comm_, options)),
-      router_(std::make_unique<MessageRouter>(comm_, machine_, options.transport, budget_, pending_, status_,
-                                              tracer_)),
-      replicas_(*router_, machine_.workers->gpu_count()) {}
+      executor_(std::make_unique<StarpuExecutor>(
+          RankState{&comm_, &machine_, &budget_, &pending_, &status_, &tracer_}, progress_,
+          options.transport)),
+      replicas_(*executor_, machine_.workers->gpu_count(), std::bind_front(&Graph::send, this)) {
+  budget_.lookahead = tuning().lookahead;
+}
 
 Graph::Graph(const MachineModel& model)
     : progress_({}, pending_),
-      comm_(MPI_COMM_SELF, [] {}),
+      comm_(
+          MPI_COMM_SELF, [] {}, [this](Index bytes) { executor_->note_collective(bytes); }),
       machine_(Machine::from_model(model)),
-      simulator_(std::make_unique<Simulator>(model, machine_, budget_)),
-      replicas_(*simulator_, 0) {}
-
-Graph::~Graph() = default;
-
-Transport Graph::transport() const { return router_ ? router_->transport() : Transport::mpi; }
-
-bool Graph::assumes_typical_values() {
-  if (simulator_) simulator_->note_dependence_on_data();
-  return simulator_ != nullptr;
+      executor_(std::make_unique<Simulator>(model, machine_, budget_)),
+      replicas_(*executor_, 0, std::bind_front(&Graph::send, this)) {
+  budget_.lookahead = tuning().lookahead;
 }
 
 void Graph::run(const std::function<void()>& submit_all) {
-  if (running_) return submit_all();
+  if (running_ != nullptr) return submit_all();
   const InCall in_call(*this);
-  std::optional<Workers::Awake> awake;
-  if (router_) {
-    router_->begin_call();
-    awake.emplace(machine_.on_gpu);
-  }
-  running_ = true;
+  executor_->begin_call();
+  running_ = executor_.get();
   progress_.restart();
   try {
     submit_all();
@@ -86,105 +68,42 @@ void Graph::run(const std::function<void()>& submit_all) {
   } catch (...) {
     // Tasks may still be using what the caller is about to free.
     replicas_.release_all();
-    work_until([&] { return pending_.size() == 0; });
+    executor_->wait_for_all();
     status_.clear();
-    running_ = false;
+    std::exchange(running_, nullptr)->end_call();
     throw;
   }
-  running_ = false;
+  std::exchange(running_, nullptr)->end_call();
 }
 
-void Graph::submit(const TaskInfo& info, Runs runs, std::span<const Access> accesses,
-                   const std::function<std::unique_ptr<Body>()>& make_body) {
+template <class Execute>
+void Graph::place_task(const TaskInfo& info, bool on_gpu, std::span<const Access> accesses,
+                       const Execute& execute) {
   const Owner place = place_of(info, accesses);
-  const bool on_gpu = machine_.on_gpu && runs == Runs::on_device;
-  gather_inputs(accesses, place);
-  ++order_;
-  if (simulator_) {
-    if (on_gpu) require_room(machine_.gpu_memory, info.name, accesses);
-    simulator_->run_task(info, place, on_gpu, accesses);
-  } else if (place.rank == comm_.rank()) {
-    launch_here(info, on_gpu ? std::optional(place.gpu % machine_.workers->gpu_count()) : std::nullopt,
-                accesses, make_body());
-  }
-  publish_outputs(accesses, place.rank);
-  if (router_) apply_flow_control();
-}
-
-void Graph::launch_here(const TaskInfo& info, std::optional<int> gpu, std::span<const Access> accesses,
-                        std::unique_ptr<Body> body) {
-  try {
-    if (gpu) require_room(machine_.gpu_memory, info.name, accesses);
-  } catch (const Error&) {
-    // The task goes to a CPU worker, which will skip it.
-    status_.attempt(order_ - 1, [] { throw; });
-    gpu.reset();
-  }
-  for (const Access& access : accesses) {
-    router_->provide_buffer(*access.data);
-    if (gpu) replicas_.used_on(*access.data, *gpu);
-  }
-  const bool prefetches = gpu && (machine_.devices > 1 || budget_.bytes > machine_.gpu_memory);
-  launch(
-      {{info.priority, order_, gpu, prefetches}, info.name, std::move(body), &pending_, &status_, &tracer_},
-      accesses);
-}
-
-void Graph::apply_flow_control() {
-  constexpr Index polling_interval = 128;
-  if (order_ >= last_poll_ + polling_interval) {
-    last_poll_ = order_;
-    router_->progress();
-  }
-  if (pending_.size() >= PendingCount::limit)
-    work_until([&] { return pending_.size() <= PendingCount::refill; });
-  while (router_->is_congested()) work_or_rest(false);
-}
-
-void Graph::run_on_caller(Access access, const std::function<void(void*)>& body) {
-  const Owner owner = access.data->owner;
-  gather_inputs({&access, 1}, owner);
-  const Index order = ++order_;
-  if (simulator_) {
-    simulator_->run_on_caller(access);
-  } else if (owner.rank == comm_.rank()) {
-    Handle handle = router_->provide_buffer(*access.data);
-    std::atomic<void*> memory = nullptr;
-    pending_.add();
-    acquire(handle, {}, access.mode, [this, &memory](void* address) {
-      memory = address;
-      pending_.wake();
-      pending_.finish();
-    });
-    work_until([&] { return memory != nullptr; });
-    const InCallback in_callback;
-    status_.attempt(order, [&] { body(memory); });
-    release(handle, {});
-  }
-  publish_outputs({&access, 1}, owner.rank);
-}
-
-void Graph::write_back(DataHandle& data) {
-  if (!data.buffer || data.owner.rank != comm_.rank()) return;
-  pending_.add();
-  acquire(data.buffer.get(), {}, Mode::read, [this, handle = data.buffer.get()](void* /*address*/) {
-    release(handle, {});
-    pending_.finish();
-  });
-}
-
-void Graph::gather_inputs(std::span<const Access> accesses, Owner place) {
+  require_submitting(place.rank);
+  ++submissions_;
   for (const Access& access : accesses) {
     if (access.mode == Mode::write) continue;
     if (access.data->is_blank()) write_zeros(*access.data);
-    replicas_.bring(*access.data, place, ++order_);
+    replicas_.bring(*access.data, {place, info.priority});
+  }
+  execute(PlacedTask{info, info.priority.within(tuning().lookahead), place, on_gpu, next_order(), accesses});
+  for (const Access& access : accesses) {
+    if (on_gpu && place.rank == comm_.rank()) replicas_.used_on(*access.data, place.gpu);
+    if (access.mode != Mode::read) replicas_.written_by(*access.data, place.rank, info.priority);
   }
 }
 
-void Graph::publish_outputs(std::span<const Access> accesses, int rank) {
-  for (const Access& access : accesses) {
-    if (access.mode != Mode::read) replicas_.written_by(*access.data, rank, ++order_);
-  }
+void Graph::submit(const TaskInfo& info, Runs runs, std::span<const Access> accesses,
+                   const MakeBody& make_body) {
+  place_task(info, machine_.on_gpu && runs == Runs::on_device, accesses,
+             [&](const PlacedTask& task) { executor_->run(task, make_body); });
+  executor_->apply_flow_control();
+}
+
+void Graph::run_on_caller(Access access, const std::function<void(void*)>& body) {
+  place_task({"fill"}, false, {&access, 1},
+             [&](const PlacedTask& task) { executor_->run_on_caller(task, body); });
 }
 
 void Graph::write_zeros(DataHandle& data) {
@@ -192,39 +111,51 @@ void Graph::write_zeros(DataHandle& data) {
   submit({"zero"}, Runs::on_device, {&access, 1}, [&] { return std::make_unique<WriteZeros>(data.bytes); });
 }
 
+void Graph::broadcast(DataHandle& data, std::span<const Destination> to, Broadcast shape) {
+  if (data.is_blank()) return;
+  if (shape == Broadcast::automatic) shape = tuning().broadcast;
+  if (shape == Broadcast::automatic) {
+    const auto is_awaited = [](const Destination& each) { return each.priority.for_message().urgent; };
+    shape = std::ranges::all_of(to, is_awaited) ? Broadcast::binomial : Broadcast::chain;
+  }
+  replicas_.broadcast(data, to, shape);
+  executor_->apply_flow_control();
+}
+
+void Graph::send(DataHandle& data, int from, const Destination& to) {
+  ++submissions_;
+  require_submitting(from);
+  require_submitting(to.owner.rank);
+  executor_->send(data, from, {to.owner, to.priority.for_message().within(tuning().lookahead)}, next_order());
+}
+
+void Graph::among(std::span<const int> ranks, const std::function<void()>& submit_some) {
+  // All that it submits shares this order, since the other ranks cannot count it.
+  next_order();
+  if (std::ranges::none_of(ranks, [&](int rank) { return executor_->plays(rank); })) return;
+  const std::span<const int> outer = std::exchange(submitting_, ranks);
+  executor_->note_submitting_ranks(ranks);
+  const auto leave = [&](Graph* /*graph*/) { executor_->note_submitting_ranks(submitting_ = outer); };
+  const std::unique_ptr<Graph, decltype(leave)> on_exit(this, leave);
+  submit_some();
+}
+
+void Graph::require_submitting(int rank) const {
+  if (is_among_some_ranks() && std::ranges::find(submitting_, rank) == submitting_.end())
+    throw std::logic_error("work for some ranks reaches a rank that does not see it");
+}
+
 void Graph::wait() {
   replicas_.release_all();
-  if (simulator_) return simulator_->wait_for_all();
-  work_until([&] { return pending_.size() == 0; });
+  executor_->wait_for_all();
   if (const std::optional<Error> error = status_.take_first(comm_)) throw Error(*error);
 }
 
-void Graph::wait_for(const std::function<bool()>& done) {
-  work_until(done);
-  if (comm_.reduce(Reduction::max, status_.has_failed() ? 1 : 0) != 0) wait();
-}
-
-void Graph::work_until(const std::function<bool()>& done) {
-  while (!done()) work_or_rest(false);
-}
-
-// This thread shares a core with a CPU worker, so it polls only as often as helps.
-void Graph::work_or_rest(bool ranks_are_waiting) {
-  using std::chrono::microseconds;
-  // What the listener throws fails the call as a task would, which it can only while work is left.
-  if (pending_.size() > 0) {
-    const InCallback in_callback;
-    status_.attempt(order_, [&] { progress_.report_if_due(); });
-  }
-  if (router_->progress()) return;
-  if (machine_.on_gpu || (ranks_are_waiting && pending_.size() == 0)) {
-    std::this_thread::yield();
-  } else if (comm_.size() == 1) {
-    pending_.sleep(microseconds(100'000));
-  } else {
-    const bool eager = router_->is_transferring() || scheduler::a_cpu_worker_is_idle();
-    pending_.sleep(microseconds(eager ? 20 : 500));
-  }
+void Graph::wait_for(Writers& writers, std::span<std::byte> shared) {
+  executor_->wait_for(writers);
+  shared.back() = static_cast<std::byte>(status_.has_failed());
+  comm_.merge(shared);
+  if (shared.back() != std::byte{0}) wait();
 }
 
 }  // namespace tessera::detail

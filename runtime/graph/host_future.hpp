@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <memory>
 #include <span>
 #include <utility>
@@ -17,16 +16,15 @@ template <class T>
 class HostFuture {
   struct State {
     Graph* graph;
-    std::vector<T> values;
+    std::vector<T> values;  // and one more, in which the ranks tell one another of a failure
     T stand_in;
-    std::atomic<Index> writers = 0;
-    SimTime filled{};  // in a dry run
+    Writers writers{};
   };
 
  public:
   // In a dry run, every value is the stand-in. For numbers that is 1, which every check lets pass.
   HostFuture(Graph& graph, Index size, T stand_in = harmless_value())
-      : state_(new State{&graph, std::vector<T>(static_cast<std::size_t>(size)), stand_in}) {}
+      : state_(new State{&graph, std::vector<T>(static_cast<std::size_t>(size) + 1), stand_in}) {}
 
   // An operand, which the body gets as a std::span<T> of host memory.
   struct Slots {
@@ -34,14 +32,14 @@ class HostFuture {
     std::span<T> values;
 
     void declare(std::vector<Access>& /*accesses*/) const {
-      if (Simulator* simulator = state->graph->simulator()) note_end_of_next_task(*simulator, state->filled);
+      state->graph->executor().note_next_task_writes(state->writers);
     }
 
     // The task holds a lease until it ends, whether it ran or was skipped.
     [[nodiscard]] auto binder() const {
-      ++state->writers;
+      ++state->writers.running;
       const std::shared_ptr<void> lease(nullptr, [owner = state](void* /*unused*/) {
-        if (--owner->writers == 0) owner->graph->wake();
+        if (--owner->writers.running == 0) owner->graph->wake();
       });
       return [lease, slots = values](void* const*& /*addresses*/) { return slots; };
     }
@@ -50,24 +48,13 @@ class HostFuture {
   [[nodiscard]] Slots slots(Index first, Index count) const {
     return {state_, {state_->values.data() + first, static_cast<std::size_t>(count)}};
   }
-  [[nodiscard]] Slots slots() const { return {state_, state_->values}; }
+  [[nodiscard]] Slots slots() const { return slots(0, std::ssize(state_->values) - 1); }
 
   // What this rank's tasks wrote. Waits for them alone. Collective.
-  [[nodiscard]] std::vector<T> get_local() {
-    if (Simulator* simulator = state_->graph->simulator()) {
-      wait_until(*simulator, state_->filled);
-      std::ranges::fill(state_->values, state_->stand_in);
-    }
-    state_->graph->wait_for([&] { return state_->writers == 0; });
-    return std::move(state_->values);
-  }
+  [[nodiscard]] std::vector<T> get_local() { return wait_and_merge(all_bytes().last(1)); }
 
   // What all ranks' tasks wrote, where no slot was written twice. Collective.
-  [[nodiscard]] std::vector<T> get() {
-    std::vector<T> values = get_local();
-    state_->graph->comm().merge(std::as_writable_bytes(std::span(values)));
-    return values;
-  }
+  [[nodiscard]] std::vector<T> get() { return wait_and_merge(all_bytes()); }
 
   // For values that decide what is submitted next. In a dry run, value i is typical(i).
   template <class Typical>
@@ -80,6 +67,17 @@ class HostFuture {
   }
 
  private:
+  [[nodiscard]] std::span<std::byte> all_bytes() const {
+    return std::as_writable_bytes(std::span(state_->values));
+  }
+
+  std::vector<T> wait_and_merge(std::span<std::byte> shared) {
+    state_->graph->wait_for(state_->writers, shared);
+    state_->values.pop_back();
+    if (state_->graph->machine().is_model()) std::ranges::fill(state_->values, state_->stand_in);
+    return std::move(state_->values);
+  }
+
   static T harmless_value() {
     if constexpr (Scalar<T>) return T{1};
     return T{};

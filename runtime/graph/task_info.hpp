@@ -11,6 +11,13 @@
 
 namespace tessera::detail {
 
+// How a task fares on a GPU, as traces of an H100 show it.
+struct GpuKernel {
+  double efficiency = 1;    // its share of the rate of large products
+  double step_seconds = 0;  // for each step that must wait for the one before
+  double step_load = 0;     // the share of the GPU that it takes meanwhile
+};
+
 // For dry runs. Without it, a task costs one pass over its operands.
 struct Work {
   double flops = 0;
@@ -18,6 +25,13 @@ struct Work {
   Index steps = 0;    // that must follow one another, such as the columns of a panel
   Index scratch = 0;  // bytes
   Index bytes = 0;    // that it touches, where these are few of its operands'
+  GpuKernel kernel{};
+
+  [[nodiscard]] Work by(const GpuKernel& its_kernel) const {
+    Work work = *this;
+    work.kernel = its_kernel;
+    return work;
+  }
 };
 
 template <Scalar T>

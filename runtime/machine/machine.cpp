@@ -35,6 +35,12 @@ void check_options(const Options& options, int ranks) {
   }
 }
 
+Agreed same_tuning(const Tuning& tuning) {
+  return {
+      Digest().add(tuning.lookahead, tuning.qr_panel, tuning.band, tuning.broadcast, tuning.sends_in_flight),
+      "the tuning"};
+}
+
 bool choose_gpu(const Communicator& comm, Device device, const Workers& workers) {
   if (device == Device::cpu) return false;
   fail_together(comm, [&] { workers.require_usable_gpus(); });
@@ -52,7 +58,7 @@ bool choose_gpu(const Communicator& comm, Device device, const Workers& workers)
 Machine Machine::agree(const Communicator& comm, const Options& options) {
   require_agreement(comm, "Context",
                     std::to_array<Agreed>({options.device, options.grid.rows, options.grid.cols, options.tile,
-                                           options.transport}));
+                                           options.transport, same_tuning(options.tuning)}));
   const Placement placement = place(comm);
   Machine machine;
   fail_together(comm, [&] {
@@ -64,6 +70,7 @@ Machine Machine::agree(const Communicator& comm, const Options& options) {
   machine.on_gpu = choose_gpu(comm, options.device, workers);
   machine.grid = options.grid == Grid{} ? squarest_grid(comm.size()) : options.grid;
   machine.tile = options.tile;
+  machine.tuning = FullTuning::of(options.tuning, machine.on_gpu);
   machine.devices = comm.reduce(Reduction::sum, machine.on_gpu ? workers.gpu_count() : workers.cpu_count());
   if (machine.on_gpu) {
     machine.gpus_per_rank = comm.reduce(Reduction::min, workers.gpu_count());
@@ -91,6 +98,7 @@ Machine Machine::from_model(const MachineModel& model) {
   machine.on_gpu = model.device != Device::cpu;
   machine.grid = model.grid;
   machine.tile = model.tile;
+  machine.tuning = FullTuning::of(model.tuning, machine.on_gpu);
   machine.devices = Index{machine.ranks()} * model.devices_per_rank;
   if (machine.on_gpu) {
     machine.gpus_per_rank = model.devices_per_rank;

@@ -4,6 +4,7 @@
 
 #include "runtime/comm/communicator.hpp"
 #include "runtime/graph/data_handle.hpp"
+#include "runtime/machine/tuning.hpp"
 #include "runtime/starpu/workers.hpp"
 #include "tessera/context.hpp"
 
@@ -21,6 +22,7 @@ struct Machine {
   // For a dry run, which has no workers.
   static Machine from_model(const MachineModel& model);
 
+  [[nodiscard]] bool is_model() const { return workers == nullptr; }
   [[nodiscard]] int ranks() const { return grid.rows * grid.cols; }
 
   // Tiles live in one memory for each GPU, or on CPUs, one for each rank.
@@ -42,6 +44,7 @@ struct Machine {
   Index memory = 0;         // the bytes that the poorest rank can hold
   Index gpu_allowance = 0;  // the bytes that the poorest rank may fill of a GPU
   Index gpu_memory = 0;     // the part of that which is for tiles; on CPUs, 0
+  FullTuning tuning{};
 };
 
 }  // namespace tessera::detail

@@ -80,13 +80,13 @@ Claim claim(const Communicator& comm, const std::string& resource) {
 }
 
 template <class T>
-std::vector<T> take(const std::vector<T>& items, Share share) {
+std::vector<T> take(const std::vector<T>& items, Portion share) {
   return {items.begin() + share.first, items.begin() + share.first + share.count};
 }
 
 }  // namespace
 
-Share share_of(int items, int claimant, int claimants) {
+Portion share_of(int items, int claimant, int claimants) {
   if (items == 0) return {};
   const auto start = [&](int position) { return position * items / claimants; };
   if (items >= claimants) return {start(claimant), start(claimant + 1) - start(claimant), 1};
@@ -113,7 +113,7 @@ Placement place(const Communicator& comm) {
   std::string mask = placement.host;
   for (const Core& core : cores) mask += fmt::format(" {}", core.front());
   const Claim on_cores = claim(comm, mask);
-  const Share core_share = share_of(static_cast<int>(cores.size()), on_cores.position, on_cores.claimants);
+  const Portion core_share = share_of(static_cast<int>(cores.size()), on_cores.position, on_cores.claimants);
   placement.cores = take(cores, core_share);
   placement.cores_are_exclusive = sees_all_ranks && core_share.sharers == 1;
 
@@ -123,7 +123,7 @@ Placement place(const Communicator& comm) {
   const Claim on_gpus = claim(comm, in_sight);
   if (gpus.empty()) return placement;
   const auto gpu_count = static_cast<int>(gpus.size());
-  Share gpu_share = share_of(gpu_count, on_gpus.position, on_gpus.claimants);
+  Portion gpu_share = share_of(gpu_count, on_gpus.position, on_gpus.claimants);
   // Ranks outside the communicator cannot be asked, but this rule keeps clear of them.
   if (!sees_all_ranks) gpu_share = {world_rank % gpu_count, 1, gpu_share.sharers};
   placement.gpus = take(gpus, gpu_share);

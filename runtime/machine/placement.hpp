@@ -31,12 +31,12 @@ struct Placement {
 Placement place(const Communicator& comm);
 
 // Items [first, first + count) for one of several claimants, who share items if they outnumber them.
-struct Share {
+struct Portion {
   int first = 0;
   int count = 0;
   int sharers = 1;
 };
-Share share_of(int items, int claimant, int claimants);
+Portion share_of(int items, int claimant, int claimants);
 
 void bind_this_thread(const std::vector<Core>& cores);
 

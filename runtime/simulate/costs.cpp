@@ -1,43 +1,12 @@
 #include "runtime/simulate/costs.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <string_view>
 
 #include "tessera/error.hpp"
 
 namespace tessera::detail {
 namespace {
-
-// How a kind of task fares on a GPU, as traces of an H100 show it.
-struct GpuKernel {
-  std::string_view task;
-  double efficiency = 1;    // its share of the rate of large products
-  double step_seconds = 0;  // for each step that must wait for the one before
-  double step_load = 0;     // the share of the GPU that it takes meanwhile
-};
-
-constexpr std::array gpu_kernels{
-    GpuKernel{"potrf", 1, 0.55e-6, 0.6},
-    GpuKernel{"float16 gemm", 3.2},
-    GpuKernel{"trsm", 0.6, 0.15e-6},
-    GpuKernel{"getrf", 0.7, 3.1e-6, 0.35},
-    GpuKernel{"geqrt", 0.8, 4e-6, 0.2},
-    GpuKernel{"reconstruct", 0.8, 2e-6, 0.1},
-    GpuKernel{"sytrf", 0.7, 5e-6, 0.3},
-    GpuKernel{"sytrf nopiv", 1, 1.6e-6, 0.3},
-    GpuKernel{"multipliers", 0.5, 0.15e-6},
-    GpuKernel{"heev", 0.3, 12e-6, 1},
-    GpuKernel{"stev", 0.3, 12e-6, 0.3},
-    GpuKernel{"chase bulges", 0.1, 15e-6, 1},
-    GpuKernel{"apply diamonds", 0.5},
-    GpuKernel{"schur panel", 1, 0.33e-6},
-    GpuKernel{"schur update", 0.22, 0.02e-6},
-    GpuKernel{"schur polynomials", 0.22, 0.05e-6},
-    GpuKernel{"panel", 1, 0.7e-6},
-    GpuKernel{"update generators", 0.3},
-};
 
 constexpr double h100_rate = 54e12;
 constexpr double h100_bandwidth = 2.6e12;
@@ -57,31 +26,53 @@ double given_or(double given, double otherwise) {
 }  // namespace
 
 Costs::Costs(const MachineModel& model)
-    : gpu_rate_(given_or(model.flops_per_second, h100_rate)),
+    : ranks_(model.grid.rows * model.grid.cols),
+      ranks_per_node_(model.ranks_per_node),
+      gpu_rate_(given_or(model.flops_per_second, h100_rate)),
       core_rate_(given_or(model.device == Device::cpu ? model.flops_per_second : 0, core_rate)),
       cores_(model.device == Device::cpu ? model.devices_per_rank : 8),
       network_rate_(given_or(model.network_bytes_per_second, 25e9)),
-      network_latency_(given_or(model.network_latency, 20e-6)) {}
+      node_link_rate_(given_or(model.node_link_bytes_per_second, 300e9)),
+      network_latency_(given_or(model.network_latency, 20e-6)) {
+  if (ranks_per_node_ < 1)
+    throw Error(ErrorKind::invalid_argument, "a dry run's nodes need at least one rank");
+}
 
-Cost Costs::of_task(const TaskInfo& info, bool on_gpu, Index bytes) const {
-  const Work& work = info.work;
+Cost Costs::of_task(const Work& work, bool on_gpu, Index bytes) const {
   const auto traffic = static_cast<double>(bytes);
   if (!on_gpu) {
     const double arithmetic = work.flops / (work.is_single ? 2 * core_rate_ : core_rate_);
     const double seconds = core_handover + std::hypot(arithmetic, traffic / core_bandwidth);
     return {seconds / cores_, seconds};
   }
-  const auto* const known = std::ranges::find(gpu_kernels, std::string_view(info.name), &GpuKernel::task);
-  const GpuKernel kernel = known == gpu_kernels.end() ? GpuKernel{} : *known;
+  const GpuKernel& kernel = work.kernel;
   const double bulk =
       gpu_launch + std::hypot(work.flops / (kernel.efficiency * gpu_rate_), traffic / h100_bandwidth);
   const double chain = static_cast<double>(work.steps) * kernel.step_seconds;
   return {bulk + kernel.step_load * chain, bulk + chain + gpu_handover};
 }
 
-Cost Costs::of_message(Index bytes) const {
-  const double seconds = static_cast<double>(bytes) / network_rate_;
+Cost Costs::of_message(int from, int to, Index bytes) const {
+  const double seconds =
+      static_cast<double>(bytes) / (node_of(from) == node_of(to) ? node_link_rate_ : network_rate_);
   return {seconds, seconds + network_latency_};
+}
+
+// It waits for the packets that are queued on the link, not for the whole of long messages.
+double Costs::of_waiting_behind(double backlog) const {
+  constexpr double queued_bytes = 64 << 10;
+  return std::clamp(backlog, 0.0, queued_bytes / network_rate_);
+}
+
+// As Open MPI does it: up and down a binomial tree, or for many bytes a reduce-scatter and an all-gather. A
+// node's ranks share its card.
+double Costs::of_collective(Index bytes, double waiting) const {
+  const double rounds = std::ceil(std::log2(ranks_));
+  const double rate = ranks_ <= ranks_per_node_ ? node_link_rate_ : network_rate_ / ranks_per_node_;
+  const double latency = rounds * (network_latency_ + waiting);
+  const double transfer = static_cast<double>(bytes) / rate;
+  constexpr Index many_bytes = 64 << 10;
+  return 2 * (latency + (bytes < many_bytes ? rounds : 1) * transfer);
 }
 
 }  // namespace tessera::detail

@@ -7,29 +7,40 @@
 namespace tessera::detail {
 
 struct Cost {
-  double busy;     // seconds of the whole device, or of the network card
-  double elapsed;  // from being ready to being done, with nothing else running
+  double busy = 0;     // seconds of the whole device, or of a link
+  double elapsed = 0;  // from being served to being done, with nothing else running
 };
 
 class Costs {
  public:
-  // What a rank's submitting thread spends on any task, on one of its own, and on waiting for a result.
+  // What a rank's submitting thread spends on a task or message that it only sees, on one of its own, and on
+  // waiting for a result.
   static constexpr double to_walk_past = 0.2e-6;
   static constexpr double to_submit = 3e-6;
   static constexpr double to_wait = 30e-6;
 
-  // Throws `invalid_argument` for a rate that cannot be.
+  // Throws `invalid_argument` for a machine that cannot be.
   explicit Costs(const MachineModel& model);
 
+  [[nodiscard]] int node_of(int rank) const { return rank / ranks_per_node_; }
+
   // A rank's CPU workers count as one device.
-  [[nodiscard]] Cost of_task(const TaskInfo& info, bool on_gpu, Index bytes) const;
-  [[nodiscard]] Cost of_message(Index bytes) const;
+  [[nodiscard]] Cost of_task(const Work& work, bool on_gpu, Index bytes) const;
+  [[nodiscard]] Cost of_message(int from, int to, Index bytes) const;
+
+  // Of a short message, whose link is busy for so many seconds.
+  [[nodiscard]] double of_waiting_behind(double backlog) const;
+  // Of an all-reduce over all ranks, each of whose messages waits so long.
+  [[nodiscard]] double of_collective(Index bytes, double waiting) const;
 
  private:
+  int ranks_;
+  int ranks_per_node_;
   double gpu_rate_;
   double core_rate_;
   double cores_;
   double network_rate_;
+  double node_link_rate_;
   double network_latency_;
 };
 

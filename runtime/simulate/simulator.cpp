@@ -1,162 +1,191 @@
 #include "runtime/simulate/simulator.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 namespace tessera::detail {
-
-// The copies of a data handle on all ranks.
-struct SimulatedCopies {
-  struct Copy {
-    int rank;
-    SimTime ready;
-  };
-
-  SimulatedCopies(std::shared_ptr<std::vector<Simulator::MemoryAccount>> of_ranks, const DataHandle& data)
-      : accounts(std::move(of_ranks)), owner(data.owner.rank), capacity(data.capacity) {}
-  SimulatedCopies(const SimulatedCopies&) = delete;
-  SimulatedCopies& operator=(const SimulatedCopies&) = delete;
-  ~SimulatedCopies() { keep_only(std::nullopt); }
-
-  void keep_only(std::optional<int> kept) {
-    std::erase_if(copies, [&](const Copy& copy) {
-      if (copy.rank == kept) return false;
-      Simulator::MemoryAccount& account = (*accounts)[static_cast<std::size_t>(copy.rank)];
-      account.held -= capacity;
-      if (copy.rank != owner) account.lingering += account.released.emplace_back(capacity);
-      return true;
-    });
-  }
-
-  std::shared_ptr<std::vector<Simulator::MemoryAccount>> accounts;
-  int owner;
-  Index capacity;
-  std::vector<Copy> copies;
-  SimTime last_read;
-};
-
 namespace {
 
-// The time that it waits for the device is on no critical path.
-SimTime after(const SimTime& ready, double served, Cost cost, Index tasks) {
-  return {served + cost.elapsed - cost.busy, ready.path_seconds + cost.elapsed, ready.path_tasks + tasks};
+using Action = VirtualCluster::Action;
+
+void follow(const Operation& earlier, const Operation& later) {
+  if (!earlier || earlier == later) return;
+  later->path.include(earlier->path);
+  if (earlier->is_done) return;
+  earlier->successors.push_back(later);
+  ++later->waiting;
+}
+
+// Readers follow the last writer, and a writer follows them too.
+void use(SimulatedCopies::Copy& copy, Mode mode, const Operation& user) {
+  follow(copy.writer, user);
+  if (mode == Mode::read) {
+    if (std::has_single_bit(copy.readers.size()))
+      std::erase_if(copy.readers, [](const Operation& reader) { return reader->is_done; });
+    return copy.readers.push_back(user);
+  }
+  for (const Operation& reader : std::exchange(copy.readers, {})) follow(reader, user);
+  copy.writer = user;
 }
 
 }  // namespace
 
-void note_end_of_next_task(Simulator& simulator, SimTime& time) { simulator.note_end_of_next_task(time); }
-void wait_until(Simulator& simulator, const SimTime& time) { simulator.wait_until(time); }
-
-Simulator::Simulator(const MachineModel& model, const Machine& machine, const MemoryBudget& budget)
-    : costs_(model),
-      budget_(&budget),
-      ranks_(static_cast<std::size_t>(machine.ranks())),
-      accounts_(std::make_shared<std::vector<MemoryAccount>>(ranks_.size())) {
-  for (Rank& each : ranks_) each.gpus.resize(static_cast<std::size_t>(machine.gpus_per_rank));
+SimulatedCopies::~SimulatedCopies() {
+  if (const std::shared_ptr<Simulator*> alive = simulator.lock())
+    (*alive)->release_copies(*this, std::nullopt);
 }
 
-SimTime& Simulator::copy_on(DataHandle& data, int number) {
-  if (!data.simulated) data.simulated = std::make_shared<SimulatedCopies>(accounts_, data);
+Simulator::Simulator(const MachineModel& model, const Machine& machine, const MemoryBudget& budget)
+    : machine_(&machine),
+      budget_(&budget),
+      costs_(model),
+      cluster_(machine, costs_, budget),
+      ranks_(static_cast<std::size_t>(machine.ranks())) {}
+
+SimulatedCopies::Copy& Simulator::copy_on(DataHandle& data, int number) {
+  if (!data.simulated) data.simulated = std::make_shared<SimulatedCopies>(self_, data);
   std::vector<SimulatedCopies::Copy>& copies = data.simulated->copies;
   if (const auto found = std::ranges::find(copies, number, &SimulatedCopies::Copy::rank);
       found != copies.end())
-    return found->ready;
-  (*accounts_)[static_cast<std::size_t>(number)].held += data.capacity;
+    return *found;
+  rank(number).memory.held += data.capacity;
   note_memory(number, 0);
-  return copies.emplace_back(SimulatedCopies::Copy{number, {}}).ready;
+  return copies.emplace_back(SimulatedCopies::Copy{number, {}, {}});
 }
 
 void Simulator::note_memory(int number, Index scratch) {
-  MemoryAccount& account = (*accounts_)[static_cast<std::size_t>(number)];
-  for (; account.lingering > budget_->in_flight_limit(rank(number).largest_message);
-       account.released.pop_front())
-    account.lingering -= account.released.front();
-  Index& peak = rank(number).counts.peak_bytes;
-  peak = std::max(peak, account.held + account.lingering + scratch);
+  MemoryAccount& memory = rank(number).memory;
+  memory.note_peak(budget_->in_flight_limit(memory.largest_message), scratch);
 }
 
-void Simulator::run_task(const TaskInfo& info, Owner place, bool on_gpu, std::span<const Access> accesses) {
-  Rank& host = rank(place.rank);
-  submission_.seconds += Costs::to_walk_past;
-  host.submitted = std::max(host.submitted, submission_.seconds) + Costs::to_submit;
-  SimTime ready{host.submitted, submission_.path_seconds, submission_.path_tasks};
+Operation Simulator::new_operation(SimulatedOperation::Kind kind, int number, Priority priority, Cost cost) {
+  if (kind != SimulatedOperation::Kind::release) {
+    if (submitting_.empty()) ++seen_by_all_;
+    for (const int each : submitting_) ++rank(each).seen;
+  }
+  Operation operation = std::make_shared<SimulatedOperation>();
+  operation->kind = kind;
+  operation->rank = number;
+  operation->priority = priority;
+  operation->sequence = ++sequence_;
+  operation->cost = cost;
+  operation->path = submission_path_;
+  return operation;
+}
+
+void Simulator::append(int number, double seconds, Action action, const Operation& operation) {
+  Rank& each = rank(number);
+  const Index seen = seen_by_all_ + each.seen;
+  const auto walked = static_cast<double>(seen - std::exchange(each.paid_for, seen));
+  cluster_.append(number, seconds + walked * Costs::to_walk_past, action, operation);
+}
+
+Operation Simulator::add_task(const PlacedTask& task) {
+  const Work& work = task.info.work;
+  const int number = task.place.rank;
   Index bytes = 0;
-  for (const Access& access : accesses) {
-    ready.be_no_earlier_than(copy_on(*access.data, place.rank));
-    if (access.mode != Mode::read) ready.be_no_earlier_than(access.data->simulated->last_read);
+  for (const Access& access : task.accesses)
     bytes += access.mode == Mode::update ? 2 * access.bytes : access.bytes;
-  }
-
-  const Cost cost = costs_.of_task(info, on_gpu, info.work.bytes > 0 ? info.work.bytes : bytes);
-  Device& device = on_gpu ? host.gpus[static_cast<std::size_t>(place.gpu) % host.gpus.size()] : host.cpus;
-  double served = device.all.book(ready.seconds, cost.busy);
-  // An urgent task overtakes the others, which end that much later.
-  if (info.priority.urgent) {
-    end_.seconds = std::max(end_.seconds, served);
-    served = device.urgent.book(ready.seconds, cost.busy);
-  }
-  const SimTime done = after(ready, served, cost, 1);
-
-  for (const Access& access : accesses)
-    (access.mode == Mode::read ? access.data->simulated->last_read : copy_on(*access.data, place.rank))
-        .be_no_earlier_than(done);
-  for (SimTime* future : futures_) future->be_no_earlier_than(done);
-  futures_.clear();
-  end_.be_no_earlier_than(done);
-  if (info.work.scratch > 0) note_memory(place.rank, info.work.scratch);
-  ++host.counts.tasks;
-  host.counts.flops += info.work.flops;
+  Operation operation = new_operation(SimulatedOperation::Kind::task, number, task.priority,
+                                      costs_.of_task(work, task.on_gpu, work.bytes > 0 ? work.bytes : bytes));
+  if (task.on_gpu) operation->device = 1 + static_cast<int>(task.place.gpu % machine_->gpus_per_rank);
+  for (const Access& access : task.accesses) use(copy_on(*access.data, number), access.mode, operation);
+  operation->path = {operation->path.seconds + operation->cost.elapsed, operation->path.tasks + 1};
+  longest_path_.include(operation->path);
+  for (Writers* writers : std::exchange(futures_, {})) writers->simulated.push_back(operation);
+  if (work.scratch > 0) note_memory(number, work.scratch);
+  append(number, Costs::to_submit, Action::submit, operation);
+  return operation;
 }
 
-void Simulator::run_on_caller(Access access) {
-  const Owner owner = access.data->owner;
-  run_task({"fill"}, owner, false, {&access, 1});
-  --rank(owner.rank).counts.tasks;
+void Simulator::run(const PlacedTask& task, const MakeBody& /*make_body*/) {
+  task.require_room(machine_->gpu_memory);
+  add_task(task);
+  ++rank(task.place.rank).counts.tasks;
+  rank(task.place.rank).counts.flops += task.info.work.flops;
 }
 
-void Simulator::carry(DataHandle& data, int from, Owner to, Index /*order*/) {
-  SimTime ready = copy_on(data, from);
-  ready.be_no_earlier_than(submission_);
-  const Cost cost = costs_.of_message(data.bytes);
-  const double sent = rank(from).sending.book(ready.seconds, cost.busy);
-  const SimTime arrived = after(ready, rank(to.rank).receiving.book(sent - cost.busy, cost.busy), cost, 0);
-  for (const int end : {from, to.rank})
-    rank(end).largest_message = std::max(rank(end).largest_message, data.capacity);
-  copy_on(data, to.rank) = arrived;
-  end_.be_no_earlier_than(arrived);
+void Simulator::run_on_caller(const PlacedTask& task, const std::function<void(void*)>& /*body*/) {
+  append(task.place.rank, 0, Action::await, add_task(task));
+}
+
+void Simulator::send(DataHandle& data, int from, const Destination& to, Index /*order*/) {
+  const Operation message = new_operation(SimulatedOperation::Kind::message, from, to.priority,
+                                          costs_.of_message(from, to.owner.rank, data.bytes));
+  message->peer = to.owner.rank;
+  message->bytes = data.bytes;
+  for (const int end : {from, message->peer})
+    rank(end).memory.largest_message = std::max(rank(end).memory.largest_message, data.capacity);
+  use(copy_on(data, from), Mode::read, message);
+  use(copy_on(data, message->peer), Mode::write, message);
+  message->path.seconds += message->cost.elapsed;
+  longest_path_.include(message->path);
   ++rank(from).counts.messages;
   rank(from).counts.bytes_sent += data.bytes;
+  append(from, Costs::to_submit, Action::submit, message);
+  append(message->peer, Costs::to_submit, Action::expect, message);
 }
 
 void Simulator::keep_only(DataHandle& data, std::optional<int> rank) {
-  if (data.simulated) data.simulated->keep_only(rank);
+  if (data.simulated) release_copies(*data.simulated, rank);
 }
 
-void Simulator::wait_until(const SimTime& time) {
-  submission_.be_no_earlier_than(time);
-  submission_.seconds += Costs::to_wait;
+void Simulator::release_copies(SimulatedCopies& data, std::optional<int> kept) {
+  for (SimulatedCopies::Copy& copy : data.copies) {
+    if (copy.rank == kept) continue;
+    MemoryAccount& memory = rank(copy.rank).memory;
+    memory.held -= data.capacity;
+    if (copy.rank == data.owner) continue;
+    memory.lingering += memory.released.emplace_back(data.capacity);
+    const Operation release = new_operation(SimulatedOperation::Kind::release, copy.rank, {}, {});
+    release->bytes = data.capacity;
+    use(copy, Mode::write, release);
+    append(copy.rank, 0, Action::submit, release);
+  }
+  std::erase_if(data.copies, [&](const SimulatedCopies::Copy& copy) { return copy.rank != kept; });
+}
+
+void Simulator::wait_for(Writers& writers) {
+  for (const Operation& writer : std::exchange(writers.simulated, {})) {
+    submission_path_.include(writer->path);
+    append(writer->rank, 0, Action::await, writer);
+  }
+  for (int number = 0; number < machine_->ranks(); ++number) append(number, Costs::to_wait, Action::rest);
 }
 
 void Simulator::wait_for_all() {
-  wait_until(end_);
-  end_ = submission_;
-  for (MemoryAccount& account : *accounts_) account = {account.held, {}, 0};
-  for (Rank& each : ranks_) each.largest_message = 0;
+  futures_.clear();
+  submission_path_ = longest_path_;
+  for (int number = 0; number < machine_->ranks(); ++number) {
+    append(number, Costs::to_wait, Action::await_all);
+    MemoryAccount& memory = rank(number).memory;
+    memory = {.held = memory.held, .peak = memory.peak, .released = {}};
+  }
+}
+
+void Simulator::note_collective(Index bytes) {
+  for (int number = 0; number < machine_->ranks(); ++number) append(number, 0, Action::collective);
+  cluster_.finish_collective(bytes);
 }
 
 void Simulator::start_forecast() {
-  start_ = end_;
+  start_path_ = longest_path_;
+  start_seconds_ = cluster_.now();
   depends_on_data_ = false;
-  futures_.clear();
-  for (std::size_t r = 0; r < ranks_.size(); ++r) ranks_[r].counts = {.peak_bytes = (*accounts_)[r].held};
+  for (Rank& each : ranks_) {
+    each.counts = {};
+    each.memory.peak = each.memory.held;
+  }
 }
 
 Forecast Simulator::forecast() const {
   Forecast result{{},
-                  end_.path_tasks - start_.path_tasks,
-                  end_.path_seconds - start_.path_seconds,
-                  end_.seconds - start_.seconds,
+                  longest_path_.tasks - start_path_.tasks,
+                  longest_path_.seconds - start_path_.seconds,
+                  cluster_.now() - start_seconds_,
                   depends_on_data_};
-  for (const Rank& each : ranks_) result.ranks.push_back(each.counts);
+  for (const Rank& each : ranks_) result.ranks.emplace_back(each.counts).peak_bytes = each.memory.peak;
   return result;
 }
 

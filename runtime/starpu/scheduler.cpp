@@ -22,7 +22,7 @@ class ReadyQueue {
  public:
   void push(starpu_task* task) {
     const SchedulingInfo& t = scheduling(task);
-    const Item item{!t.priority.urgent, t.priority.deadline, t.order, task};
+    const Item item{!t.priority.urgent, t.priority.deadline, t.sequence, task};
     const std::scoped_lock lock(mutex_);
     tasks_.insert(item);
     if (t.prefetches) to_prefetch_.insert(item);

@@ -18,7 +18,7 @@ inline constexpr int reserved_workers_per_gpu = 3;
 // What the argument of every StarPU task points to.
 struct SchedulingInfo {
   Priority priority;
-  Index order = 0;
+  Index sequence = 0;       // of submission on this rank
   std::optional<int> gpu;   // among this rank's; none for the CPU
   bool prefetches = false;  // whether its data may be elsewhere, and should set out while it queues
   Index prefetched_bytes = 0;

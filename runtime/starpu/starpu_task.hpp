@@ -4,24 +4,16 @@
 #include <memory>
 #include <span>
 
-#include "runtime/graph/data_handle.hpp"
+#include "runtime/graph/executor.hpp"
 #include "runtime/graph/pending_count.hpp"
 #include "runtime/graph/status.hpp"
 #include "runtime/starpu/scheduler.hpp"
-#include "runtime/starpu/worker.hpp"
 #include "runtime/trace/tracer.hpp"
 
 namespace tessera::detail {
 
-// Gets the address of each data handle, in the order in which they were declared.
-class Body {
- public:
-  virtual ~Body() = default;
-  virtual void run(cpu::Worker& worker, void* const* addresses) = 0;
-  virtual void run(gpu::Worker& worker, void* const* addresses) = 0;
-};
-
 struct StarpuTask : scheduler::SchedulingInfo {
+  Index order;
   const char* name;
   std::unique_ptr<Body> body;
   PendingCount* pending;

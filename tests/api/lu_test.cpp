@@ -38,10 +38,14 @@ TYPED_TEST(LuOf, FactorsAnyShapeWithBoundedMultipliers) {
                                {32, 48}}) {
       SCOPED_TRACE(testing::Message() << m << " x " << n);
       const Dense a = random<T>(m, n);
-      const Lu<T> factors = lu(a.on<T>(context));
-      EXPECT_LT(factor_residual(factors, a), lapack_bound);
-      // Complex pivots are chosen by |re| + |im|.
-      EXPECT_LE(norm(Norm::max, factors.lower()), is_complex<T> ? std::numbers::sqrt2 : 1);
+      for (const Safeguards safeguards : {Safeguards::on, Safeguards::off}) {
+        const Lu<T> factors = lu(a.on<T>(context), Scaling::none, safeguards);
+        EXPECT_LT(factor_residual(factors, a), lapack_bound);
+        // Complex pivots are chosen by |re| + |im|.
+        const double of_partial_pivoting = is_complex<T> ? std::numbers::sqrt2 : 1;
+        const bool by_tournament = safeguards == Safeguards::on && context.grid().rows > 1;
+        EXPECT_LE(norm(Norm::max, factors.lower()), by_tournament ? 3 : of_partial_pivoting);
+      }
     }
   });
 }
@@ -53,7 +57,8 @@ TEST(Lu, ChoosesLapacksPivots) {
     std::vector<int> pivots(100);
     LAPACKE_dgetrf(LAPACK_COL_MAJOR, 100, 100, packed.data(), 100, pivots.data());
     const std::vector<Index> expected(pivots.begin(), pivots.end());
-    EXPECT_EQ(lu(a.clone()).pivots(), expected);
+    EXPECT_EQ(lu(a.clone(), Scaling::none, Safeguards::off).pivots(), expected);
+    EXPECT_EQ(lu(a.clone()).pivots() == expected, context.grid().rows == 1);
 
     Matrix<double> adopted(context, 100, 100);
     adopted.set({}, column_major(packed.data(), 100, 100));

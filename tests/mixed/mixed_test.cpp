@@ -130,8 +130,19 @@ TEST(Mixed, TakesEmptyAndZeroOperands) {
 // Plain refinement diverges here.
 TYPED_TEST(MixedOf, FindsAFewSingularValuesThatSinglePrecisionLoses) {
   using T = TypeParam;
-  const Dense a = with_singular_values<T>(60, [](Index i) { return i < 2 ? 3e-9 : 1; });
-  EXPECT_FALSE(solved_stably<T>(a, random<T>(60, 2, 2)).fell_back);
+  on_every_grid([](const Context& context) {
+    const auto falls_back = [&](Index n) {
+      const Dense a = with_singular_values<T>(n, [](Index i) { return i < 2 ? 3e-9 : 1; });
+      return solved_stably<T>(a, random<T>(n, 2, 2), context).fell_back;
+    };
+    if (context.grid().rows == 1) {
+      EXPECT_FALSE(falls_back(60));
+    }
+    // The last pivots are rounding errors, which defeat about one solve in five, whatever the pivoting.
+    int failures = 0;
+    for (Index n = 50; n < 60; ++n) failures += falls_back(n) ? 1 : 0;
+    EXPECT_LE(failures, 5);
+  });
 }
 
 TYPED_TEST(MixedOf, FallsBackWhereRefinementStalls) {
@@ -250,7 +261,7 @@ TEST(Mixed, LeavesLaterFactorizationsInSinglePrecisionAlone) {
 
 TEST(Mixed, RunsDryWithATypicalCount) {
   for (const Device device : {Device::cpu, Device::gpu}) {
-    const DryRun dry_run({.device = device, .grid = {2, 3}, .tile = 2048});
+    const DryRun dry_run({.device = device, .grid = {1, 6}, .tile = 2048});
     Matrix<double> a(dry_run.context(), 16384, 16384);
     Matrix<double> b(dry_run.context(), 16384, 2);
     for (Matrix<double>* matrix : {&a, &b}) matrix->fill([](Index, Index) { return 1; });

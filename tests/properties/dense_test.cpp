@@ -79,7 +79,8 @@ TEST(Property, LuFactorsAnyMatrix) {
     const Dense l = factors.lower();
     expect_product<T>(l * factors.upper(), rows_permuted(a, factors.permutation()));
     // A complex pivot is chosen by |re| + |im|.
-    EXPECT_LE(norm(Norm::max, l), (is_complex<T> ? std::sqrt(2) : 1) + 4 * epsilon<T>);
+    const double of_partial_pivoting = (is_complex<T> ? std::sqrt(2) : 1) + 4 * epsilon<T>;
+    EXPECT_LE(norm(Norm::max, l), c.grid.rows > 1 ? 8 : of_partial_pivoting);
   });
 }
 

@@ -43,8 +43,8 @@ TEST(QrOfAView, ReducesToABandThatIsNarrowerThanATile) {
     collective(context, "test", {}, [&] {
       for (Index k = width; k + width <= n; k += width) {
         const auto h = factor_panel({}, part(view(reduced), k, k - width, n - k, width));
-        reflect({}, Op::adjoint, h, part(view(reduced), k, k, n - k, n - k));
-        reflect({}, Op::adjoint, h, adjoint(part(view(reduced), k, k, n - k, n - k)));
+        reflect(detail::always({}), Op::adjoint, h, part(view(reduced), k, k, n - k, n - k));
+        reflect(detail::always({}), Op::adjoint, h, adjoint(part(view(reduced), k, k, n - k, n - k)));
       }
     });
     const Dense packed = reduced;

@@ -126,7 +126,7 @@ TEST(Placement, SplitsItemsOrSharesThem) {
   const auto shares = [](int items, int claimants) {
     std::vector<std::array<int, 3>> all;
     for (int claimant = 0; claimant < claimants; ++claimant) {
-      const detail::Share share = detail::share_of(items, claimant, claimants);
+      const detail::Portion share = detail::share_of(items, claimant, claimants);
       all.push_back({share.first, share.count, share.sharers});
     }
     return all;

@@ -4,44 +4,47 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <deque>
+#include <map>
 #include <numeric>
 #include <random>
 #include <thread>
 
 #include "api/call.hpp"
+#include "runtime/comm/send_queue.hpp"
 #include "tests/support/contexts.hpp"
 
 namespace tessera::detail {
 namespace {
 
-// One synchronous transfer at a time, all with one tag: ranks in different orders hang, or mix up values.
+// A round of synchronous transfers at a time, all with one tag: ranks whose rounds differ hang, or mix up
+// values.
 class StrictLink final : public Link {
  public:
   explicit StrictLink(MPI_Comm comm) : comm_(comm, [] {}) {}
 
-  void enqueue(Transfer& transfer, std::function<void()> done) override {
-    queue_.emplace_back(&transfer, std::move(done));
+  void start(std::vector<Transfer*> round, std::function<void()> done) override {
+    EXPECT_TRUE(requests_.empty());
+    done_ = std::move(done);
+    for (const Transfer* next : round) {
+      MPI_Request* request = &requests_.emplace_back();
+      next->outgoing ? MPI_Issend(next->address, 1, MPI_INT64_T, next->peer, 0, comm_.handle(), request)
+                     : MPI_Irecv(next->address, 1, MPI_INT64_T, next->peer, 0, comm_.handle(), request);
+    }
   }
 
   void progress() {
-    if (queue_.empty()) return;
-    const Transfer& next = *queue_.front().first;
-    if (request_ == MPI_REQUEST_NULL) {
-      next.outgoing ? MPI_Issend(next.address, 1, MPI_INT64_T, next.peer, 0, comm_.handle(), &request_)
-                    : MPI_Irecv(next.address, 1, MPI_INT64_T, next.peer, 0, comm_.handle(), &request_);
-    }
+    if (requests_.empty()) return;
     int ended = 0;
-    MPI_Test(&request_, &ended, MPI_STATUS_IGNORE);
+    MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &ended, MPI_STATUSES_IGNORE);
     if (ended == 0) return;
-    queue_.front().second();
-    queue_.pop_front();
+    requests_.clear();
+    done_();
   }
 
  private:
   Communicator comm_;
-  std::deque<std::pair<Transfer*, std::function<void()>>> queue_;
-  MPI_Request request_ = MPI_REQUEST_NULL;
+  std::vector<MPI_Request> requests_;
+  std::function<void()> done_;
 };
 
 // Message number `order` holds that number. The senders finish computing them in a random order.
@@ -74,21 +77,21 @@ class RandomTraffic {
   void post(Index order, int from, int to) {
     const bool outgoing = from == comm_->rank();
     Handle handle = buffers_.emplace_back(make_buffer(sizeof(Index), sizeof(Index), false, nullptr)).get();
-    if (outgoing) {
-      acquire(handle, {}, Mode::write, [=, this](void* address) {
-        *static_cast<Index*>(address) = order;
-        computed_.put(handle);
-      });
-    }
+    const int peer = outgoing ? to : from;
+    Transfer transfer{handle, sizeof(Index), {}, peer, numbers_[{peer, outgoing}]++, order, outgoing};
     ++unfinished_;
-    nccl_.post({handle, sizeof(Index), {}, outgoing ? to : from, order, outgoing});
+    if (!outgoing) return nccl_.expect(transfer);
+    acquire(handle, {}, Mode::write, [transfer, this](void* address) mutable {
+      *static_cast<Index*>(transfer.address = address) = transfer.order;
+      computed_.put(transfer);
+    });
   }
 
   void advance() {
     std::ranges::copy(computed_.take_all(), std::back_inserter(held_back_));
     std::ranges::shuffle(held_back_, own_random_);
     for (auto count = own_random_() % 3; count > 0 && !held_back_.empty(); --count, held_back_.pop_back())
-      release(held_back_.back(), {});
+      nccl_.send(held_back_.back());
     nccl_.progress();
     link_->progress();
     std::this_thread::yield();
@@ -110,8 +113,9 @@ class RandomTraffic {
   NcclTransport nccl_;
   Index last_before_failure_;
   std::vector<Buffer> buffers_;
-  Inbox<Handle> computed_;
-  std::vector<Handle> held_back_;
+  std::map<std::pair<int, bool>, Index> numbers_;
+  Inbox<Transfer> computed_;
+  std::vector<Transfer> held_back_;
   std::mt19937 own_random_{static_cast<unsigned>(comm_->rank())};
   Index unfinished_ = 0;
 };
@@ -124,15 +128,34 @@ TEST(NcclTransport, DeliversWhatBecomesReadyInAnyOrderAndPassesFailuresOn) {
   }
 }
 
-TEST(Sequencer, HoldsATransferBackWhileAnUndecidedOneMayPrecedeIt) {
-  Sequencer sequencer;
-  const Index proposed = sequencer.propose(1);
-  const Index decided = sequencer.decide(2, 5);
-  EXPECT_EQ(sequencer.take_next(), std::nullopt);
-  sequencer.learn(1, proposed, decided + 1);
-  EXPECT_EQ(sequencer.take_next(), 2);
-  EXPECT_EQ(sequencer.take_next(), 1);
-  EXPECT_GT(sequencer.propose(3), decided + 1);
+TEST(Sequencer, HoldsARoundBackWhileAnUndecidedTransferMayJoinIt) {
+  Sequencer<char> sequencer;
+  const Index proposed = sequencer.propose();
+  const Index decided = sequencer.decide('s', 5);
+  EXPECT_TRUE(sequencer.take_round().empty());
+  EXPECT_GT(sequencer.decide('t', 0), decided);
+  sequencer.learn('r', proposed, decided);
+  EXPECT_EQ(sequencer.take_round(), (std::set{'r', 's'}));
+  EXPECT_EQ(sequencer.take_round(), std::set{'t'});
+  EXPECT_GT(sequencer.propose(), decided + 1);
+}
+
+TEST(SendQueue, LetsTheNextPanelOvertakeAndNeverHoldsBackTheEarliest) {
+  constexpr Index large = 1 << 20;
+  SendQueue<Index> queue(1);
+  const auto push = [&](Index sequence, Priority priority) {
+    queue.push({0, priority, sequence, large}, sequence);
+  };
+  push(2, {9});
+  push(3, {5});
+  push(4, {4});
+  EXPECT_EQ(queue.pop(), 4);
+  EXPECT_EQ(queue.pop(), 2);
+  EXPECT_EQ(queue.pop(), std::nullopt);
+  push(5, critical(7));
+  EXPECT_EQ(queue.pop(), 5);
+  for (const Index arrived : {2, 4, 5}) queue.finish(arrived);
+  EXPECT_EQ(queue.pop(), 3);
 }
 
 }  // namespace

@@ -85,6 +85,11 @@ TEST(Slabs, ChangeNoDigitOfTheFactors) {
       const Cholesky<T> at_once = cholesky(a.on<T>(whole), triangle);
       EXPECT_EQ(in_slabs.packed().gather(), at_once.packed().gather());
       EXPECT_NEAR(in_slabs.rcond() / at_once.rcond(), 1, 1e-13);
+      // This one forms L D anew for each slab.
+      const Ldl<T> unpivoted = ldl(a.on<T>(streaming), {.triangle = triangle, .pivoting = Pivoting::none});
+      const Dense l = unpivoted.lower();
+      const Dense residual = l * unpivoted.block_diagonal() * with_op(Op::adjoint, l) - a;
+      EXPECT_LT(scaled_residual<T>(residual, norm(Norm::one, a)), lapack_bound);
     }
   });
 }

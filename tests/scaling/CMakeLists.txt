@@ -1,5 +1,5 @@
-tessera_add_suite(scaling SOURCES dry_run_test.cpp several_gpus_test.cpp LIBRARIES tessera_io RANKS 1 2 3 4)
-tessera_add_suite(footprint SOURCES footprint_test.cpp LIBRARIES tessera_io RANKS 4 16)
+tessera_add_suite(scaling SOURCES dry_run_test.cpp efficiency_test.cpp panels_test.cpp several_gpus_test.cpp LIBRARIES tessera_io RANKS 1 2 3 4)
+tessera_add_suite(footprint INTERNAL SOURCES footprint_test.cpp submission_test.cpp LIBRARIES tessera_io RANKS 4 16)
 
 # A program of its own, since the first context of a process sets the limit. It fills the GPU for a moment.
 if(TESSERA_CUDA)

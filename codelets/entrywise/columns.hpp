@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "codelets/entrywise/entry_operations.hpp"
-#include "codelets/ldl/operations.hpp"
 
 namespace tessera::detail {
 

@@ -1,0 +1,38 @@
+#include "runtime/machine/tuning.hpp"
+
+#include <algorithm>
+
+#include "tessera/error.hpp"
+
+namespace tessera::detail {
+
+FullTuning FullTuning::of(const Tuning& wanted, bool on_gpu) {
+  constexpr Index most = 1 << 20;
+  const auto [least_given, most_given] =
+      std::minmax({wanted.lookahead, wanted.qr_panel, wanted.band, wanted.sends_in_flight});
+  if (least_given < 0 || most_given > most)
+    throw Error(ErrorKind::invalid_argument, "the numbers of a tuning must lie between 0 and 1048576");
+
+  const auto by_device = [&](Index gpu, Index cpu) { return on_gpu ? gpu : cpu; };
+  const auto fill_in = [](Index& value, Index otherwise) { value = value > 0 ? value : otherwise; };
+  FullTuning tuning{wanted};
+  fill_in(tuning.lookahead, 3);
+  fill_in(tuning.band, by_device(64, 32));
+  fill_in(tuning.sends_in_flight, 4);
+  tuning.widest_qr_panel = by_device(1024, 192);  // wider ones only add to the arithmetic
+  tuning.panels_in_a_tile = by_device(2, 1);
+  tuning.tiles_in_a_sum = by_device(most, 16);
+  tuning.sweeps_in_a_diamond = by_device(128, 32);
+  tuning.back_transform_strip = by_device(6144, 256);
+  tuning.embedded_svd_order = by_device(2500, 0);
+  tuning.cauchy_panel = by_device(256, 128);
+  tuning.cauchy_segments = by_device(8, 16);
+  tuning.least_cauchy_segment = by_device(16384, 1024);
+  tuning.schur_panel = by_device(2048, 512);
+  tuning.schur_tiles = by_device(4, 16);
+  tuning.polynomial_leaf = by_device(8191, 511);
+  tuning.fft_break_even = by_device(1 << 17, 1 << 11);
+  return tuning;
+}
+
+}  // namespace tessera::detail

@@ -1,0 +1,29 @@
+// Every choice of a width or a depth that depends on the device. None changes a result beyond rounding.
+#pragma once
+
+#include "tessera/context.hpp"
+
+namespace tessera::detail {
+
+// The caller's tuning with its zeros filled in, and the choices that callers have no say in.
+struct FullTuning : Tuning {
+  // Throws `invalid_argument`.
+  static FullTuning of(const Tuning& wanted, bool on_gpu);
+
+  Index widest_qr_panel = 0;  // where `qr_panel` is left 0
+  Index panels_in_a_tile =
+      0;  // at least, where they span ranks: the squares that travel in turn are then smaller
+  Index tiles_in_a_sum = 0;       // of a rank's column, that one worker takes together
+  Index sweeps_in_a_diamond = 0;  // of the back-transform
+  Index back_transform_strip = 0;
+  Index embedded_svd_order = 0;  // up to which singular values come from one vendor call
+  Index cauchy_panel = 0;
+  Index cauchy_segments = 0;  // for each device
+  Index least_cauchy_segment = 0;
+  Index schur_panel = 0;
+  Index schur_tiles = 0;  // for each device
+  Index polynomial_leaf = 0;
+  Index fft_break_even = 0;  // the order from which `fft` beats `schur`, for each generator
+};
+
+}  // namespace tessera::detail
