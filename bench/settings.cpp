@@ -1,6 +1,7 @@
 #include "bench/settings.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "bench/operations/table.hpp"
 #include "io/builtin/test_matrix.hpp"
@@ -19,8 +20,28 @@ void add_dry_run_options(CLI::App& app, bool& dry_run, MachineModel& model) {
   };
   add("--device-rate", model.flops_per_second, "FLOP/S",
       "Of large products on one GPU or core, in the model");
-  add("--network-rate", model.network_bytes_per_second, "BYTE/S", "Into and out of each rank, in the model");
+  add("--network-rate", model.network_bytes_per_second, "BYTE/S", "Into and out of each node, in the model");
   add("--network-latency", model.network_latency, "SECONDS", "Of a message, in the model");
+  io::add_count(app, "--ranks-per-node", model.ranks_per_node,
+                "That share a node, in the model; the default is 1");
+  app.get_option("--ranks-per-node")->needs(flag);
+  add("--node-link-rate", model.node_link_bytes_per_second, "BYTE/S",
+      "Into and out of each rank within a node, in the model");
+}
+
+void add_tuning_options(CLI::App& app, Tuning& tuning) {
+  io::add_count(app, "--lookahead", tuning.lookahead, "Steps by which panels may run ahead of the updates");
+  io::add_count(app, "--qr-panel", tuning.qr_panel, "The widest panel of QR");
+  io::add_count(app, "--band", tuning.band, "The band of eigenvalues and singular values");
+  io::add_count(app, "--sends-in-flight", tuning.sends_in_flight,
+                "Messages that a rank hands to the network at a time");
+  const std::map<std::string, Broadcast> shapes{
+      {"auto", Broadcast::automatic}, {"chain", Broadcast::chain}, {"binomial", Broadcast::binomial}};
+  app.add_option_function<std::string>(
+         "--broadcast", [&tuning, shapes](const std::string& name) { tuning.broadcast = shapes.at(name); },
+         "How a tile reaches several ranks")
+      ->check(CLI::IsMember(shapes))
+      ->option_text("auto|chain|binomial");
 }
 
 std::string list_of_operations(const std::vector<std::string>& names) {
@@ -35,6 +56,7 @@ MachineModel with_run_options(MachineModel model, const Options& options) {
   if (options.grid != Grid{}) model.grid = options.grid;
   model.devices_per_rank = std::max(model.device == Device::cpu ? options.threads : options.gpus, 1);
   model.tile = options.tile;
+  model.tuning = options.tuning;
   model.gpu_memory = options.gpu_memory;
   return model;
 }
@@ -69,6 +91,7 @@ Settings parse_settings(io::Words words) {
   io::add_count(app, "--repeat", settings.repeat, "Timed runs, after one to warm up; the default is 3");
   app.add_flag("--cold", settings.cold, "Do not warm up: the first run pays for handles and memory");
   io::add_run_options(app, settings.run);
+  add_tuning_options(app, settings.run.context.tuning);
   add_dry_run_options(app, dry_run, model);
   app.footer(list_of_operations(names) + io::TestMatrix::catalogue());
   io::parse_words(app, words);

@@ -72,6 +72,15 @@ class Sweep(JobTest):
         self.assertIn("UNUSED=2 -np 2 ", rows[1]["command"])
         self.assertEqual(sum(map(int, rows[0]["bytes_sent_by_rank"].split())), int(rows[0]["bytes_sent"]))
 
+    def test_each_tuning_is_a_study_of_its_own(self) -> None:
+        tunings = "--tune broadcast=chain,binomial --tune lookahead=2"
+        self.finish(self.command(f"chol --n 32768 --grids 1x8 --gpus 1 --dry-run {tunings}"))
+        chain, tree = self.points()
+        self.assertEqual(chain["tuning"], "broadcast=chain lookahead=2")
+        self.assertEqual([chain["efficiency"], tree["efficiency"]], [1, 1])
+        self.assertEqual(chain["bytes_sent"], tree["bytes_sent"])
+        self.assertNotEqual(chain["bytes_sent_by_rank"], tree["bytes_sent_by_rank"])
+
     def test_a_failed_point_costs_no_other(self) -> None:
         launcher = self.launcher(f'[ "$2" = 2 ] && exit 7; exec {MPIEXEC} "$@"')
         self.finish(self.command("chol --n 5000000,40 --ranks 1,2,3 --threads 1", launcher), 1)

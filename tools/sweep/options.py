@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 DESCRIPTION = """Runs a scaling study: tessera-bench at every combination of the given values.
 Each list takes commas. Words after -- go to tessera-bench, such as `-- --repeat 5 --complex`."""
+TUNINGS = "lookahead", "qr-panel", "band", "broadcast", "sends-in-flight"
 EXIT_CODES = "Exit codes: 0 done; 1 some points failed; 2 bad usage; 3 a failed write; 130 interrupted."
 
 
@@ -39,6 +40,13 @@ def scaling(text: str) -> str:
     if text not in ("strong", "weak"):
         raise argparse.ArgumentTypeError(f"'{text}' is neither strong nor weak")
     return text
+
+
+def tuning(text: str) -> list[str]:
+    name, _, values = text.partition("=")
+    if name not in TUNINGS or not all(re.fullmatch(r"\w+", value) for value in values.split(",")):
+        raise argparse.ArgumentTypeError(f"'{text}' is not NAME=VALUE,... for one of {', '.join(TUNINGS)}")
+    return [f"{name}={value}" for value in dict.fromkeys(values.split(","))]
 
 
 def list_of(parse: Callable[[str], T]) -> Callable[[str], list[T]]:
@@ -74,6 +82,7 @@ def make_parser() -> argparse.ArgumentParser:
     add_devices("--gpus", type=counts, default=[None], help="GPUs of each rank")
     add_devices("--threads", type=counts, default=[None], help="CPU workers of each rank, and no GPU")
     add("--tiles", type=counts, default=[None], help="tile sizes; the default is Tessera's choice")
+    add("--tune", type=tuning, action="append", default=[], help="such as lookahead=1,3; may be repeated")
     add("--scaling", type=list_of(scaling), default=["strong"], help="strong (the default), weak, or both")
     add("--dry-run", action="store_true", help="model each point in one process, without a launcher")
     add(

@@ -21,14 +21,16 @@ def plan(options: argparse.Namespace) -> Iterator[Point]:
         for (rows, cols), gpus, threads in itertools.product(grids, options.gpus, options.threads)
     ]
     machines.sort(key=lambda machine: machine[0])
-    for operation, kind, base_n, tile in itertools.product(
-        options.operations, options.scaling, options.n, options.tiles
+    for operation, kind, base_n, tile, *tuning in itertools.product(
+        options.operations, options.scaling, options.n, options.tiles, *options.tune
     ):
         for devices, rows, cols, gpus, threads in machines:
             # Weak scaling keeps a device's share of the matrix.
             n = round(base_n * math.sqrt(devices / machines[0][0])) if kind == "weak" else base_n
             shape = f"{rows}x{cols}"
-            yield Point(operation, kind, base_n, tile, n, rows * cols, shape, gpus, threads, options.dry_run)
+            point = Point(operation, kind, base_n, tile, n, rows * cols, shape, gpus, threads, options.dry_run)
+            point.tuning = " ".join(tuning) or None
+            yield point
 
 
 def command_for(point: Point, options: argparse.Namespace) -> list[str]:
@@ -37,6 +39,7 @@ def command_for(point: Point, options: argparse.Namespace) -> list[str]:
         bench += [option, str(value)] if value else []
     if (point.gpus or point.threads) and not any(word.startswith("--device") for word in options.bench_words):
         bench += ["--device", "gpu" if point.gpus else "cpu"]
+    bench += [f"--{setting}" for setting in (point.tuning or "").split()]
     bench += options.bench_words
     if point.model:
         return [*bench, "--dry-run"]

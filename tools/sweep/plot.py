@@ -13,6 +13,8 @@ def curve_name(point: Point, keys: Sequence[str]) -> str:
         words += [point.scaling, f"n {'from' if point.scaling == 'weak' else '='} {point.base_n}"]
     if "base_tile" in keys and point.base_tile:
         words.append(f"tile {point.base_tile}")
+    if point.tuning:
+        words.append(point.tuning)
     return ", ".join(words)
 
 
@@ -24,7 +26,7 @@ def draw(points: Sequence[Point], path: Path) -> None:
     done = [point for point in points if point.seconds is not None]
     varying = [key for key in ("devices", "base_n", "base_tile") if len({getattr(p, key) for p in done}) > 1]
     x = (varying or ["devices"])[0]
-    keys = [key for key in ("operation", "scaling", "base_n", "base_tile") if key != x]
+    keys = [key for key in ("operation", "scaling", "base_n", "base_tile", "tuning") if key != x]
     devices = "GPUs" if done[0].device == "gpu" else "CPU workers"
     panels: dict[str, Callable[[Point], float]] = {
         "seconds": lambda point: point.seconds or 0,

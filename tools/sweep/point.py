@@ -38,6 +38,7 @@ class Point:
     peak_bytes: int | None = None
     error: str | None = None
     command: str = ""
+    tuning: str | None = None
 
 
 def most_megabytes_sent(point: Point) -> float:
@@ -59,7 +60,7 @@ def set_efficiencies(points: Sequence[Point]) -> None:
     def rate(point: Point) -> float:
         return (point.gflops or 0) / (point.devices or 1)
 
-    for study in groups(points, ["operation", "scaling", "base_n", "base_tile"]):
+    for study in groups(points, ["operation", "scaling", "base_n", "base_tile", "tuning"]):
         base = min(study, key=lambda point: (point.devices, -rate(point)))
         for point in study:
             point.efficiency = rate(point) / rate(base) if rate(base) else None

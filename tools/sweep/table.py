@@ -24,6 +24,8 @@ def line_of(point: Point) -> str:
     if point.error is None:
         rates = f"{point.seconds:.4g}", f"{point.gflops or 0:.1f}", f"{point.efficiency or 0:.0%}"
         figures = FIGURES.format(*rates, point.tasks, f"{most_megabytes_sent(point):.1f}")
+    if point.tuning:
+        figures += f"  {point.tuning}"
     tile = point.tile or point.base_tile or ""
     return COLUMNS.format(
         point.operation, point.scaling, point.n, tile, point.grid, point.devices or "", figures
