@@ -30,8 +30,9 @@ Index default_tile(const Machine& machine, Index rows, Index cols, Index entry_b
   if (machine.tile > 0) return machine.tile;
   const auto n = static_cast<double>(std::max(rows, cols));
   Index tile = fastest_tile(machine, n);
-  // A matrix that is larger than a GPU passes through it a few columns of tiles at a time.
-  constexpr double columns_on_a_gpu = 6;
+  // A matrix that is larger than a GPU passes through it a few columns of tiles at a time. Ranks share a
+  // column, but one of them may have to gather a panel, and stack it twice.
+  const double columns_on_a_gpu = std::min(machine.grid.rows, machine.grid.cols) > 1 ? 3 : 6;
   constexpr Index smallest = 64;
   const auto crowds = [&](Index width) {
     return columns_on_a_gpu * n * static_cast<double>(width * entry_bytes) >

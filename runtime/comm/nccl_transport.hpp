@@ -21,7 +21,7 @@ namespace tessera::detail {
 
 // In the order of submission, an urgent panel would queue behind tiles that are not computed yet. So a
 // transfer joins a round only once both ends have their buffers. They agree on that over MPI, in batches,
-// while the link is busy with the round before. Nothing on the link then waits for a task or for a message in
+// and the link may be busy meanwhile. Nothing on the link then waits for a task or for a message in
 // the MpiTransport, so neither can deadlock with it.
 class NcclTransport {
  public:

@@ -116,7 +116,9 @@ void VirtualCluster::carry_out(int number, const Instruction& instruction) {
 void VirtualCluster::satisfy(const Operation& operation) {
   if (--operation->waiting > 0) return;
   if (operation->kind == Kind::task) {
-    lane_of(*operation).ready.push(operation);
+    lane_of(*operation)
+        .ready.push(
+            {{!operation->priority.urgent, operation->priority.deadline, operation->sequence}, operation});
     serve_next(*operation);
   } else if (operation->kind == Kind::message) {
     rank(operation->rank)
@@ -152,7 +154,7 @@ void VirtualCluster::serve_next(const SimulatedOperation& like) {
   Device& device = rank(like.rank).devices[static_cast<std::size_t>(like.device)];
   Lane& lane = lane_of(like);
   if (lane.is_serving || lane.ready.empty()) return;
-  const Operation task = lane.ready.top();
+  const Operation task = lane.ready.top().task;
   lane.ready.pop();
   lane.is_serving = true;
   lane.end = std::max(now_, device.urgent.end) + task->cost.busy;

@@ -68,15 +68,15 @@ class VirtualCluster {
     Action action;
     Operation operation;
   };
-  struct GoesLater {
-    bool operator()(const Operation& a, const Operation& b) const {
-      return std::tuple(!a->priority.urgent, a->priority.deadline, a->sequence) >
-             std::tuple(!b->priority.urgent, b->priority.deadline, b->sequence);
-    }
+  struct ReadyTask {
+    std::tuple<bool, Index, Index> place_in_queue;
+    Operation task;
+
+    bool operator<(const ReadyTask& other) const { return place_in_queue > other.place_in_queue; }
   };
   // Serves one task at a time.
   struct Lane {
-    std::priority_queue<Operation, std::vector<Operation>, GoesLater> ready;
+    std::priority_queue<ReadyTask> ready;
     bool is_serving = false;
     double end = 0;
   };
