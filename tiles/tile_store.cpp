@@ -30,13 +30,16 @@ Index default_tile(const Machine& machine, Index rows, Index cols, Index entry_b
   if (machine.tile > 0) return machine.tile;
   const auto n = static_cast<double>(std::max(rows, cols));
   Index tile = fastest_tile(machine, n);
-  // A matrix that is larger than a GPU passes through it a few columns of tiles at a time. Ranks share a
-  // column, but one of them may have to gather a panel, and stack it twice.
-  const double columns_on_a_gpu = std::min(machine.grid.rows, machine.grid.cols) > 1 ? 3 : 6;
+  // A matrix that is larger than a GPU passes through it a few columns of tiles at a time. Otherwise the most
+  // that a rank needs beside its share is a panel that it has to gather, and a copy to work on.
+  constexpr double streaming_columns = 6;
+  constexpr double gathered_columns = 2.5;
   constexpr Index smallest = 64;
+  const double share = n * n * static_cast<double>(entry_bytes) / static_cast<double>(machine.memories());
   const auto crowds = [&](Index width) {
-    return columns_on_a_gpu * n * static_cast<double>(width * entry_bytes) >
-           static_cast<double>(machine.gpu_memory);
+    const double column = n * static_cast<double>(width * entry_bytes);
+    return streaming_columns * column > static_cast<double>(machine.gpu_memory) &&
+           share + gathered_columns * column > static_cast<double>(machine.gpu_allowance);
   };
   const Index shorter = std::min(rows, cols);
   while (machine.on_gpu && tile > smallest && shorter > smallest && crowds(std::min(tile, shorter)))

@@ -30,6 +30,7 @@ template <Scalar T>
 void substitute_in_many_columns(const Substitution& s, const Triangular<TileView<T>>& a,
                                 const TileView<T>& b) {
   const Tile<T> diagonal = a.matrix(s.k, s.k);
+  b.graph().materialize(*diagonal.data);  // a unit triangle may never have been written
   broadcast(critical(s.step), diagonal, transpose(b.row(s.k)));
   const TrailingUpdate<T> update([&](Index i, Index /*j*/) { return s.due(i); },
                                  a.matrix.tiles(s.first, s.end, s.k, s.k + 1).tile_list(),

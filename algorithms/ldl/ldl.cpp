@@ -1,7 +1,8 @@
 #include "algorithms/ldl/ldl.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "algorithms/blas/triangular_solve.hpp"
@@ -21,16 +22,11 @@ namespace {
 
 Permutation unpermuted(Index n) { return permutation_from_pivots({}, n); }
 
-// A = A − L (L D)ᴴ, given the factors for each row of tiles.
+// A = A − L (L D)ᴴ. L has a tile for each row of tiles, and L D for each column.
 template <Scalar T>
-void subtract_pivots(const Due& due, Symmetry symmetry, const std::vector<UpdateFactors<T>>& rows,
+void subtract_pivots(const Due& due, Symmetry symmetry, const TileList<T>& left, TileList<T> right,
                      const TileView<T>& a) {
-  TileList<T> left;
-  TileList<T> right;
-  for (const auto& [l, ld] : rows) {
-    left.push_back(l);
-    right.push_back(mirror_of(symmetry, ld));
-  }
+  for (Tile<T>& ld : right) ld = mirror_of(symmetry, ld);
   const auto on_diagonal = [](Priority priority, const Tile<T>& l, const Tile<T>& w, const Tile<T>& c) {
     gemmt(priority, -1, l, w, c);
   };
@@ -94,15 +90,18 @@ class PivotedLdl {
     if (pivots.empty()) return;
     const SharedArray d(pivots);
     const TileView<T> l = part(panel, first, 0, panel.rows - first, d.size());
-    std::vector<UpdateFactors<T>> rows;
-    rows.reserve(static_cast<std::size_t>(l.tile_rows()));
-    for (Index i = 0; i < l.tile_rows(); ++i)
-      rows.push_back(update_factors(critical(step_), symmetry_, l.row(i).tile_list(), d));
+    TileList<T> left;
+    TileList<T> right;
+    for (Index i = 0; i < l.tile_rows(); ++i) {
+      const UpdateFactors<T> row = update_factors(critical(step_), symmetry_, l.row(i).tile_list(), d);
+      left.push_back(row.l);
+      right.push_back(row.ld);
+    }
     const Index delayed_tiles = part(panel, 0, first, 1, panel.cols - first).tile_cols();
     const auto due = [&](Index /*i*/, Index j) {
       return lookahead(step_, step_ + 1 + std::max<Index>(j - delayed_tiles, 0));
     };
-    subtract_pivots(due, symmetry_, rows, part(rest(), first, first, l.rows, l.rows));
+    subtract_pivots(due, symmetry_, left, std::move(right), part(rest(), first, first, l.rows, l.rows));
   }
 
   // Lets P and the finished columns follow a permutation of the first rows that remain.
@@ -155,12 +154,9 @@ LdlPivots<T> factor_ldl_without_pivoting(Symmetry symmetry, const TileView<T>& a
       ld.push_back(solve_for_multipliers(critical(k), symmetry, panel(0, 0), tile));
   };
   const auto update = [&](const Step<T>& step) {
-    std::vector<UpdateFactors<T>> rows;
-    for (const Tile<T>& l : step.panel.tile_list())
-      rows.push_back(
-          {l, step.panel_is_new ? ld[rows.size()] : times_diagonal({step.k}, l, a(step.k, step.k))});
-    ld.clear();
-    subtract_pivots(step.due, symmetry, rows, step.trailing);
+    for (Index j = 0; !step.panel_is_new && j < step.trailing.tile_cols(); ++j)
+      ld.push_back(times_diagonal({step.k}, step.panel(j, 0), a(step.k, step.k)));
+    subtract_pivots(step.due, symmetry, step.panel.tile_list(), std::exchange(ld, {}), step.trailing);
   };
   factor_by_panels<T>(a, {"LDL", Band::lower(), tile_edges(a.col_tiling(), a.tile_cols()), factor, update});
   LdlPivots<T> pivots{unpermuted(a.rows), {}};

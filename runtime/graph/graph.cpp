@@ -84,7 +84,7 @@ void Graph::place_task(const TaskInfo& info, bool on_gpu, std::span<const Access
   ++submissions_;
   for (const Access& access : accesses) {
     if (access.mode == Mode::write) continue;
-    if (access.data->is_blank()) write_zeros(*access.data);
+    materialize(*access.data);
     replicas_.bring(*access.data, {place, info.priority});
   }
   execute(PlacedTask{info, info.priority.within(tuning().lookahead), place, on_gpu, next_order(), accesses});
@@ -106,7 +106,8 @@ void Graph::run_on_caller(Access access, const std::function<void(void*)>& body)
              [&](const PlacedTask& task) { executor_->run_on_caller(task, body); });
 }
 
-void Graph::write_zeros(DataHandle& data) {
+void Graph::materialize(DataHandle& data) {
+  if (!data.is_blank()) return;
   const Access access{&data, Mode::write, data.bytes};
   submit({"zero"}, Runs::on_device, {&access, 1}, [&] { return std::make_unique<WriteZeros>(data.bytes); });
 }

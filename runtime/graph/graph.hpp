@@ -52,6 +52,9 @@ class Graph : public std::enable_shared_from_this<Graph> {
   // Like a task at the data's owner, but on the calling thread and in host memory.
   void run_on_caller(Access access, const std::function<void(void*)>& body);
 
+  // Gives blank data its zeros, as a task that read it would.
+  void materialize(DataHandle& data);
+
   // Sends the data ahead of the tasks that will read it, to the destinations in their order.
   void broadcast(DataHandle& data, std::span<const Destination> to, Broadcast shape = Broadcast::automatic);
 
@@ -78,7 +81,6 @@ class Graph : public std::enable_shared_from_this<Graph> {
   void place_task(const TaskInfo& info, bool on_gpu, std::span<const Access> accesses,
                   const Execute& execute);
   void send(DataHandle& data, int from, const Destination& to);
-  void write_zeros(DataHandle& data);
   void require_submitting(int rank) const;
   Index next_order() { return is_among_some_ranks() ? order_ : ++order_; }
 

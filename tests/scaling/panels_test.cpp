@@ -84,6 +84,16 @@ TEST(Panels, OfAThinSolveStayWhileEachRankSumsItsProducts) {
   });
 }
 
+TEST(Panels, OfAUnitTriangleNeedNeverHaveBeenWritten) {
+  on_every_grid([](const Context& context) {
+    const Dense b = random<double>(5 * tile, 5 * tile);
+    Matrix<double> x = b.on<double>(context);
+    const Matrix<double> blank(context, b.rows(), b.rows());
+    solve_triangular(Side::left, Triangle::lower, Diagonal::unit, Op::none, blank, x);
+    EXPECT_EQ(Dense(x), b);
+  });
+}
+
 template <class T>
 class PanelsOf : public testing::Test {};
 TYPED_TEST_SUITE(PanelsOf, Scalars);

@@ -28,9 +28,8 @@ def plan(options: argparse.Namespace) -> Iterator[Point]:
             # Weak scaling keeps a device's share of the matrix.
             n = round(base_n * math.sqrt(devices / machines[0][0])) if kind == "weak" else base_n
             shape = f"{rows}x{cols}"
-            point = Point(operation, kind, base_n, tile, n, rows * cols, shape, gpus, threads, options.dry_run)
-            point.tuning = " ".join(tuning) or None
-            yield point
+            machine = rows * cols, shape, gpus, threads, options.dry_run
+            yield Point(operation, kind, base_n, tile, n, *machine, tuning=" ".join(tuning) or None)
 
 
 def command_for(point: Point, options: argparse.Namespace) -> list[str]:
