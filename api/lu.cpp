@@ -120,9 +120,11 @@ Lu<T>::Lu(Matrix<T> a, Scaling scaling, Safeguards safeguards)
                                          : DiagonalScaling{};
     const RowPivoting pivoting =
         safeguards == Safeguards::on ? RowPivoting::tournament : RowPivoting::partial;
-    Pivoted<T> result = balanced.is_identity() ? factor_as_given(lu, sizes.cols, pivoting)
-                        : equilibrates         ? factor_scaled(lu, balanced, pivoting)
-                                               : factor_with_balanced_pivots(lu, balanced, sizes.cols);
+    Pivoted<T> result = [&] {
+      if (balanced.is_identity()) return factor_as_given(lu, sizes.cols, pivoting);
+      return equilibrates ? factor_scaled(lu, balanced, pivoting)
+                          : factor_with_balanced_pivots(lu, balanced, sizes.cols);
+    }();
     pivots_ = std::move(result.pivots);
     zero_pivot_ = result.zero_pivot;
     diagonal_growth_ = result.diagonal_growth;

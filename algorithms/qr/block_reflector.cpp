@@ -82,6 +82,7 @@ TESSERA_INSTANTIATE(block_reflector);
 template <Scalar T>
 void reflect(const Due& due, Op op, const BlockReflector<T>& h, const TileView<T>& c, Sums sums) {
   std::vector<Destination> summing;
+  summing.reserve(static_cast<std::size_t>(c.tile_cols()));
   for (Index j = 0; j < c.tile_cols(); ++j)
     summing.push_back({c.owner(summing_share(c.column(j)), j), due(0, j)});
   const TrailingUpdate<T> update(due, h.v, c, general_product<T>(-1));

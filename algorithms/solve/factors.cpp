@@ -105,7 +105,8 @@ Factors<T> cholesky_factors(const TileView<T>& l) {
 TESSERA_INSTANTIATE(cholesky_factors);
 
 template <Scalar T>
-Factors<T> ldl_factors(Symmetry symmetry, const TileView<T>& l, std::shared_ptr<const LdlPivots<T>> pivots) {
+Factors<T> ldl_factors(Symmetry symmetry, const TileView<T>& l,
+                       const std::shared_ptr<const LdlPivots<T>>& pivots) {
   Factors<T> factors{.packed = l};
   for_each_block(pivots->d, [&](Index k, const PivotColumn<T>& pivot) {
     if (pivot.starts_pair()) {

@@ -38,7 +38,8 @@ template <Scalar T>
 Factors<T> cholesky_factors(const TileView<T>& l);
 
 template <Scalar T>
-Factors<T> ldl_factors(Symmetry symmetry, const TileView<T>& l, std::shared_ptr<const LdlPivots<T>> pivots);
+Factors<T> ldl_factors(Symmetry symmetry, const TileView<T>& l,
+                       const std::shared_ptr<const LdlPivots<T>>& pivots);
 
 // These two have neither `invert` nor `times_magnitudes`.
 template <Scalar T>

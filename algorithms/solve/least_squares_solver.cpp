@@ -106,6 +106,7 @@ auto LeastSquaresSolver<T>::with_heavy_rows_first() -> std::optional<Attempt> {
   const DiagonalScaling scaling = balance(a_, sizes);
   if (scaling.is_identity()) return std::nullopt;
   std::vector<std::pair<bool, int>> lightness;
+  lightness.reserve(scaling.rows.size());
   for (std::size_t i = 0; i < scaling.rows.size(); ++i)
     lightness.emplace_back(sizes.rows.largest[i] == 0, scaling.rows[i]);
   Permutation rows = ascending_order(lightness);

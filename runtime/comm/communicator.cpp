@@ -141,6 +141,7 @@ std::vector<std::string> Communicator::exchange(const std::string& text) const {
   complete(request);
 
   std::vector<std::string> texts;
+  texts.reserve(counts.size());
   for (std::size_t r = 0; r < counts.size(); ++r)
     texts.emplace_back(all.begin() + starts[r], all.begin() + starts[r + 1]);
   return texts;

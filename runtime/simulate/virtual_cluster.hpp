@@ -55,7 +55,7 @@ class VirtualCluster {
   VirtualCluster(const Machine& machine, const Costs& costs, const MemoryBudget& budget);
 
   // The thread first spends so many seconds. The simulation trails behind these calls by a bounded amount.
-  void append(int rank, double seconds, Action action, Operation operation = nullptr);
+  void append(int number, double seconds, Action action, Operation operation = nullptr);
 
   // Simulates until all ranks, whose last action is `collective`, have left it.
   void finish_collective(Index bytes);
@@ -117,7 +117,7 @@ class VirtualCluster {
   Rank& rank(int number) { return ranks_[static_cast<std::size_t>(number)]; }
   Port& port(int of, int towards);
   Lane& lane_of(const SimulatedOperation& task);
-  void schedule(double time, Happens what, int rank, Operation operation = nullptr);
+  void schedule(double time, Happens what, int number, Operation operation = nullptr);
   bool handle_next_event();
 
   [[nodiscard]] bool is_held_up(Rank& each) const;

@@ -2,7 +2,7 @@
 
 // Every row has another unit.
 static double complex graded(int64_t i, int64_t j) {
-  return minimum(i, j) * pow(4, (double)(i - ORDER / 2.0 + 0.5));
+  return minimum(i, j) * pow(4, (double)i - ORDER / 2.0 + 0.5);
 }
 
 static double complex barely_regular(int64_t i, int64_t j) {

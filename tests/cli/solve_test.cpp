@@ -12,7 +12,10 @@ namespace {
 std::string wilkinson_text(int n, bool sums) {
   std::string text;
   for (int i = 0; i < n; ++i) {
-    for (int j = 0; j < n && !sums; ++j) text += j == i || j == n - 1 ? "1 " : j < i ? "-1 " : "0 ";
+    for (int j = 0; j < n && !sums; ++j) {
+      const char* const elsewhere = j < i ? "-1 " : "0 ";
+      text += j == i || j == n - 1 ? "1 " : elsewhere;
+    }
     text += sums ? fmt::format("{}\n", (i == n - 1 ? 1 : 2) - i) : "\n";
   }
   return text;

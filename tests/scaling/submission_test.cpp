@@ -20,7 +20,7 @@ TEST(Submission, SkipsTheTrailingUpdatesOfOtherRanks) {
     const Index seen = graph.submissions() - before;
     const Statistics own = context().statistics_by_rank()[context().rank()];
     EXPECT_LT(seen - own.cpu_tasks - own.cuda_tasks,
-              2 * (context().grid().rows + context().grid().cols) * tiles * tiles)
+              2 * tiles * tiles * (context().grid().rows + context().grid().cols))
         << call.name;
   }
 }

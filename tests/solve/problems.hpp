@@ -61,11 +61,14 @@ std::vector<Dense> patterns(Index n) {
   const Dense full = random<T>(n, n);
   const Dense dice = random(n, n, false, 7);
   const auto where = [&](double diagonal, const auto& keeps) {
-    return Dense(n, n, [&](Index i, Index j) { return i == j ? diagonal : keeps(i, j) ? full(i, j) : 0; });
+    return Dense(n, n, [&](Index i, Index j) -> Dense::Value {
+      if (i == j) return diagonal;
+      return keeps(i, j) ? full(i, j) : 0;
+    });
   };
   const double root = std::sqrt(static_cast<double>(n));
-  std::vector<Index> shuffled;
-  for (Index i = 0; i < n; ++i) shuffled.push_back((i + n / 3) % n);
+  std::vector<Index> shuffled(n);
+  for (Index i = 0; i < n; ++i) shuffled[i] = (i + n / 3) % n;
   return {where(3 * root, [](Index, Index) { return true; }),
           where(4, [](Index i, Index j) { return std::abs(i - j) == 1; }),
           where(8, [](Index i, Index j) { return std::abs(i - j) <= 3; }),
@@ -79,7 +82,8 @@ inline Dense growing(Index n, Index columns = 1) {
   return {n, n, [&](Index i, Index j) -> Dense::Value {
             if (j == n - 1) return 1;
             if (j >= n - columns) return 0.5 + filler(i, j) / 2.0;
-            return i == j ? 1 : i > j ? -1 : 0;
+            if (i == j) return 1;
+            return i > j ? -1 : 0;
           }};
 }
 
@@ -88,7 +92,8 @@ inline Dense unimodular(Index n, unsigned seed) {
   std::mt19937 bits(seed);
   const auto triangle = [&] {
     return Dense(n, n, [&](Index i, Index j) {
-      return i == j ? 1 : i > j ? static_cast<double>(bits() % 5) - 2 : 0;
+      if (i == j) return 1.0;
+      return i > j ? static_cast<double>(bits() % 5) - 2 : 0;
     });
   };
   const Dense lower = triangle();

@@ -111,7 +111,10 @@ TYPED_TEST(Guarded, DoesNotTakeUnitsForSingularity) {
   EXPECT_LT(worst_entry_error(solved_by<T>(cholesky(a.on<T>(context())), a * x), x), 100 * epsilon<T>);
   EXPECT_LT(worst_entry_error(solved_by<T>(ldl(a.on<T>(context())), a * x), x), 100 * epsilon<T>);
 
-  const Dense bidiagonal(8, 8, [](Index i, Index j) { return i == j ? 1 : j == i + 1 ? -1e4 : 0; });
+  const Dense bidiagonal(8, 8, [](Index i, Index j) {
+    if (i == j) return 1.0;
+    return j == i + 1 ? -1e4 : 0;
+  });
   const Dense last(8, 1, [](Index i, Index) { return i == 7 ? 1 : 0; });
   const Dense powers(8, 1, [](Index i, Index) { return std::pow(1e4, 7 - i); });
   EXPECT_LT(worst_entry_error(solved_by<T>(lu(bidiagonal.on<T>(context())), last), powers), 10 * epsilon<T>);
@@ -158,7 +161,8 @@ TEST(Unguarded, ServesInverseIteration) {
   constexpr Index n = 20;
   const double angle = std::acos(-1.0) / (n + 1);
   const Dense shifted(n, n, [&](Index i, Index j) {
-    return i == j ? 2 * std::cos(angle) : std::abs(i - j) == 1 ? -1 : 0;
+    if (i == j) return 2 * std::cos(angle);
+    return std::abs(i - j) == 1 ? -1.0 : 0.0;
   });
   const Dense mode(n, 1, [&](Index i, Index) { return std::sin(angle * static_cast<double>(i + 1)); });
   const auto finds_mode = [&](auto factors) {

@@ -161,7 +161,10 @@ TEST(OneCall, DoesNotTakeUnitsForSingularity) {
             1e-15);
 
   const auto bidiagonal = [](Index n) {
-    return Dense(n, n, [](Index i, Index j) { return i == j ? 1 : j == i + 1 ? 1e8 : 0; });
+    return Dense(n, n, [](Index i, Index j) {
+      if (i == j) return 1.0;
+      return j == i + 1 ? 1e8 : 0;
+    });
   };
   EXPECT_LT(
       worst_entry_error(solved<double>(bidiagonal(4), column({0, 0, 0, 1})), column({-1e24, 1e16, -1e8, 1})),
