@@ -47,8 +47,13 @@ SharedArray<Weight> weights_of(LogWeights logarithms, Index length) {
 }  // namespace
 
 const std::vector<ColumnSummary>& ColumnStats::local() {
-  if (!local_) local_ = future_.get_local();
-  return *local_;
+  if (local_) return *local_;
+  std::vector<ColumnSummary>& all = local_.emplace(future_.get_local());
+  const auto columns = static_cast<std::size_t>(columns_);
+  for (std::size_t slot = columns; slot < all.size() && !graph_->machine().is_model(); ++slot)
+    all[slot % columns].include(all[slot]);
+  all.resize(columns);
+  return all;
 }
 
 template <class Value>

@@ -16,9 +16,13 @@ namespace tessera::detail {
 // A pass that has been submitted. Asking for a result waits for it.
 class ColumnStats {
  public:
-  ColumnStats(Graph& graph, Index columns) : graph_(&graph), future_(graph, columns, {1, 1}) {}
+  ColumnStats(Graph& graph, Index columns)
+      : graph_(&graph), columns_(columns), future_(graph, columns * graph.machine().gpus_per_rank, {1, 1}) {}
 
-  [[nodiscard]] const HostFuture<ColumnSummary>& future() const { return future_; }
+  // Each of a rank's GPUs has slots of its own, since their tasks run side by side.
+  [[nodiscard]] HostFuture<ColumnSummary>::Slots slots(Index gpu, Index first, Index count) const {
+    return future_.slots(gpu * columns_ + first, count);
+  }
 
   [[nodiscard]] std::vector<double> largest() { return combine(&ColumnSummary::largest, Reduction::max); }
   [[nodiscard]] std::vector<double> sums() { return combine(&ColumnSummary::sum, Reduction::sum); }
@@ -31,6 +35,7 @@ class ColumnStats {
   std::vector<Value> combine(Value ColumnSummary::* member, Reduction reduction);
 
   Graph* graph_;
+  Index columns_;
   HostFuture<ColumnSummary> future_;
   std::optional<std::vector<ColumnSummary>> local_;
 };

@@ -21,7 +21,7 @@ struct ColumnSums {
 template <Scalar T, class Inspect>
 void summarize_tiles(const ColumnPieces<T>& pieces, const std::vector<Tile<T>>& /*others*/, Band band,
                      const ColumnSums<T>& terms, const Inspect& /*inspect*/,
-                     const HostFuture<ColumnSummary>& future) {
+                     const HostFuture<ColumnSummary>::Slots& results) {
   submit(
       {"column sums", critical(0)},
       [band, all = terms.weights, corners = pieces.corners](auto& worker, const auto& blocks,
@@ -39,7 +39,7 @@ void summarize_tiles(const ColumnPieces<T>& pieces, const std::vector<Tile<T>>& 
           sum_columns(worker, std::span<const SummedTile<T>>(tiles), summaries);
         });
       },
-      read(pieces.tiles), future.slots(pieces.corners.front().col, pieces.tiles.front().cols));
+      read(pieces.tiles), results);
 }
 
 }  // namespace tessera::detail

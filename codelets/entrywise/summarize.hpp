@@ -23,7 +23,7 @@ struct ColumnPieces {
 template <Scalar T, class MakeMeasure, class Inspect>
 void summarize_tiles(const ColumnPieces<T>& pieces, const std::vector<Tile<T>>& others, Band band,
                      const MakeMeasure& make_measure, const Inspect& inspect,
-                     const HostFuture<ColumnSummary>& future) {
+                     const HostFuture<ColumnSummary>::Slots& results) {
   submit(
       {"summarize", critical(1 + pieces.corners.front().col)},  // the first columns are needed first
       [=, corners = pieces.corners](auto& worker, const auto& blocks, const auto& other_blocks,
@@ -38,7 +38,7 @@ void summarize_tiles(const ColumnPieces<T>& pieces, const std::vector<Tile<T>>& 
         });
         inspect(slots, corners.front().col);
       },
-      read(pieces.tiles), read(others), future.slots(pieces.corners.front().col, pieces.tiles.front().cols));
+      read(pieces.tiles), read(others), results);
 }
 
 }  // namespace tessera::detail

@@ -15,7 +15,10 @@ template <Scalar T>
 void choose_pivot_rows(Priority priority, const TileList<T>& players, Winners kept, const Tile<T>& winners,
                        const HostFuture<int>::Slots& rows) {
   submit(
-      {"choose pivots", priority, {}, panel_work(players, 1, 1).by(getrf_kernel)},
+      {"choose pivots",
+       priority,
+       {},
+       panel_work(players, 1, 1).by({0.48, getrf_kernel.step_seconds, getrf_kernel.step_load})},
       [kept](auto& worker, const auto& blocks, Block<T> target, std::span<int> slots) {
         const Block<T> a = stack(worker, blocks);
         const std::vector<Index> chosen = pivot_rows_by_getrf(worker, a);

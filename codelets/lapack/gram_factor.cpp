@@ -13,7 +13,7 @@ Tile<T> gram_of(Priority priority, const TileList<T>& a) {
   const Index cols = a[0].cols;
   Tile<T> gram = scratch_tile<T>(a[0].graph(), a[0].owner(), cols, cols);
   Work work = multiply_adds<T>(volume(rows, cols, cols), 0, rows * cols);
-  work.bytes = 3 * work.scratch;
+  work.bytes = 7 * work.scratch;
   submit(
       {"gram", priority, {}, work},
       [](auto& worker, const auto& blocks, Block<T> target) {

@@ -29,7 +29,8 @@ Proposal<T> propose_pivots(Priority priority, Symmetry symmetry, const TileView<
   stacked.push_back(proposal.factors);
 
   submit(
-      {"propose pivots", priority, place, panel_work(stacked, 1, 2).by(sytrf_kernel)},
+      {"propose pivots", priority, place,
+       panel_work(stacked, 1, 2).by({0.17, sytrf_kernel.step_seconds, sytrf_kernel.step_load})},
       [=](auto& worker, const auto& square_blocks, const auto& sample_blocks, Block<T> factors,
           Block<T> reordered, auto slots) {
         const Index rows = width + stacked_rows(sample_blocks);

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "codelets/blas/trsm.hpp"
 #include "codelets/entrywise/add.hpp"
 #include "tiles/block.hpp"
 
@@ -30,10 +29,10 @@ Work panel_work(const std::vector<Tile<T>>& tiles, double sweeps, Index copies) 
 // For a task that stacks the tiles, solves with a triangle from the right, and measures the result.
 template <Scalar T>
 Work stacked_solve_work(const TileList<T>& tiles) {
-  constexpr Index passes = 5;
+  constexpr Index passes = 16;  // the solve's narrow steps are bound by memory
   const Index rows = stacked_rows(tiles);
   const Index cols = tiles.front().cols;
-  Work work = multiply_adds<T>(volume(rows, cols, cols) / 2, cols, rows * cols).by(trsm_kernel);
+  Work work = multiply_adds<T>(volume(rows, cols, cols) / 2, cols, rows * cols).by({0.55, 0.33e-6});
   work.bytes = passes * work.scratch;
   return work;
 }

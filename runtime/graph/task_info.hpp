@@ -11,7 +11,7 @@
 
 namespace tessera::detail {
 
-// How a task fares on a GPU, as traces of an H100 show it.
+// How a task fares on a GPU, as traces of an H100 or an H200 show it.
 struct GpuKernel {
   double efficiency = 1;    // its share of the rate of large products
   double step_seconds = 0;  // for each step that must wait for the one before

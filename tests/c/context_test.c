@@ -142,7 +142,7 @@ static void forecasts(void) {
   CHECK(machine.device == device && machine.grid_rows * machine.grid_cols == ranks);
 
   tessera_context* dry_run = NULL;
-  OK(tessera_dry_run_create(&(tessera_machine){.grid_rows = 1, .grid_cols = 6, .tile = 2048}, &dry_run));
+  OK(tessera_dry_run_create(&(tessera_machine){.grid_rows = 2, .grid_cols = 3, .tile = 256}, &dry_run));
   int64_t n = 12288;
   tessera_forecast forecast = {0};
   tessera_rank_forecast by_rank[6] = {{0}};

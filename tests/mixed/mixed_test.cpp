@@ -261,7 +261,7 @@ TEST(Mixed, LeavesLaterFactorizationsInSinglePrecisionAlone) {
 
 TEST(Mixed, RunsDryWithATypicalCount) {
   for (const Device device : {Device::cpu, Device::gpu}) {
-    const DryRun dry_run({.device = device, .grid = {1, 6}, .tile = 2048});
+    const DryRun dry_run({.device = device, .grid = {2, 3}, .tile = 512});
     Matrix<double> a(dry_run.context(), 16384, 16384);
     Matrix<double> b(dry_run.context(), 16384, 2);
     for (Matrix<double>* matrix : {&a, &b}) matrix->fill([](Index, Index) { return 1; });

@@ -3,6 +3,7 @@
 #include "algorithms/cholesky/cholesky.hpp"
 #include "algorithms/lu/lu.hpp"
 #include "api/call.hpp"
+#include "tessera/arithmetic.hpp"
 #include "tests/support/contexts.hpp"
 #include "tests/support/dense.hpp"
 
@@ -43,6 +44,16 @@ TEST(TileView, FactorsTheLuOfATransposedPart) {
         (packed - u + identity(50)) * u - rows_permuted(a, detail::permutation_from_pivots(pivots, 50));
     EXPECT_LT(scaled_residual<Z>(residual, norm(Norm::one, a)), lapack_bound);
   });
+}
+
+// A row of tiles lies on all of a rank's GPUs. On CPUs, all that their number does is to split the tasks.
+TEST(TileView, SumsRowsOverSeveralGpusOfARank) {
+  const Context split(MPI_COMM_WORLD, {.device = Device::cpu, .tile = tile});
+  const_cast<detail::Machine&>(detail::Internals::graph(split).machine()).gpus_per_rank = 3;
+  const Dense a = random<Z>(70, 200);
+  const Matrix<Z> matrix = a.on<Z>(split);
+  for (const Norm kind : {Norm::one, Norm::infinity, Norm::max, Norm::frobenius})
+    EXPECT_NEAR(tessera::norm(kind, matrix) / norm(kind, a), 1, 1e-14);
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ TEST_F(Model, KeepsSixtyFourGpusBusy) {
     return flops / (64 * machine.flops_per_second * forecast(call, machine, n).seconds);
   };
   EXPECT_GT(efficiency(calls::chol, cube / 3), 0.52);
-  EXPECT_GT(efficiency(calls::ldl, cube / 3), 0.32);
+  EXPECT_GT(efficiency(calls::ldl, cube / 3), 0.29);
   EXPECT_GT(efficiency(calls::lu, 2 * cube / 3), 0.45);
   EXPECT_GT(efficiency(calls::qr, 4 * cube / 3), 0.68);
 }
