@@ -25,6 +25,7 @@ struct CriticalPath {
   }
 };
 
+struct SimulatedOperation;
 using Operation = std::shared_ptr<SimulatedOperation>;
 
 struct SimulatedOperation {
