@@ -35,7 +35,8 @@ tessera_add_layer(codelets PkgConfig::Tessera_FFTW tessera_lapack tessera_cuda)
 tessera_add_layer(algorithms)
 tessera_add_layer(api)
 tessera_optimize_lightly(tessera_algorithms tessera_api)
-target_compile_definitions(tessera_runtime PRIVATE STARPU_PREFIX="${Tessera_StarPU_PREFIX}")
+target_compile_definitions(tessera_runtime PRIVATE STARPU_PREFIX="${Tessera_StarPU_PREFIX}"
+  TESSERA_LEAST_CAPABILITY=${least_capability})
 target_compile_definitions(tessera_api PRIVATE TESSERA_VERSION="${PROJECT_VERSION}")
 
 if(TESSERA_CUDA)
@@ -60,7 +61,9 @@ if(TESSERA_PROGRAMS)
   target_link_libraries(tessera_linked INTERFACE
     $<IF:$<BOOL:$<TARGET_PROPERTY:TESSERA_INTERNAL>>,tessera_internal,tessera>)
 
-  pkg_search_module(Scalapack IMPORTED_TARGET scalapack-openmpi scalapack-mpich scalapack)
+  # Debian has a ScaLAPACK for each MPI.
+  string(REGEX MATCH "openmpi|mpich" mpi_name "${MPI_C_INCLUDE_DIRS}")
+  pkg_search_module(Scalapack IMPORTED_TARGET scalapack-${mpi_name} scalapack)
   find_program(TESSERA_PYTHON python3 HINTS /usr/bin REQUIRED)
   enable_testing()
   foreach(folder io cli bench tools examples tests)

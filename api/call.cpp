@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "codelets/blas/serial_blas.hpp"
 #include "runtime/graph/callers.hpp"
+#include "runtime/machine/host_blas.hpp"
 
 namespace tessera::detail {
 
@@ -16,10 +16,17 @@ std::shared_ptr<Graph> Internals::own(std::unique_ptr<Graph> graph) {
           }};
 }
 
-void agree(const Context& context, std::string_view name, std::initializer_list<Agreed> values) {
+const Graph& begin_call(const Context& context) {
   require_free_thread();
-  require_no_other_caller(Internals::graph(context));
-  require_agreement(Internals::graph(context).comm(), name, values);
+  if (!Internals::has_graph(context)) report_missed_call("it passed an object that was moved from");
+  const Graph& graph = Internals::graph(context);
+  require_no_other_caller(graph);
+  graph.watch().note_call();
+  return graph;
+}
+
+void agree(const Context& context, std::string_view name, std::initializer_list<Agreed> values) {
+  require_agreement(begin_call(context).comm(), name, values);
 }
 
 void collective(const Context& context, std::string_view name, std::initializer_list<Agreed> values,
@@ -33,11 +40,11 @@ void require(bool condition, std::string_view complaint) {
   if (!condition) throw Error(ErrorKind::invalid_argument, std::string(complaint));
 }
 
-void require_square(const Window& a, std::string_view what) {
+void require_square(const Region& a, std::string_view what) {
   require(a.rows == a.cols, fmt::format("{} is {} x {}, but must be square", what, a.rows, a.cols));
 }
 
-void require_shape(const Window& a, Index rows, Index cols, std::string_view what) {
+void require_shape(const Region& a, Index rows, Index cols, std::string_view what) {
   require(a.rows == rows && a.cols == cols,
           fmt::format("{} is {} x {}, but must be {} x {}", what, a.rows, a.cols, rows, cols));
 }

@@ -13,8 +13,9 @@
 namespace tessera::detail {
 
 struct Internals {
+  static bool has_graph(const Context& context) { return context.graph_ != nullptr; }
   static Graph& graph(const Context& context) {
-    if (!context.graph_)
+    if (!has_graph(context))
       throw Error(ErrorKind::invalid_argument, "this context, matrix or factorization has been moved from");
     return *context.graph_;
   }
@@ -55,8 +56,10 @@ void require_not_moved_from(const Matrix<T>& matrix) {
   Internals::graph(matrix.context());
 }
 
-// Checks that all ranks make this call with these values. A check that comes before it, and fails on some
-// ranks alone, leaves the others waiting.
+// Checks that this thread may make a collective call.
+const Graph& begin_call(const Context& context);
+// Also checks that all ranks make this call with these values. A check that comes before it, and fails on
+// some ranks alone, leaves the others waiting.
 void agree(const Context& context, std::string_view name, std::initializer_list<Agreed> values = {});
 // The same, and then submits the call's tasks and waits for them.
 void collective(const Context& context, std::string_view name, std::initializer_list<Agreed> values,
@@ -64,8 +67,8 @@ void collective(const Context& context, std::string_view name, std::initializer_
 
 // These throw `invalid_argument`. `what` names the operand, as in "the right-hand side".
 void require(bool condition, std::string_view complaint);
-void require_square(const Window& a, std::string_view what);
-void require_shape(const Window& a, Index rows, Index cols, std::string_view what);
+void require_square(const Region& a, std::string_view what);
+void require_shape(const Region& a, Index rows, Index cols, std::string_view what);
 
 // That an output can be computed from an input: it is another matrix of the same context.
 template <Scalar T>

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "api/call.hpp"
+#include "runtime/comm/gpu_route.hpp"
 #include "runtime/graph/callers.hpp"
 #include "runtime/graph/graph.hpp"
 
@@ -16,6 +17,10 @@ std::string_view version() { return TESSERA_VERSION; }
 
 void require_callable() { detail::require_free_thread(); }
 
+void report_missed_call(std::string_view cause) {
+  if (detail::is_free_thread()) detail::PeerWatch::report_missed_call(cause);
+}
+
 Context::Context(MPI_Comm comm, const Options& options)
     : graph_(Internals::own(std::make_unique<detail::Graph>(comm, options))) {}
 
@@ -23,18 +28,24 @@ MPI_Comm Context::communicator() const { return Internals::graph(*this).comm().h
 int Context::rank() const { return Internals::graph(*this).comm().rank(); }
 int Context::ranks() const { return Internals::graph(*this).machine().ranks(); }
 Grid Context::grid() const { return Internals::graph(*this).machine().grid; }
+std::vector<int> Context::grid_ranks() const { return Internals::graph(*this).machine().grid_ranks; }
 Device Context::device() const {
   return Internals::graph(*this).machine().on_gpu ? Device::gpu : Device::cpu;
 }
 
-Transport Context::transport() const { return Internals::graph(*this).executor().transport(); }
+Transport Context::transport() const { return Internals::graph(*this).executor().route().transport; }
+
+Index Context::least_over_ranks(Index value) const {
+  const detail::Graph& graph = detail::begin_call(*this);
+  return graph.machine().is_model() ? value : graph.comm().reduce(detail::Reduction::min, value);
+}
 
 std::vector<RankResources> Context::resources() const {
   detail::agree(*this, "resources");
   const detail::Graph& graph = Internals::graph(*this);
   detail::require(!graph.machine().is_model(), "a dry run has no resources");
   const detail::Workers& workers = *graph.machine().workers;
-  std::string lines = fmt::format("{} {}\n", workers.cpu_count(), workers.placement().host);
+  std::string lines = fmt::format("{} {}\n", workers.cpu_count(), workers.placement().node.host);
   for (const detail::Gpu& gpu : workers.placement().gpus) lines += gpu.name + '\n';
 
   std::vector<RankResources> all;

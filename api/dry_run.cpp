@@ -12,7 +12,7 @@ MachineModel model_of(const Context& context) {
   detail::require(!machine.is_model(), "this context is a dry run's");
   return {.device = context.device(),
           .grid = machine.grid,
-          .devices_per_rank = static_cast<int>(machine.devices / machine.ranks()),
+          .devices_per_rank = static_cast<int>(machine.devices / machine.grid_size()),
           .tile = machine.tile,
           .gpu_memory = machine.gpu_allowance,
           .tuning = machine.tuning};
@@ -20,6 +20,13 @@ MachineModel model_of(const Context& context) {
 
 DryRun::DryRun(const MachineModel& machine)
     : context_(Internals::context(Internals::own(std::make_unique<detail::Graph>(machine)))) {}
+
+MachineModel DryRun::machine() const {
+  const detail::Graph& graph = Internals::graph(context_);
+  MachineModel model = static_cast<detail::Simulator&>(graph.executor()).costs().model();
+  model.gpu_memory = graph.machine().gpu_allowance;
+  return model;
+}
 
 Forecast DryRun::forecast(const std::function<void()>& work) const {
   auto& simulator = static_cast<detail::Simulator&>(Internals::graph(context_).executor());

@@ -115,7 +115,7 @@ Agreed same_layout(const Layout& layout) {
   return {digest.add_all<int>(given.ranks), "the layout's distribution, triangle or memory"};
 }
 
-LocalLayout checked_local_layout(const Graph& graph, const Layout& layout, const Window& a) {
+LocalLayout checked_local_layout(const Graph& graph, const Layout& layout, const Region& a) {
   const BlockCyclic given = as_block_cyclic(layout);
   require_valid(given);
   require_ranks_exist(given, graph.machine().ranks());

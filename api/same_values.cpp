@@ -37,7 +37,7 @@ void require_same_values(const Graph& graph, std::string_view call, HostArray<co
 TESSERA_INSTANTIATE(require_same_values);
 
 template <Scalar T>
-void require_same_arrays(Graph& graph, std::string_view call, CallerArray<const T> array, const Window& shape,
+void require_same_arrays(Graph& graph, std::string_view call, CallerArray<const T> array, const Region& shape,
                          Band band) {
   if (graph.comm().size() == 1 || shape.is_empty()) return;
   Block<const T>& block = array.entries = part(array.entries, 0, 0, shape.rows, shape.cols);

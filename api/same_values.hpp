@@ -14,7 +14,7 @@ void require_same_values(const Graph& graph, std::string_view call, HostArray<co
                          Band band = Band::all());
 
 template <Scalar T>
-void require_same_arrays(Graph& graph, std::string_view call, CallerArray<const T> array, const Window& shape,
+void require_same_arrays(Graph& graph, std::string_view call, CallerArray<const T> array, const Region& shape,
                          Band band);
 
 }  // namespace tessera::detail

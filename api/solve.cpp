@@ -70,8 +70,7 @@ void require_right_side(const Matrix<T>& a, const Matrix<T>& b) {
 // With some to spare for the factorization's own panels.
 template <Scalar T>
 bool has_room_for_copy(const TileView<T>& a) {
-  return 1.1 * a.store->shape().bytes_on_a_rank(a.graph().machine().grid) <=
-         static_cast<double>(memory_left(a.graph()));
+  return has_memory(a.graph(), 1.1 * a.store->shape().bytes_on_a_rank(a.graph().machine().grid));
 }
 
 template <Scalar T>

@@ -21,7 +21,8 @@ bool is_worth_expanding(const Structured<T>& a, const StructuredOptions& options
   const Machine& machine = Internals::graph(a.context()).machine();
   const auto n = static_cast<double>(a.size());
   const double reach = (machine.on_gpu ? 65536 : 8192) * (has_no_digits(found.error_estimate) ? 1 : 0.25);
-  const double bytes = 3 * n * n * sizeof(T) / machine.ranks();  // the matrix, its factors, and room to work
+  const double bytes =
+      3 * n * n * sizeof(T) / machine.grid_size();  // the matrix, its factors, and room to work
   return n <= reach * std::cbrt(static_cast<double>(machine.devices)) &&
          bytes <= static_cast<double>(machine.memory);
 }

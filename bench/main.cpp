@@ -7,9 +7,11 @@
 #include <limits>
 #include <optional>
 
+#include "bench/hardware.hpp"
 #include "bench/result.hpp"
 #include "bench/settings.hpp"
 #include "io/files/output_file.hpp"
+#include "io/program/model_rates.hpp"
 #include "io/program/trace.hpp"
 #include "tessera/error.hpp"
 
@@ -56,21 +58,13 @@ void measure_all(const Settings& settings, const Stopwatch& stopwatch,
   }
 }
 
-Index devices_of(const Context& context) {
-  Index devices = 0;
-  for (const RankResources& rank : context.resources())
-    devices += context.device() == Device::gpu ? std::ssize(rank.gpus) : rank.threads;
-  return devices;
-}
-
 int run_benchmarks(const Settings& settings) {
   // For a dry run, the launcher's ranks only settle who prints.
   const Context launched = io::start_context(
       settings.dry_run ? io::RunOptions{.context = {.device = Device::cpu, .threads = 1}} : settings.run);
   std::optional<DryRun> dry_run;
   const Context& context = settings.dry_run ? dry_run.emplace(*settings.dry_run).context() : launched;
-  const Index devices =
-      settings.dry_run ? Index{context.ranks()} * settings.dry_run->devices_per_rank : devices_of(context);
+  const Hardware hardware = dry_run ? hardware_of(*dry_run) : hardware_of(context);
   const io::ScalarType type{settings.run.single, settings.complex};
   const Grid grid = context.grid();
   const std::string_view device = io::device_name(context.device());
@@ -84,7 +78,7 @@ int run_benchmarks(const Settings& settings) {
   const Stopwatch stopwatch{context, settings.repeat, !settings.cold, trace_file ? &trace : nullptr,
                             dry_run ? &*dry_run : nullptr};
 
-  const std::string method = dry_run ? fmt::format("{} devices: a model, not a measurement", devices)
+  const std::string method = dry_run ? fmt::format("{} devices: a model, not a measurement", hardware.devices)
                                      : fmt::format("median of {}", settings.repeat);
   print(false, fmt::format("{}, {}, grid {}x{}, {}\n{}", type.name(), device, grid.rows, grid.cols, method,
                            Result::heading(settings.compare, dry_run.has_value())));
@@ -113,7 +107,9 @@ int run_benchmarks(const Settings& settings) {
   }
   io::Json report;
   report.set("type", type.name()).set("device", device).set("ranks", context.ranks());
-  report.set("devices", devices).set("transport", io::transport_name(context.transport()));
+  report.set("version", version()).set("hardware", hardware.name).set("nodes", hardware.nodes);
+  if (dry_run) report.set("rates", io::rates_json(dry_run->machine()));
+  report.set("devices", hardware.devices).set("transport", io::transport_name(context.transport()));
   report.set("grid", std::vector{grid.rows, grid.cols}).set("results", results);
   print(true, report.dump());
   return passed ? 0 : 1;

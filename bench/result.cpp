@@ -41,6 +41,7 @@ void add_forecast(const Forecast& forecast, Device device, io::Json& result) {
   }
   const Index on_gpus = device == Device::gpu ? all.tasks : 0;
   result.set("residual", {}).set("model", true).set("depends_on_data", forecast.depends_on_data);
+  result.set("exceeds_gpu_memory", forecast.exceeds_gpu_memory);
   result.set("tasks", io::Json().set("cpu", all.tasks - on_gpus).set("cuda", on_gpus));
   result.set("messages", all.messages).set("bytes_sent", all.bytes_sent).set("per_rank", ranks);
   result.set(
@@ -52,11 +53,12 @@ std::string forecast_columns(const Forecast& forecast) {
   const auto most = [&]<class Value>(Value RankForecast::* count) {
     return static_cast<double>(std::ranges::max(forecast.ranks, {}, count).*count);
   };
-  return fmt::format("{:>10.5f} {:>9} {:>9.0f} {:>9.3g} {:>9.3g} {:>9.3g}{}", forecast.critical_path_seconds,
-                     forecast.critical_path_tasks, most(&RankForecast::tasks),
-                     most(&RankForecast::flops) / 1e12, most(&RankForecast::peak_bytes) / 1e9,
-                     most(&RankForecast::bytes_sent) / 1e9,
-                     forecast.depends_on_data ? "  for typical entries" : "");
+  return fmt::format(
+      "{:>10.5f} {:>9} {:>9.0f} {:>9.3g} {:>9.3g} {:>9.3g}{}{}", forecast.critical_path_seconds,
+      forecast.critical_path_tasks, most(&RankForecast::tasks), most(&RankForecast::flops) / 1e12,
+      most(&RankForecast::peak_bytes) / 1e9, most(&RankForecast::bytes_sent) / 1e9,
+      forecast.depends_on_data ? "  for typical entries" : "",
+      forecast.exceeds_gpu_memory ? "  DOES NOT FIT the GPUs: copies from the host are left out" : "");
 }
 
 }  // namespace

@@ -115,12 +115,12 @@ void add_command(CLI::App& program, const Command& command, Arguments& arguments
                  std::vector<MatrixWords>& matrices) {
   CLI::App& app = *program.add_subcommand(std::string(command.name), std::string(command.summary));
   app.callback([&] { arguments.command = &command; })->group("");  // the overview lists it
+  add_own_options(app, command, arguments);
   if (command.operands != Operands::none) {
     const auto store_file = [&](const std::string& path) { matrices.push_back({"", {path}}); };
     app.add_option_function<std::string>("MATRIX", store_file,
                                          "A Matrix Market, .npy, CSV or text file, gzipped or not")
         ->type_name("");
-    add_own_options(app, command, arguments);
     add_common_options(app, arguments);
     add_matrix_options(app, matrices);
     app.footer(io::TestMatrix::catalogue());

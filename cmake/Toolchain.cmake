@@ -30,6 +30,7 @@ if(TESSERA_FORTRAN)
   enable_language(Fortran)
 endif()
 
+set(least_capability 80) # the kernels reduce over a warp in one instruction
 if(TESSERA_CUDA)
   # Newer cards compile the sm_90 PTX when they first load it.
   set(architectures "80-real;90")
@@ -44,6 +45,18 @@ if(TESSERA_CUDA)
   enable_language(CUDA)
   if(TESSERA_CUDA_ARCHITECTURES)
     set(CMAKE_CUDA_ARCHITECTURES ${TESSERA_CUDA_ARCHITECTURES})
+  endif()
+  if(CMAKE_CUDA_ARCHITECTURES MATCHES "^all")
+    set(CMAKE_CUDA_ARCHITECTURES ${architectures})
+  elseif(CMAKE_CUDA_ARCHITECTURES MATCHES "^[0-9]")
+    set(named "${CMAKE_CUDA_ARCHITECTURES}")
+    list(FILTER CMAKE_CUDA_ARCHITECTURES EXCLUDE REGEX "^[1-7][0-9]([^0-9]|$)")
+    if(NOT CMAKE_CUDA_ARCHITECTURES)
+      message(FATAL_ERROR "Tessera's kernels need compute capability 8.0 or more, and the CUDA architectures are "
+        "${named}. Name a newer one too, or set TESSERA_CUDA to OFF.")
+    endif()
+    list(SORT CMAKE_CUDA_ARCHITECTURES COMPARE NATURAL)
+    string(REGEX MATCH "^[0-9]+" least_capability "${CMAKE_CUDA_ARCHITECTURES}")
   endif()
   if(CMAKE_VERSION VERSION_LESS 3.25.2)  # it does not know that nvcc has C++20
     set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)

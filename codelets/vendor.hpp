@@ -48,20 +48,20 @@ Op op_of(const Block<T>& a) {
   return Op::none;
 }
 
-inline Triangle stored_triangle(Triangle seen, const Window& a) {
+inline Triangle stored_triangle(Triangle seen, const Region& a) {
   return a.transposed ? opposite(seen) : seen;
 }
 
 // BLAS writes its output as stored. Where that is seen transposed or conjugated, applying this to every
 // operand gives the equivalent equation.
 template <class X>
-X as_stored(const Window& output, X operand) {
+X as_stored(const Region& output, X operand) {
   if (output.transposed) operand = transpose(operand);
   return output.conjugated ? conjugate(operand) : operand;
 }
 
 template <Scalar T>
-T scalar_as_stored(const Window& output, T value) {
+T scalar_as_stored(const Region& output, T value) {
   // Conjugating 0 gives −0, which cuBLAS's complex64 gemm does not take as leave to ignore its output.
   if (value == T{0}) return 0;
   if constexpr (is_complex<T>) return output.conjugated ? std::conj(value) : value;

@@ -24,7 +24,10 @@ install_missing() {
 }
 
 # What the tests run, beside the project's own programs.
-install_test_tools() { install_missing scalapack-mpi-test iproute2 util-linux mount python3-matplotlib git file; }
+install_test_tools() {
+  install_missing scalapack-mpi-test iproute2 util-linux mount python3-matplotlib git file \
+    libopenblas0-pthread libopenblas0-serial libopenblas0-openmp
+}
 
 # Installs what is missing, and builds the named targets. With nothing to do, it prints nothing.
 build_targets() {
@@ -45,4 +48,10 @@ build_targets() {
     cmake --build "$build" --parallel "$(nproc)" --target "$@" |
       sed -u -e '/Re-checking globbed directories/d' -e '/^ninja: no work to do/d'
   ) 9>"$build/.lock" >&2
+}
+
+# Arguments go to ctest.
+run_tests() {
+  if [[ ${TESSERA_TEST_DATA:-} ]]; then TESSERA_TEST_DATA=$(realpath "$TESSERA_TEST_DATA"); fi
+  exec ctest --test-dir "$build" --output-on-failure --no-tests=error "$@"
 }

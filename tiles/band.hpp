@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "tessera/types.hpp"
-#include "tiles/window.hpp"
+#include "tiles/region.hpp"
 
 namespace tessera::detail {
 
@@ -34,10 +34,10 @@ struct Band {
   [[nodiscard]] constexpr Index begin(Index j) const { return std::max<Index>(j - last, 0); }
   [[nodiscard]] constexpr Index end(Index j, Index rows) const { return std::min(j - first + 1, rows); }
 
-  [[nodiscard]] bool touches(const Window& x) const {
+  [[nodiscard]] bool touches(const Region& x) const {
     return !x.is_empty() && first < x.cols && last > -x.rows;
   }
-  [[nodiscard]] bool covers(const Window& x) const { return first <= 1 - x.rows && last >= x.cols - 1; }
+  [[nodiscard]] bool covers(const Region& x) const { return first <= 1 - x.rows && last >= x.cols - 1; }
 };
 
 }  // namespace tessera::detail

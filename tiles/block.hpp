@@ -2,13 +2,13 @@
 
 #include <type_traits>
 
-#include "tiles/window.hpp"
+#include "tiles/region.hpp"
 
 namespace tessera::detail {
 
 // A column-major array in the memory of the device that a task runs on.
 template <class T>
-struct Block : Window {
+struct Block : Region {
   T* base = nullptr;
   Index ld = 0;
 
@@ -18,7 +18,7 @@ struct Block : Window {
   operator Block<const T>() const
     requires(!std::is_const_v<T>)
   {
-    return {static_cast<const Window&>(*this), base, ld};
+    return {static_cast<const Region&>(*this), base, ld};
   }
 };
 

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include <span>
 #include "runtime/graph/data_handle.hpp"
 #include "tessera/context.hpp"
 
@@ -11,9 +12,10 @@ namespace tessera::detail {
 // 2D block-cyclic. A rank's GPUs take its tile columns in turn.
 struct Distribution {
   Grid grid;
+  std::span<const int> ranks;  // one for each place, by rows
 
   [[nodiscard]] Owner owner(Position tile) const {
-    return {static_cast<int>(tile.row % grid.rows * grid.cols + tile.col % grid.cols),
+    return {ranks[static_cast<std::size_t>(tile.row % grid.rows * grid.cols + tile.col % grid.cols)],
             static_cast<int>(tile.col / grid.cols)};
   }
 

@@ -9,13 +9,13 @@
 
 #include "runtime/graph/graph.hpp"
 #include "tiles/block.hpp"
-#include "tiles/window.hpp"
+#include "tiles/region.hpp"
 
 namespace tessera::detail {
 
-// A window on a column-major data handle, wherever that lives. Copies refer to the same entries.
+// A region on a column-major data handle, wherever that lives. Copies refer to the same entries.
 template <class T>
-struct Tile : Window {
+struct Tile : Region {
   std::shared_ptr<DataHandle> data;
   Index ld = 0;
 
@@ -71,13 +71,13 @@ struct TileOperand {
 
 template <class T>
 TileOperand<const T> read(const Tile<T>& tile) {
-  return {{tile.data.get(), Mode::read, tile.bytes()}, {static_cast<const Window&>(tile), nullptr, tile.ld}};
+  return {{tile.data.get(), Mode::read, tile.bytes()}, {static_cast<const Region&>(tile), nullptr, tile.ld}};
 }
 
 template <class T>
 TileOperand<T> update(const Tile<T>& tile) {
   return {{tile.data.get(), Mode::update, tile.bytes()},
-          {static_cast<const Window&>(tile), nullptr, tile.ld}};
+          {static_cast<const Region&>(tile), nullptr, tile.ld}};
 }
 
 // For a body that sets every entry and reads none.

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "runtime/memory/usage.hpp"
 #include "tessera/error.hpp"
 
 namespace tessera::detail {
@@ -47,12 +48,30 @@ Index default_tile(const Machine& machine, Index rows, Index cols, Index entry_b
   return tile;
 }
 
-Index memory_left(const Graph& graph) {
-  return graph.machine().memory - graph.comm().reduce(Reduction::max, graph.budget().bytes);
+namespace {
+
+Index memory_left(const Graph& graph, double wanted) {
+  // Asking the system takes as long as a small factorization.
+  constexpr double trifle = 4 << 20;
+  const Machine& machine = graph.machine();
+  const Index reserved = graph.budget().bytes;
+  Index left = machine.memory - reserved;
+  if (wanted > trifle && !machine.is_model() && machine.is_in_grid(graph.comm().rank())) {
+    const Index untouched = std::max<Index>(reserved - memory_usage().host.level(), 0);
+    const Index on_gpus = machine.gpus_per_rank * machine.gpu_memory - reserved;
+    left = std::min(left, std::max({machine.host_room.left() - untouched, on_gpus, Index{0}}));
+  }
+  return graph.comm().reduce(Reduction::min, left);
+}
+
+}  // namespace
+
+bool has_memory(const Graph& graph, double bytes) {
+  return bytes <= static_cast<double>(memory_left(graph, bytes));
 }
 
 void require_memory(const Graph& graph, double bytes, std::string_view what) {
-  const Index free = memory_left(graph);
+  const Index free = memory_left(graph, bytes);
   if (bytes <= static_cast<double>(free)) return;
   throw Error(ErrorKind::out_of_memory,
               fmt::format("{} needs {:.0f} bytes ({:.1f} GB) on a rank, which has {:.1f} GB left", what,
@@ -81,7 +100,7 @@ Index TileStore::Shape::row_and_column_on_a_rank(Grid grid) const {
 TileStore::TileStore(Graph& graph, const Shape& shape, Index serial)
     : graph_(graph.shared_from_this()),
       shape_(shape),
-      distribution_{graph.machine().grid},
+      distribution_{graph.machine().grid, graph.machine().grid_ranks},
       serial_(serial),
       tile_rows_(ceil_div(shape.rows, shape.tile)),
       reserved_bytes_(static_cast<Index>(shape.bytes_on_a_rank(graph.machine().grid))),

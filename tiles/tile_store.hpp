@@ -10,7 +10,7 @@
 
 namespace tessera::detail {
 
-// MPI counts a message's words in an int.
+// Kernels and vendor libraries count a tile's entries in an int.
 inline constexpr Index largest_tile = 16384;
 
 // The caller's choice, or else what is fastest on this machine. It depends on the longer side alone, so a
@@ -19,7 +19,7 @@ Index default_tile(const Machine& machine, Index rows, Index cols, Index entry_b
 
 // Throws `out_of_memory` on every rank if one could not hold this much more. Collective.
 void require_memory(const Graph& graph, double bytes, std::string_view what);
-[[nodiscard]] Index memory_left(const Graph& graph);
+[[nodiscard]] bool has_memory(const Graph& graph, double bytes);
 
 class TileStore {
  public:

@@ -1,4 +1,4 @@
-// A window on a tiled matrix, at any offset and in any orientation: what algorithms work on.
+// A region on a tiled matrix, at any offset and in any orientation: what algorithms work on.
 #pragma once
 
 #include <algorithm>
@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "tiles/band.hpp"
+#include "tiles/region.hpp"
 #include "tiles/tile.hpp"
 #include "tiles/tile_store.hpp"
-#include "tiles/window.hpp"
 
 namespace tessera::detail {
 
@@ -27,7 +27,7 @@ struct Tiling {
 
 // Copies refer to the same entries, and keep them alive.
 template <class T>
-struct TileView : Window {
+struct TileView : Region {
   std::shared_ptr<TileStore> store;
 
   [[nodiscard]] Graph& graph() const { return store->graph(); }
@@ -78,9 +78,9 @@ struct TileView : Window {
   Tile<T> operator()(Index i, Index j) const {
     const Position first = corner(i, j);
     const auto [row, col] = stored(first.row, first.col);
-    const Window window{
+    const Region region{
         {row % tile(), col % tile()}, row_tiling().size(i), col_tiling().size(j), transposed, conjugated};
-    return {window, store->data(row / tile(), col / tile()), store->rows_in_tile(row / tile())};
+    return {region, store->data(row / tile(), col / tile()), store->rows_in_tile(row / tile())};
   }
 
   // Calls visit(tile, corner) for each tile that touches the band, by columns.
@@ -122,7 +122,7 @@ struct TileView : Window {
 
 template <class T>
 TileView<T> view_of(std::shared_ptr<TileStore> store) {
-  const Window whole{{}, store->shape().rows, store->shape().cols};
+  const Region whole{{}, store->shape().rows, store->shape().cols};
   return {whole, std::move(store)};
 }
 

@@ -62,11 +62,11 @@ template <Scalar T>
 void solve_triangular(const Triangular<TileView<T>>& a, const TileView<T>& b) {
   if (b.is_empty()) return;
   const Index steps = b.tile_rows();
-  std::vector<PartialSums<T>> sums = partial_sums_of(b.column(0).tile_list());
+  const bool has_few_columns = b.tile_cols() == 1;
+  std::vector<PartialSums<T>> sums = partial_sums_of(has_few_columns ? b.tile_list() : TileList<T>{});
   for (Index step = 0; step < steps; ++step) {
     const Substitution s(a.triangle, step, steps);
-    b.tile_cols() == 1 ? substitute_in_few_columns(s, a, b(s.k, 0), sums)
-                       : substitute_in_many_columns(s, a, b);
+    has_few_columns ? substitute_in_few_columns(s, a, b(s.k, 0), sums) : substitute_in_many_columns(s, a, b);
     a.matrix.column(s.k).release_remote_copies();
     b.graph().progress().milestone("triangular solve", step + 1, steps);
   }

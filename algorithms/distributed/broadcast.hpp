@@ -13,7 +13,7 @@ namespace tessera::detail {
 // since the last in a chain has nothing to send.
 template <class F, class T, class Due>
 void broadcast(const Tile<F>& tile, const TileView<T>& column, const Due& due, Index turn = 0) {
-  if (tile.is_blank() || tile.graph().machine().ranks() == 1) return;
+  if (tile.is_blank() || tile.graph().machine().grid_size() == 1) return;
   std::vector<Destination> to;
   for (const Share& share : column.shares())
     to.push_back(

@@ -11,7 +11,7 @@ namespace tessera::detail {
 namespace {
 
 template <class T>
-HostArray<T> host_part(HostArray<T> values, Position corner, const Window& shape) {
+HostArray<T> host_part(HostArray<T> values, Position corner, const Region& shape) {
   return {&values(corner.row, corner.col), shape.rows, shape.cols, values.row_stride, values.col_stride};
 }
 

@@ -13,7 +13,7 @@ namespace tessera::detail {
 // of it, and all call.
 template <class T>
 void among_owners(const TileView<T>& column, const std::function<void()>& submit) {
-  if (column.graph().machine().ranks() == 1 || column.is_empty() || !column.is_settled()) return submit();
+  if (column.graph().machine().grid_size() == 1 || column.is_empty() || !column.is_settled()) return submit();
   std::vector<int> ranks;
   for (const Share& share : column.shares()) ranks.push_back(share.owner.rank);
   column.graph().among(ranks, submit);

@@ -7,7 +7,7 @@ namespace tessera::detail {
 std::vector<ColumnRange> plan_slabs(const Machine& machine, const std::vector<double>& column_bytes) {
   const Index columns = std::ssize(column_bytes);
   const auto bytes = [&](Index j) { return column_bytes[static_cast<std::size_t>(j)]; };
-  const double room = volume(machine.gpu_memory, machine.gpus_per_rank, machine.ranks());
+  const double room = volume(machine.gpu_memory, machine.gpus_per_rank, machine.grid_size());
   if (room == 0 || std::accumulate(column_bytes.begin(), column_bytes.end(), 0.0) <= room)
     return {{0, columns}};
 

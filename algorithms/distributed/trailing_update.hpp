@@ -87,7 +87,7 @@ class TrailingUpdate {
 
  private:
   // A few vectors go to the tiles of L, and not the other way round: see `cheaper_place`.
-  [[nodiscard]] bool is_thin() const { return !left_.empty() && 8 * c_.cols < left_[0].cols; }
+  [[nodiscard]] bool is_thin() const { return !left_.empty() && staying_ratio * c_.cols < left_[0].cols; }
 
   [[nodiscard]] const Tile<F>& left_tile(Index i) const { return left_[static_cast<std::size_t>(i)]; }
   [[nodiscard]] Index first_row(Index j) const { return product_.is_lower() ? j : 0; }

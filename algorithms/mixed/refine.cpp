@@ -16,7 +16,7 @@ namespace {
 
 // So many before a restart. With many right-hand sides they would otherwise take more memory than the
 // factors.
-Index most_directions(const Window& b) {
+Index most_directions(const Region& b) {
   constexpr Index order_that_always_fits = 2048;
   return std::clamp<Index>(std::max(b.rows, order_that_always_fits) / (4 * b.cols), 2, 32);
 }
@@ -150,7 +150,7 @@ class ConjugateResiduals {
 
 }  // namespace
 
-Index arrays_for_refinement(const Window& b) { return 2 * most_directions(b) + 1; }
+Index arrays_for_refinement(const Region& b) { return 2 * most_directions(b) + 1; }
 
 template <Scalar T>
 Refinement refine(const PreconditionedMatrix<T>& a, const TileView<T>& b, const TileView<T>& x) {

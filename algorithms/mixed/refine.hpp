@@ -21,7 +21,7 @@ struct PreconditionedMatrix {
 };
 
 // The most arrays of B's shape that `refine` makes.
-Index arrays_for_refinement(const Window& b);
+Index arrays_for_refinement(const Region& b);
 
 // Solves A X = B to a backward error of double precision, or gives up. B has entries near 1, and X starts
 // blank.

@@ -60,7 +60,7 @@ bool are_full(const LineSizes& rows, Index length) {
 }
 
 // One bit of the determinant.
-double least_gain(const Window& a) { return 1 / static_cast<double>(std::min(a.rows, a.cols)); }
+double least_gain(const Region& a) { return 1 / static_cast<double>(std::min(a.rows, a.cols)); }
 
 template <Scalar T>
 void sweep(const TileView<T>& a, const MatrixSizes& plain, Balanced& state) {

@@ -15,7 +15,7 @@ namespace {
 // Whichever task finds it, the entry that is reported is the first by columns.
 struct RejectNonFinite {
   const char* input_name;
-  Window view;
+  Region view;
   Index order;
 
   void operator()(std::span<const ColumnSummary> summaries, Index column) const {

@@ -23,7 +23,7 @@ ColumnStats measure_columns(const TileView<T>& a, const TileView<T>* other, Band
       std::map<Index, std::pair<ColumnPieces<T>, TileList<T>>> by_gpu;
       for (const Index i : share.tile_rows()) {
         const Position corner = a.corner(i, j);
-        const Window shape{{}, a.row_tiling().size(i), a.col_tiling().size(j)};
+        const Region shape{{}, a.row_tiling().size(i), a.col_tiling().size(j)};
         if (!band.from(corner.row, corner.col).touches(shape) || (other == nullptr && a(i, j).is_blank()))
           continue;
         auto& [pieces, others] = by_gpu[a.owner(i, j).gpu % a.graph().machine().gpus_per_rank];

@@ -43,7 +43,7 @@ Generators<R> deal_generators(const LineTile<R>& g_and_f, const LineTile<R>& b) 
 
   Generators<R> c{
       nodes, b.cols, width, {}, distributed(g_and_f, {n, nodes.of_row(0), rotation, 0}, width, {}), {}};
-  const int ranks = graph.machine().ranks();
+  const int ranks = graph.machine().grid_size();
   for (Index first = 0; first < n; first += size) {
     const auto number = static_cast<int>(c.segments.size());
     const Owner owner = graph.machine().owner_in_turn(number);
@@ -53,7 +53,7 @@ Generators<R> deal_generators(const LineTile<R>& g_and_f, const LineTile<R>& b) 
                           distributed(b, {n, nodes.of_column(0), 0, first}, count, owner),
                           scratch_tile<int>(graph, owner, 1, 1),
                           number < ranks ? tabulate_cotangents<R>(graph, owner, nodes)
-                                         : c.segments[static_cast<std::size_t>(owner.rank)].cotangents});
+                                         : c.segments[static_cast<std::size_t>(number % ranks)].cotangents});
   }
   g_and_f.release_remote_copies();
   b.release_remote_copies();

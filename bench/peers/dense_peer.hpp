@@ -29,23 +29,35 @@ inline std::vector<Grid> candidate_grids(int ranks) {
   return grids;
 }
 
-/// Tries each grid and block size once, then times the fastest.
+/// Tries grids and block sizes once each, and then times the fastest. Where runs are long, as on a slow
+/// network, the search ends after the likeliest few.
 template <class Bench, Scalar T>
 PeerTiming best_scalapack(Problem<T>& problem, const Stopwatch& stopwatch) {
+  constexpr double seconds_to_search = 20;
   const Context& context = problem.context();
   Stopwatch once{context};
+  once.warm_up = false;
+  double searched = 0;
   double best_seconds = std::numeric_limits<double>::infinity();
   Grid best_grid;
   int best_block = 0;
   for (const Grid grid : candidate_grids(context.ranks())) {
-    for (const int block : {64, 128, 256, 512}) {
-      const double seconds = Bench::on(Scalapack(context, grid, block), problem, once).median();
-      once.warm_up = false;
+    for (const int block : {64, 128, 256, 32, 512}) {
+      if (searched > seconds_to_search) break;
+      const auto try_once = [&] {
+        return Bench::on(Scalapack(context, grid, block), problem, once).median();
+      };
+      double seconds = try_once();
+      // The first run pays for connections and memory, which shows only if it is short.
+      if (searched == 0 && seconds < 1) seconds = try_once();
+      searched += seconds;
       if (seconds < best_seconds)
         std::tie(best_seconds, best_grid, best_block) = std::tie(seconds, grid, block);
     }
   }
-  return {"ScaLAPACK", fmt::format("grid {}x{}, block {}", best_grid.rows, best_grid.cols, best_block),
+  const std::string_view reach = searched > seconds_to_search ? ", from a shortened search" : "";
+  return {"ScaLAPACK",
+          fmt::format("grid {}x{}, block {}{}", best_grid.rows, best_grid.cols, best_block, reach),
           Bench::on(Scalapack(context, best_grid, best_block), problem, stopwatch)};
 }
 

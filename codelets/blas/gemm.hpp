@@ -33,12 +33,16 @@ Work product_work(const Tile<T>& c, Index inner) {
   return multiply_adds<T>(volume(c.rows, c.cols, inner));
 }
 
+// A tile with so many times the bytes of its partner stays where it is.
+inline constexpr Index staying_ratio = 8;
+
 // Where a task should run that reads `large` and changes `small`: moving a few vectors beats moving a tile.
 template <class T>
 Owner cheaper_place(const Tile<T>& large, const Tile<T>& small) {
   const int rank = small.owner().rank;
   const bool has_travelled = rank != large.owner().rank && large.data->is_held_by(rank);
-  return large.data->bytes > 8 * small.data->bytes && !has_travelled ? large.owner() : small.owner();
+  return large.data->bytes > staying_ratio * small.data->bytes && !has_travelled ? large.owner()
+                                                                                 : small.owner();
 }
 
 }  // namespace tessera::detail

@@ -8,7 +8,7 @@ namespace {
 
 // A Aᴴ is its own adjoint, and its transpose is its conjugate.
 template <Scalar T>
-Op op_for_stored_update(Input<T> a, const Window& c) {
+Op op_for_stored_update(Input<T> a, const Region& c) {
   return op_of(c.transposed == c.conjugated ? a : conjugate(a));
 }
 

@@ -68,7 +68,7 @@ TESSERA_INSTANTIATE(gpu::trsm);
 template <Scalar T>
 void trsm(Priority priority, Side side, const Triangular<Tile<T>>& a, const Tile<T>& b) {
   if (b.is_blank()) return;
-  const Triangular<Window> shape = a.template of<Window>(a.matrix);
+  const Triangular<Region> shape = a.template of<Region>(a.matrix);
   submit(
       {"trsm", priority, cheaper_place(a.matrix, b),
        multiply_adds<T>(volume(b.rows, b.cols, a.matrix.rows) / 2, a.matrix.rows).by(trsm_kernel)},

@@ -12,7 +12,7 @@ inline constexpr int patch = 32;
 inline constexpr int patch_lines_at_once = 8;
 
 template <class Operation>
-__global__ void visit_patches(Window shape, Band band, Operation operation) {
+__global__ void visit_patches(Region shape, Band band, Operation operation) {
   const Index patches_down = (shape.rows + patch - 1) / patch;
   const Index first_row = blockIdx.x % patches_down * patch;
   const Index first_col = blockIdx.x / patches_down * patch;
@@ -30,7 +30,7 @@ inline constexpr int summary_lanes = 64;
 
 // The order of the additions is fixed, so the sums are the same on every run.
 template <class Measure>
-__global__ void summarize(Window shape, Band band, Index first_row, Measure measure,
+__global__ void summarize(Region shape, Band band, Index first_row, Measure measure,
                           ColumnSummary* summaries) {
   alignas(ColumnSummary) __shared__ char memory[sizeof(ColumnSummary) * summary_columns * summary_lanes];
   const unsigned column = shape.transposed ? threadIdx.x % summary_columns : threadIdx.x / summary_lanes;
@@ -52,14 +52,14 @@ __global__ void summarize(Window shape, Band band, Index first_row, Measure meas
 }
 
 template <class Operation>
-void for_each_entry(Worker& worker, const Window& shape, Band band, Operation operation) {
+void for_each_entry(Worker& worker, const Region& shape, Band band, Operation operation) {
   if (!band.touches(shape)) return;
   launch(worker, visit_patches<Operation>, blocks_for(shape.rows, patch) * blocks_for(shape.cols, patch),
          dim3(patch, patch_lines_at_once), shape, band, operation);
 }
 
 template <class Measure>
-void summarize_columns(Worker& worker, const Window& shape, Band band, Index first_row, Measure measure,
+void summarize_columns(Worker& worker, const Region& shape, Band band, Index first_row, Measure measure,
                        ColumnSummary* summaries) {
   if (!band.touches(shape)) return;
   launch(worker, summarize<Measure>, blocks_for(shape.cols, summary_columns), summary_columns * summary_lanes,

@@ -15,7 +15,7 @@
 
 namespace tessera::detail {
 
-// A block's entries as its window shows them.
+// A block's entries as its region shows them.
 template <class Element>
 class Entries {
   using Value = Number<std::remove_const_t<Element>>;
@@ -71,7 +71,7 @@ struct ColumnSummary {
 namespace cpu {
 
 template <class Operation>
-void for_each_entry(Worker& /*worker*/, const Window& shape, Band band, Operation operation) {
+void for_each_entry(Worker& /*worker*/, const Region& shape, Band band, Operation operation) {
   for (Index j = 0; j < shape.cols; ++j) {
     const Index end = band.end(j, shape.rows);
     for (Index i = band.begin(j); i < end; ++i) operation(i, j);
@@ -79,7 +79,7 @@ void for_each_entry(Worker& /*worker*/, const Window& shape, Band band, Operatio
 }
 
 template <class Measure>
-void summarize_columns(Worker& /*worker*/, const Window& shape, Band band, Index first_row, Measure measure,
+void summarize_columns(Worker& /*worker*/, const Region& shape, Band band, Index first_row, Measure measure,
                        ColumnSummary* summaries) {
   if (shape.transposed) {
     for (Index i = 0; i < shape.rows; ++i) {
@@ -102,10 +102,10 @@ void summarize_columns(Worker& /*worker*/, const Window& shape, Band band, Index
 namespace gpu {
 
 template <class Operation>
-void for_each_entry(Worker& worker, const Window& shape, Band band, Operation operation);
+void for_each_entry(Worker& worker, const Region& shape, Band band, Operation operation);
 
 template <class Measure>
-void summarize_columns(Worker& worker, const Window& shape, Band band, Index first_row, Measure measure,
+void summarize_columns(Worker& worker, const Region& shape, Band band, Index first_row, Measure measure,
                        ColumnSummary* summaries);
 
 }  // namespace gpu
@@ -121,7 +121,7 @@ void update_summaries(Worker& worker, std::span<ColumnSummary> summaries, const 
 
 // On the host, for one block.
 template <class Worker, class Measure>
-std::vector<ColumnSummary> column_summaries(Worker& worker, const Window& shape, Band band, Measure measure) {
+std::vector<ColumnSummary> column_summaries(Worker& worker, const Region& shape, Band band, Measure measure) {
   std::vector<ColumnSummary> summaries(static_cast<std::size_t>(shape.cols));
   update_summaries(worker, summaries, [&](ColumnSummary* on_device) {
     summarize_columns(worker, shape, band, 0, measure, on_device);

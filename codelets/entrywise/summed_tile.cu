@@ -58,7 +58,7 @@ __global__ void __launch_bounds__(threads)
 
 template <Scalar T>
 void sum_columns(Worker& worker, std::span<const SummedTile<T>> tiles, ColumnSummary* summaries) {
-  const Window& shape = tiles.front().shape;
+  const Region& shape = tiles.front().shape;
   const bool weighted = tiles.front().weights != nullptr;
   const Index sharers = shape.transposed ? 1 : lanes;
   Index stretches = 0;

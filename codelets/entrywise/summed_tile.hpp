@@ -12,7 +12,7 @@ using RowWeight = std::conditional_t<is_complex<T>, Complex<double>, double>;
 
 template <Scalar T>
 struct SummedTile {
-  Window shape;
+  Region shape;
   Band band;
   Fingerprint<T> entries;
   const RowWeight<T>* weights;  // of its rows, or null

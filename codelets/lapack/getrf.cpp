@@ -1,9 +1,12 @@
 #include "codelets/lapack/getrf.hpp"
 
 #include <algorithm>
+#include <limits>
+#include <map>
 
 #include "codelets/leaves.hpp"
 #include "codelets/movement/panel.hpp"
+#include "codelets/movement/shuffle_rows.hpp"
 #include "codelets/vendor.hpp"
 #include "runtime/graph/task.hpp"
 
@@ -22,11 +25,11 @@ TESSERA_INSTANTIATE(cpu::getrf);
 namespace {
 
 // These columns from the diagonal down, whose swaps reach the whole panel.
-template <Scalar T>
-void factor_columns(gpu::Worker& worker, const gpu::NarrowLu<T>& leaves, const WideUpdate<T>& wide_update,
-                    Block<T> a, Index first, Index cols) {
+template <Scalar T, class Leaves>
+void factor_columns(gpu::Worker& worker, const Leaves& leaves, const WideUpdate<T>& wide_update, Block<T> a,
+                    Index first, Index cols) {
   constexpr Index wide = 256;
-  constexpr Index leaf = gpu::NarrowLu<T>::widest;
+  const Index leaf = leaves.widest;
   const Index steps = std::min(cols, a.rows - first);
   if (steps == cols && cols <= leaf) return leaves.factor(first, cols);
   const Index left = steps < cols ? steps : (cols / 2 + leaf - 1) / leaf * leaf;
@@ -46,32 +49,65 @@ void factor_columns(gpu::Worker& worker, const gpu::NarrowLu<T>& leaves, const W
   factor_columns(worker, leaves, wide_update, a, middle, rest.cols);
 }
 
+// The leaves of a panel that is too tall for our own kernel.
 template <Scalar T>
-void factor_by_cusolver(gpu::Worker& worker, Block<T> a, Index* device_pivots) {
-  using gpu::data_type;
-  with_workspace(
-      worker, "getrf",
-      [&](auto... sizes) {
-        return cusolverDnXgetrf_bufferSize(cusolver(worker), nullptr, a.rows, a.cols, data_type<T>, a.data(),
-                                           a.ld, data_type<T>, sizes...);
-      },
-      [&](auto... workspace) {
-        return cusolverDnXgetrf(cusolver(worker), nullptr, a.rows, a.cols, data_type<T>, a.data(), a.ld,
-                                device_pivots, data_type<T>, workspace...);
-      });
-}
+struct CusolverLu {
+  void factor(Index first, Index cols) const {
+    using gpu::data_type;
+    const Block<T> a = part(panel, first, first, panel.rows - first, cols);
+    auto* device_pivots = worker->scratch<Index>(cols);
+    with_workspace(
+        *worker, "getrf",
+        [&](auto... sizes) {
+          return cusolverDnXgetrf_bufferSize(cusolver(*worker), nullptr, a.rows, a.cols, data_type<T>,
+                                             a.data(), a.ld, data_type<T>, sizes...);
+        },
+        [&](auto... workspace) {
+          return cusolverDnXgetrf(cusolver(*worker), nullptr, a.rows, a.cols, data_type<T>, a.data(), a.ld,
+                                  device_pivots, data_type<T>, workspace...);
+        });
+    const std::span<Index> own =
+        pivots.subspan(static_cast<std::size_t>(first), static_cast<std::size_t>(cols));
+    worker->download(device_pivots, own);
+    for (Index& pivot : own) pivot += first;
+    swap_rows(first, own, part(panel, 0, 0, panel.rows, first));
+    swap_rows(first, own, part(panel, 0, first + cols, panel.rows, panel.cols - first - cols));
+  }
+
+  void swap_rows(Index first, std::span<const Index> swaps, Block<T> beside) const {
+    if (beside.is_empty()) return;
+    std::map<Index, Index> origins;
+    const auto origin = [&](Index row) -> Index& { return origins.try_emplace(row, row).first->second; };
+    for (Index row = first; const Index pivot : swaps) std::swap(origin(row++), origin(pivot - 1));
+    std::vector<RowAddress> from;
+    std::vector<RowAddress> to;
+    for (const auto& [target, source] : origins) {
+      from.push_back({0, narrow(source)});
+      to.push_back({0, narrow(target)});
+    }
+    const typename RowShuffle<T>::Rows rows{reinterpret_cast<Number<T>*>(beside.data()), beside.ld};
+    gpu::shuffle<T>(*worker, {worker->upload(std::span(&rows, 1)), worker->upload<RowAddress>(from),
+                              worker->upload<RowAddress>(to), std::ssize(to), beside.cols});
+  }
+
+  gpu::Worker* worker;
+  Block<T> panel;
+  std::span<Index> pivots;
+  Index widest;
+};
 
 }  // namespace
 
 template <Scalar T>
 void gpu::getrf(Worker& worker, Block<T> a, std::span<Index> pivots, const WideUpdate<T>& wide_update) {
-  auto* device_pivots = worker.scratch<Index>(std::ssize(pivots));
   if (NarrowLu<T>::takes(a.rows)) {
+    auto* device_pivots = worker.scratch<Index>(std::ssize(pivots));
     factor_columns(worker, NarrowLu<T>(worker, a, device_pivots), wide_update, a, 0, a.cols);
-  } else {
-    factor_by_cusolver(worker, a, device_pivots);
+    return worker.download(device_pivots, pivots);
   }
-  worker.download(device_pivots, pivots);
+  // Before CUDA 13.4, cuSOLVER's pivoting overflows beyond 2³¹ entries.
+  const Index widest = std::clamp<Index>(std::numeric_limits<int>::max() / a.ld, 1, most_shuffled_rows / 2);
+  factor_columns(worker, CusolverLu<T>{&worker, a, pivots, widest}, wide_update, a, 0, a.cols);
 }
 TESSERA_INSTANTIATE(gpu::getrf);
 #endif

@@ -7,7 +7,7 @@
 
 namespace tessera::detail {
 
-// For windows and their triangles.
+// For regions and their triangles.
 template <class X>
 X mirror_of(Symmetry symmetry, const X& x) {
   return with_op(symmetry == Symmetry::hermitian ? Op::adjoint : Op::transpose, x);

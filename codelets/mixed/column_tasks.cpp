@@ -17,7 +17,7 @@ void multiply_each(Worker& worker, Real<T> alpha, const std::vector<Block<const 
   if constexpr (std::same_as<Held, T>) {
     for (std::size_t t = 0; t < y.size(); ++t) gemm(worker, alpha, a[t], x, beta, y[t]);
   } else {
-    T* const memory = worker.template scratch<T>(std::ranges::max(a, {}, &Window::rows).rows * x.rows);
+    T* const memory = worker.template scratch<T>(std::ranges::max(a, {}, &Region::rows).rows * x.rows);
     for (std::size_t t = 0; t < y.size(); ++t) {
       const Block<T> widened = block_at(memory, a[t].rows, a[t].cols);
       for_each_entry(worker, widened, Band::all(), Widen<T>{a[t], widened});

@@ -10,7 +10,7 @@ namespace {
 template <Scalar T>
 struct SplitEntry {
   Entries<const T> factor;
-  Window shape;
+  Region shape;
   bool is_left;
   float scale;
   __half* halves;
@@ -46,7 +46,7 @@ struct SplitEntry {
 template <Scalar T>
 void split_into_halves(Worker& worker, Side side, float scale, Block<const T> factor, Block<Float16> halves) {
   const bool is_left = side == Side::left;
-  const Window third{{}, is_left ? halves.rows : halves.rows / 3, is_left ? halves.cols / 3 : halves.cols};
+  const Region third{{}, is_left ? halves.rows : halves.rows / 3, is_left ? halves.cols / 3 : halves.cols};
   for_each_entry(worker, third, Band::all(),
                  SplitEntry<T>{factor, factor, is_left, scale, reinterpret_cast<__half*>(halves.data()),
                                halves.ld, is_left ? third.cols * halves.ld : third.rows});

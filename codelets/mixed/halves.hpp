@@ -20,7 +20,7 @@ inline constexpr Index parts_of = is_complex<T> ? 2 : 1;
 
 // Zeros pad each third, and the rows, to the alignment that tensor cores want.
 template <Scalar T>
-Window shape_of_halves(Side side, const Window& factor) {
+Region shape_of_halves(Side side, const Region& factor) {
   const auto padded = [](Index length) { return (length * parts_of<T> + 7) / 8 * 8; };
   if (side == Side::left) return {{}, padded(factor.rows), 3 * padded(factor.cols)};
   return {{}, 3 * padded(factor.rows), factor.cols};

@@ -32,7 +32,7 @@ Tile<T> inverse_in_double(Priority priority, const Triangular<Tile<Single<T>>>& 
   const Tile<T> inverse = scratch_tile<T>(a.matrix.graph(), a.matrix.owner(), n, n);
   submit(
       {"trsm", priority, {}, multiply_adds<T>(volume(n, n, n) * 5 / 16, n + n / 2, n * n).by(trsm_kernel)},
-      [shape = a.template of<Window>(a.matrix)](auto& worker, auto a_block, auto inverse_block) {
+      [shape = a.template of<Region>(a.matrix)](auto& worker, auto a_block, auto inverse_block) {
         const Block<T> widened = scratch_block<T>(worker, a_block.rows, a_block.cols);
         for_each_entry(worker, widened, Band::all(), Widen<T>{a_block, widened});
         invert_by_halves(worker, shape.template of<Input<T>>(widened), inverse_block);

@@ -42,7 +42,7 @@ void add_product_of_halves([[maybe_unused]] gpu::Worker& worker, [[maybe_unused]
 #if TESSERA_CUDA
 template <Scalar T>
 Block<Float16> scratch_halves(gpu::Worker& worker, Side side, float scale, Block<const T> factor) {
-  const Window shape = shape_of_halves<T>(side, factor);
+  const Region shape = shape_of_halves<T>(side, factor);
   const Block<Float16> halves = scratch_block<Float16>(worker, shape.rows, shape.cols);
   split_into_halves(worker, side, scale, factor, halves);
   return halves;
@@ -60,7 +60,7 @@ TensorCoreUpdates<T>::TensorCoreUpdates(double largest_left, double largest_righ
 
 template <Scalar T>
 Tile<Float16> TensorCoreUpdates<T>::halves_of(Priority priority, Side side, const Tile<T>& factor) const {
-  const Window shape = shape_of_halves<T>(side, factor);
+  const Region shape = shape_of_halves<T>(side, factor);
   Tile<Float16> halves = scratch_tile<Float16>(factor.graph(), factor.owner(), shape.rows, shape.cols);
   if (factor.is_blank()) return halves;
   submit_to_gpu(

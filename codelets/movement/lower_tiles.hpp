@@ -54,7 +54,7 @@ class LowerTiles {
 
  private:
   template <Scalar T>
-  [[nodiscard]] Block<T> piece(Block<T> whole, std::size_t t, const Window& tile) const {
+  [[nodiscard]] Block<T> piece(Block<T> whole, std::size_t t, const Region& tile) const {
     return part(whole, corners_[t].row, corners_[t].col, tile.rows, tile.cols);
   }
   [[nodiscard]] Band band(std::size_t t) const {

@@ -55,7 +55,7 @@ void copy_piece(cpu::Worker& /*worker*/, const Piece& piece, TileEnd tile_end, I
 
 template <Scalar T>
 void copy_piece(gpu::Worker& worker, const Piece& piece, TileEnd tile_end, Input<T> source, Block<T> target) {
-  const Window shape{{}, piece.rows.count(), piece.cols.count(), target.transposed};
+  const Region shape{{}, piece.rows.count(), piece.cols.count(), target.transposed};
   for_each_entry(worker, shape, Band::all(), CopyPiece<T>{piece, tile_end, source, target});
 }
 

@@ -58,10 +58,10 @@ template decltype(evaluate<RecomputeWeight>) evaluate<RecomputeWeight>;
 template decltype(evaluate<SecularVectorLength>) evaluate<SecularVectorLength>;
 template decltype(evaluate<LocateEigenvalue>) evaluate<LocateEigenvalue>;
 
-template void for_each_entry(Worker&, const Window&, Band, FormMergeVectors<float, RootColumn>);
-template void for_each_entry(Worker&, const Window&, Band, FormMergeVectors<double, RootColumn>);
-template void for_each_entry(Worker&, const Window&, Band, FormMergeVectors<float, RotatedColumn>);
-template void for_each_entry(Worker&, const Window&, Band, FormMergeVectors<double, RotatedColumn>);
+template void for_each_entry(Worker&, const Region&, Band, FormMergeVectors<float, RootColumn>);
+template void for_each_entry(Worker&, const Region&, Band, FormMergeVectors<double, RootColumn>);
+template void for_each_entry(Worker&, const Region&, Band, FormMergeVectors<float, RotatedColumn>);
+template void for_each_entry(Worker&, const Region&, Band, FormMergeVectors<double, RotatedColumn>);
 TESSERA_INSTANTIATE_FOR(for_each_entry, FindLeading);
 TESSERA_INSTANTIATE_FOR(for_each_entry, ScaleColumns);
 TESSERA_INSTANTIATE_FOR(for_each_entry, CopyReal);

@@ -28,7 +28,7 @@ void select_lines(Worker& worker, const int* order, Index height, Index taken, I
 
 // Windows of twice as many rows as there are columns, the last filled up with vacant ones.
 template <class R, class Worker>
-Block<Cell<R>> whole_windows(Worker& worker, Index rows, const Window& columns) {
+Block<Cell<R>> whole_windows(Worker& worker, Index rows, const Region& columns) {
   const Index height = 2 * columns.rows;
   const auto windows = scratch_block<Cell<R>>(worker, ceil_div(rows, height) * height, columns.cols);
   assign_block(worker, 0, part(windows, rows, 0, windows.rows - rows, windows.cols));
@@ -81,7 +81,7 @@ void harvest_lines(const LineTile<R>& lines, Index first_entry, FftMapping weigh
   submit(
       {"harvest"},
       [=](auto& worker, auto source, auto block) {
-        for_each_entry(worker, Window{{}, source.rows, block.cols}, Band::all(),
+        for_each_entry(worker, Region{{}, source.rows, block.cols}, Band::all(),
                        Harvest<R>{weights, first_entry, source, block});
       },
       read(lines), update(target));
@@ -182,7 +182,7 @@ void change_basis(const SharedArray<Cell<R>>& upper, const SharedArray<int>& ord
       [=](auto& worker, auto block) {
         const ChangeBasis<R> change{of_rows, static_cast<int>(rank), order.on(worker),
                                     block_at(upper.on(worker), rank, rank), block};
-        for_each_entry(worker, Window{{}, block.rows, 1}, Band::all(), change);
+        for_each_entry(worker, Region{{}, block.rows, 1}, Band::all(), change);
       },
       update(lines));
 }
@@ -219,7 +219,7 @@ void trade_rows(const SharedArray<RowSwap>& moves, const LineTile<R>& from, cons
   submit(
       {"trade rows"},
       [=](auto& worker, auto a, auto b) {
-        for_each_entry(worker, Window{{}, moves.size(), a.cols}, Band::all(),
+        for_each_entry(worker, Region{{}, moves.size(), a.cols}, Band::all(),
                        Trade<R>{moves.on(worker), a, b});
       },
       update(from), update(to));

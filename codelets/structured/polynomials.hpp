@@ -80,7 +80,7 @@ void multiply_polynomials(Worker& worker, Index rank, Input<T> vectors, Input<T>
 
   const auto r = static_cast<int>(rank);
   for (const Side side : {Side::left, Side::right}) {
-    for_each_entry(worker, Window{{}, y.half(side).rows, vectors.cols / (2 * rank)}, Band::all(),
+    for_each_entry(worker, Region{{}, y.half(side).rows, vectors.cols / (2 * rank)}, Band::all(),
                    Mix<Real<T>>{r, r, false, Values(m.half(side)), Values(x.half(side)), y.half(side)});
   }
   y.interpolate(first, products);

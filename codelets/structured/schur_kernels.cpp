@@ -115,7 +115,7 @@ class Sweep {
     });
   }
 
-  // Moves a pair of columns to the window's arrays from `first` on.
+  // Moves a pair of columns to the strip's arrays from `first` on.
   void shear_into(Index first, Side side, Index rows, const N* record) {
     const int p = pivot_column(record);
     N* const pivot = std::exchange(column(p), column_of(staging_, first + p) + headroom_);
@@ -146,13 +146,13 @@ Index cpu::eliminate_run(Worker& worker, Index stride, Input<T> live, Block<T> r
   using N = Number<T>;
   const Input<T> top = part(live, 0, 0, std::min(live.rows, run_length(stride)), live.cols);
   const int rank = static_cast<int>(top.cols / 2);
-  const Block<T> window = scratch_block<T>(worker, top.rows, top.cols);
-  copy_block(worker, top, window);
+  const Block<T> strip = scratch_block<T>(worker, top.rows, top.cols);
+  copy_block(worker, top, strip);
   std::vector<N*> columns(static_cast<std::size_t>(top.cols));
 
   vectorized([&] {
     for (Index k = 0; k < top.rows; ++k) {
-      const auto top_row = [&](int j) { return column_of(window, j)[k]; };
+      const auto top_row = [&](int j) { return column_of(strip, j)[k]; };
       const Pivot<N> pivot = choose_pivot(rank, top_row);
       N* record = column_of(records, k);
       record_pivot(pivot, record);
@@ -161,11 +161,11 @@ Index cpu::eliminate_run(Worker& worker, Index stride, Input<T> live, Block<T> r
 
       const Index first = k - k % stride;
       const Index rows = top.rows - first;
-      for (Index j = 0; N * &column : columns) column = column_of(window, j++) + first;
+      for (Index j = 0; N * &column : columns) column = column_of(strip, j++) + first;
       shear_columns(Side::left, rank, columns.data(), rows, record);
       shear_columns(Side::right, rank, columns.data() + rank, rows, record);
       for (const int j : {pivot.column, rank + pivot.column}) {
-        N* shifted = column_of(window, j) + first;
+        N* shifted = column_of(strip, j) + first;
         std::copy_backward(shifted, shifted + rows - stride, shifted + rows);
         std::fill_n(shifted, stride, N{});
       }

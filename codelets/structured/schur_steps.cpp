@@ -56,7 +56,7 @@ void require_usable_pivots(std::span<const SchurPivot<T>> pivots, Index first) {
 }
 
 template <class Worker, Scalar T>
-Block<const T> join_pieces(Worker& worker, const std::vector<Block<const T>>& pieces, const Window& zeros) {
+Block<const T> join_pieces(Worker& worker, const std::vector<Block<const T>>& pieces, const Region& zeros) {
   if (pieces.size() == 1 && zeros.is_empty()) return pieces.front();
   const Block<T> joined = stack(worker, pieces);
   assign_block(worker, 0, part(joined, zeros.origin.row, zeros.origin.col, zeros.rows, zeros.cols));

@@ -33,7 +33,7 @@ struct Steps {
 template <Scalar T>
 struct RowsWithHalo {
   std::vector<Tile<T>> pieces;
-  Window beyond_cut{};  // the part of the halo that counts as zeros
+  Region beyond_cut{};  // the part of the halo that counts as zeros
 };
 
 // What the host learns of a step. The pivot g · h is a sum with a term for each column of the generators.

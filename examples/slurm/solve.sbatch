@@ -9,5 +9,5 @@
 set -euo pipefail
 
 launch=(srun --mpi=pmix --kill-on-bad-exit --cpus-per-task="$SLURM_CPUS_PER_TASK")
-"${launch[@]}" tessera info
+"${launch[@]}" tessera info --check
 "${launch[@]}" tessera solve "$1" --rhs "$2" --out "result-$SLURM_JOB_ID" "${@:3}"

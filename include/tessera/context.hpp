@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <optional>
 #include "tessera/types.hpp"
 
 namespace tessera {
@@ -26,14 +27,20 @@ struct Internals;
 /// forked after MPI had started. For wrappers that use MPI before they make the call.
 void require_callable();
 
+/// For a wrapper whose collective call has failed before it knew the context, as with a null handle. If other
+/// ranks then wait for this one in a call on the thread's last context, they end the job with this cause.
+void report_missed_call(std::string_view cause);
+
 /// `automatic` takes the GPUs if every rank has one.
 enum class Device : std::uint8_t { automatic, cpu, gpu };
 
-/// How tiles travel between ranks. `nccl` goes from GPU to GPU, as `mpi` does if it is CUDA-aware.
-/// `automatic` takes NCCL where each rank has one GPU of its own.
-enum class Transport : std::uint8_t { automatic, mpi, nccl };
+/// How tiles travel between ranks. `nccl` goes from GPU to GPU, as `mpi` does if it is CUDA-aware. `host` is
+/// MPI through host memory. `automatic` takes what the variable TESSERA_TRANSPORT names, or else NCCL where
+/// each rank of the grid has one GPU of its own.
+enum class Transport : std::uint8_t { automatic, mpi, nccl, host };
 
-/// Tile (i, j) lives on rank (i mod rows) · cols + (j mod cols).
+/// Tile (i, j) lives in place (i mod rows) · cols + (j mod cols). If the caller names a grid, that is its
+/// rank.
 struct Grid {
   int rows = 0;
   int cols = 0;
@@ -69,6 +76,11 @@ struct Options {
   /// collective call, the long call fails on every rank.
   std::function<void(std::string_view step, double fraction)> progress{};
   Tuning tuning{};
+  /// The ranks that own the tiles, rising from 0, and the same on all ranks. By default these are all, but of
+  /// ranks that share a GPU only the first, unless `grid` is named.
+  std::vector<int> grid_ranks{};
+  /// The CUDA device that this rank takes. Here too the first context's value holds.
+  std::optional<int> gpu{};
 };
 
 /// What one rank runs on.
@@ -117,8 +129,12 @@ class Context {
   [[nodiscard]] int rank() const;
   [[nodiscard]] int ranks() const;
   [[nodiscard]] Grid grid() const;
-  [[nodiscard]] Device device() const;        ///< `cpu` or `gpu`.
-  [[nodiscard]] Transport transport() const;  ///< `mpi` or `nccl`.
+  [[nodiscard]] std::vector<int> grid_ranks() const;  ///< One for each place.
+  [[nodiscard]] Device device() const;                ///< `cpu` or `gpu`.
+  [[nodiscard]] Transport transport() const;  ///< `mpi`, `nccl`, or `host` if it was named or is a fallback.
+
+  /// The least of the ranks' values. For wrappers whose ranks compare their arguments before a call.
+  [[nodiscard]] Index least_over_ranks(Index value) const;
 
   /// One entry a rank.
   [[nodiscard]] std::vector<RankResources> resources() const;

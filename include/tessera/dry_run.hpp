@@ -44,6 +44,9 @@ struct Forecast {
   double seconds = 0;  ///< From a model, not a measurement.
   /// Typical pivots, deflations or iteration counts stood in for those that the entries would decide.
   bool depends_on_data = false;
+  /// The tiles that the calls use do not fit a rank's GPUs. They would pass through host memory, and the
+  /// times leave those copies out.
+  bool exceeds_gpu_memory = false;
 };
 
 /// A context on which calls submit their tasks as usual, and nothing runs. It lives in this process alone,
@@ -54,6 +57,9 @@ class DryRun {
   explicit DryRun(const MachineModel& machine);
 
   [[nodiscard]] const Context& context() const { return context_; }
+
+  /// With the rates and the memory that it assumes in place of zeros.
+  [[nodiscard]] MachineModel machine() const;
 
   /// What the calls that `work` makes on `context()` would cost.
   [[nodiscard]] Forecast forecast(const std::function<void()>& work) const;

@@ -4,6 +4,7 @@
 //   result is ready. One thread at a time may use a context and what was made from it.
 // - A call that fails returns the same status on every rank, and makes no handle. The context stays usable.
 //   A rank that passes a null handle for the context, or for the call's main operand, fails alone.
+//   If the others then wait for it, they end the job.
 // - You destroy every handle that you get, in any order. Arrays and options are not kept after a call.
 // - Positions count from 0. Pivots and the index of an error count from 1, as in LAPACK.
 // - Zero is the default of every option, and a null pointer that of a whole struct of them. Members named
@@ -131,7 +132,7 @@ typedef int tessera_device;
 enum { TESSERA_DEVICE_AUTO = 201, TESSERA_DEVICE_CPU, TESSERA_DEVICE_GPU };
 
 typedef int tessera_transport;
-enum { TESSERA_TRANSPORT_AUTO = 211, TESSERA_TRANSPORT_MPI, TESSERA_TRANSPORT_NCCL };
+enum { TESSERA_TRANSPORT_AUTO = 211, TESSERA_TRANSPORT_MPI, TESSERA_TRANSPORT_NCCL, TESSERA_TRANSPORT_HOST };
 
 /// Every rank passes the same device, transport, grid and tile.
 typedef struct tessera_options {
@@ -168,13 +169,16 @@ typedef struct tessera_context_info {
   int grid_rows;
   int grid_cols;
   tessera_device device;        ///< The CPU or the GPU.
-  tessera_transport transport;  ///< MPI or NCCL.
+  tessera_transport transport;  ///< MPI, NCCL or the host.
   int64_t reserved[8];
 } tessera_context_info;
 
-/// These two are not collective. The communicator is a duplicate, which lasts as long as the context.
+/// These three are not collective. The communicator is a duplicate, which lasts as long as the context.
 tessera_status tessera_context_inquire(const tessera_context* context, tessera_context_info* info);
 tessera_status tessera_context_communicator(const tessera_context* context, MPI_Comm* comm);
+/// The rank in each of the grid's `places`, by rows. Unless a grid was named, ranks that share a GPU have
+/// one.
+tessera_status tessera_context_grid_ranks(const tessera_context* context, int* ranks, int64_t places);
 
 /// Frees the GPU memory and pinned memory that no matrix of this process is using. Not collective.
 tessera_status tessera_context_release_memory(const tessera_context* context);
@@ -261,7 +265,8 @@ typedef struct tessera_forecast {
   double seconds;      ///< From a model, not a measurement.
   int64_t critical_path_tasks;
   double critical_path_seconds;
-  bool depends_on_data;  ///< Typical pivots or iteration counts stood in for the real ones.
+  bool depends_on_data;     ///< Typical pivots or iteration counts stood in for the real ones.
+  bool exceeds_gpu_memory;  ///< Tiles would pass through host memory, and the times leave that out.
   int64_t reserved[7];
 } tessera_forecast;
 

@@ -3,6 +3,7 @@
 
 #include "tessera/arithmetic.hpp"
 #include "tessera/bidiagonal.hpp"
+#include "tessera/checkup.hpp"
 #include "tessera/cholesky.hpp"
 #include "tessera/cluster.hpp"
 #include "tessera/context.hpp"

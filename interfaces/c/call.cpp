@@ -68,6 +68,29 @@ tessera_status record_current_exception() noexcept {
   }
 }
 
+bool mpi_is_running() {
+  int initialized = 0;
+  int finalized = 0;
+  MPI_Initialized(&initialized);
+  MPI_Finalized(&finalized);
+  return initialized != 0 && finalized == 0;
+}
+
+Call::Call(const Context& context) : comm_(MPI_COMM_NULL), context_(&context) {
+  require_callable();
+  if (mpi_is_running()) comm_ = context.communicator();
+}
+
+Index Call::least_over_ranks(MPI_Comm comm, Index value) const {
+  if (context_ != nullptr) return context_->least_over_ranks(value);
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Iallreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_MIN, comm, &request);
+  // A blocking call would spin, on a core that a late rank may share.
+  for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0;)
+    std::this_thread::yield();
+  return value;
+}
+
 void Call::compare_notes(tessera_status own) {
   MPI_Comm comm = std::exchange(comm_, MPI_COMM_NULL);
   if (comm == MPI_COMM_NULL) return;
@@ -75,15 +98,11 @@ void Call::compare_notes(tessera_status own) {
   int ranks = 0;
   MPI_Comm_rank(comm, &rank);
   MPI_Comm_size(comm, &ranks);
-  std::array notes = own == TESSERA_SUCCESS ? std::array{ranks, 0} : std::array{rank, 1};
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Iallreduce(MPI_IN_PLACE, notes.data(), 2, MPI_INT, MPI_MIN, comm, &request);
-  // A blocking call would spin, on a core that a late rank may share.
-  for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0;)
-    std::this_thread::yield();
-  const auto [first_to_complain, all_complain] = notes;
-  if (first_to_complain == ranks) return;
+  const auto first_to_complain =
+      static_cast<int>(least_over_ranks(comm, own == TESSERA_SUCCESS ? ranks : rank));
+  if (first_to_complain == ranks || ranks == 1) return;
 
+  const Index all_complain = least_over_ranks(comm, own == TESSERA_SUCCESS ? 0 : 1);
   MPI_Bcast(&own, 1, MPI_INT, first_to_complain, comm);
   MPI_Bcast(&last_failure, sizeof last_failure, MPI_BYTE, first_to_complain, comm);
   const std::string place = all_complain == 1 ? "" : fmt::format("on rank {}, ", first_to_complain);

@@ -4,10 +4,13 @@
 #include <functional>
 #include <utility>
 
+#include "tessera/context.hpp"
 #include "tessera/error.hpp"
 #include "tessera/tessera.h"
 
 namespace tessera::c {
+
+[[nodiscard]] bool mpi_is_running();
 
 // Inside a handler: keeps the exception as this thread's last failure.
 tessera_status record_current_exception() noexcept;
@@ -28,6 +31,7 @@ class Call {
  public:
   // With MPI_COMM_NULL there is nobody to tell.
   explicit Call(MPI_Comm comm) : comm_(comm) {}
+  explicit Call(const Context& context);
 
   // Says that this rank's arguments are good, and throws if another's are not.
   void begin() { compare_notes(TESSERA_SUCCESS); }
@@ -52,8 +56,10 @@ class Call {
  private:
   // Does nothing the second time. Throws the failure of the first rank that has one.
   void compare_notes(tessera_status own);
+  [[nodiscard]] Index least_over_ranks(MPI_Comm comm, Index value) const;
 
   MPI_Comm comm_;
+  const Context* context_ = nullptr;
 };
 
 }  // namespace tessera::c

@@ -8,14 +8,6 @@ using namespace tessera::c;
 
 namespace {
 
-bool mpi_is_running() {
-  int initialized = 0;
-  int finalized = 0;
-  MPI_Initialized(&initialized);
-  MPI_Finalized(&finalized);
-  return initialized != 0 && finalized == 0;
-}
-
 // Where it cannot, the context itself starts MPI or says what is wrong.
 bool can_reduce_over(MPI_Comm comm) {
   int has_two_groups = 1;
@@ -25,14 +17,15 @@ bool can_reduce_over(MPI_Comm comm) {
 
 Options context_options_of(const tessera_options* pointer) {
   const tessera_options given = options_of(pointer);
-  Options options{.device = device_of(given.device),
-                  .grid = {given.grid_rows, given.grid_cols},
-                  .tile = given.tile,
-                  .transport = enumerator(given.transport, "tessera_transport", TESSERA_TRANSPORT_AUTO,
-                                          {Transport::automatic, Transport::mpi, Transport::nccl}),
-                  .threads = given.threads,
-                  .gpus = given.gpus,
-                  .gpu_memory = given.gpu_memory};
+  Options options{
+      .device = device_of(given.device),
+      .grid = {given.grid_rows, given.grid_cols},
+      .tile = given.tile,
+      .transport = enumerator(given.transport, "tessera_transport", TESSERA_TRANSPORT_AUTO,
+                              {Transport::automatic, Transport::mpi, Transport::nccl, Transport::host}),
+      .threads = given.threads,
+      .gpus = given.gpus,
+      .gpu_memory = given.gpu_memory};
   if (given.progress != nullptr) {
     options.progress = [given](std::string_view step, double fraction) {
       given.progress(std::string(step).c_str(), fraction, given.progress_user);
@@ -58,11 +51,6 @@ tessera_statistics struct_of(const Statistics& counts) {
 const Context& context_of(const tessera_context* handle) { return pointee(handle, "the context").context; }
 
 }  // namespace
-
-MPI_Comm tessera::c::peers_of(const Context& context) {
-  require_callable();
-  return context.ranks() > 1 && mpi_is_running() ? context.communicator() : MPI_COMM_NULL;
-}
 
 const char* tessera_version() { return version().data(); }
 
@@ -94,14 +82,20 @@ void tessera_context_destroy(tessera_context* context) { delete context; }
 tessera_status tessera_context_inquire(const tessera_context* context, tessera_context_info* info) {
   return guarded([&] {
     const Context& held = context_of(context);
-    pointee(info, "the result") = {
-        .rank = held.rank(),
-        .ranks = held.ranks(),
-        .grid_rows = held.grid().rows,
-        .grid_cols = held.grid().cols,
-        .device = enumerator_of(held.device()),
-        .transport = held.transport() == Transport::nccl ? TESSERA_TRANSPORT_NCCL : TESSERA_TRANSPORT_MPI,
-        .reserved = {}};
+    pointee(info, "the result") = {.rank = held.rank(),
+                                   .ranks = held.ranks(),
+                                   .grid_rows = held.grid().rows,
+                                   .grid_cols = held.grid().cols,
+                                   .device = enumerator_of(held.device()),
+                                   .transport = TESSERA_TRANSPORT_AUTO + static_cast<int>(held.transport()),
+                                   .reserved = {}};
+  });
+}
+
+tessera_status tessera_context_grid_ranks(const tessera_context* context, int* ranks, int64_t places) {
+  return guarded([&] {
+    const std::vector<int> in_grid = context_of(context).grid_ranks();
+    std::ranges::copy(in_grid, room_for(std::ssize(in_grid), ranks, places, "the result"));
   });
 }
 

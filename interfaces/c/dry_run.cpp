@@ -23,6 +23,7 @@ tessera_forecast summary_of(const Forecast& forecast) {
           .critical_path_tasks = forecast.critical_path_tasks,
           .critical_path_seconds = forecast.critical_path_seconds,
           .depends_on_data = forecast.depends_on_data,
+          .exceeds_gpu_memory = forecast.exceeds_gpu_memory,
           .reserved = {}};
 }
 

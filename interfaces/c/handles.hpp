@@ -66,14 +66,12 @@ tessera_matrix* new_handle(Matrix<T> matrix) {
   return new tessera_matrix{{matrix.context(), std::move(matrix)}};
 }
 
-// Where a collective call's ranks compare notes.
-MPI_Comm peers_of(const Context& context);
-
 // Runs body(call) for a context, and body(object, call) for another handle.
 template <class AnyHandle, class Body>
 tessera_status collective(AnyHandle* handle, std::string_view what, const Body& body) {
   return guarded([&] {
-    Call call(peers_of(pointee(handle, what).context));
+    if (handle == nullptr) report_missed_call("it passed a null handle for " + std::string(what));
+    Call call(pointee(handle, what).context);
     call.run([&] {
       if constexpr (std::same_as<AnyHandle, const tessera_context>) {
         body(call);

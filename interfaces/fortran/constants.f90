@@ -19,7 +19,8 @@ module tessera_constants
     enumerator :: tessera_column_major = 171, tessera_row_major
 
     enumerator :: tessera_device_auto = 201, tessera_device_cpu, tessera_device_gpu
-    enumerator :: tessera_transport_auto = 211, tessera_transport_mpi, tessera_transport_nccl
+    enumerator :: tessera_transport_auto = 211, tessera_transport_mpi, tessera_transport_nccl, &
+      tessera_transport_host
 
     enumerator :: tessera_threads_caller = 301, tessera_threads_workers
     enumerator :: tessera_memory_host = 321, tessera_memory_device

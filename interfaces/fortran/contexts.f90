@@ -52,6 +52,13 @@ module tessera_contexts
       type(c_context_info), intent(inout) :: info
     end function
 
+    integer(c_int) function c_grid_ranks(context, ranks, places) bind(c, name="tessera_context_grid_ranks")
+      import
+      type(c_ptr), value :: context
+      integer(c_int), intent(inout) :: ranks(*)
+      integer(c_int64_t), value :: places
+    end function
+
     integer(c_int) function c_gpus_of(context, count, ids) bind(c, name="tessera_gpus_of")
       import
       type(c_ptr), value :: context, ids
@@ -94,9 +101,10 @@ contains
     context%handle = c_null_ptr
   end subroutine
 
-  subroutine inquire_context(context, rank, ranks, grid, device, transport, status)
+  subroutine inquire_context(context, rank, ranks, grid, device, transport, status, grid_ranks)
     type(tessera_context), intent(in) :: context
     integer, intent(out), optional :: rank, ranks, grid(2), device, transport, status
+    integer(c_int), allocatable, intent(out), optional :: grid_ranks(:)
     type(c_context_info) :: info
     call conclude(c_inquire(context%handle, info), status)
     if (present(rank)) rank = info%rank
@@ -104,6 +112,10 @@ contains
     if (present(grid)) grid = info%grid
     if (present(device)) device = info%device
     if (present(transport)) transport = info%transport
+    if (.not. present(grid_ranks)) return
+    allocate (grid_ranks(product(info%grid)))
+    if (size(grid_ranks) > 0) &
+      call conclude(c_grid_ranks(context%handle, grid_ranks, size(grid_ranks, kind=c_int64_t)), status)
   end subroutine
 
   ! The CUDA devices that this rank computes on, as CUDA numbers them.

@@ -60,7 +60,7 @@ module tessera_types
     real(c_double) :: seconds = 0
     integer(c_int64_t) :: critical_path_tasks = 0
     real(c_double) :: critical_path_seconds = 0
-    logical(c_bool) :: depends_on_data = .false.
+    logical(c_bool) :: depends_on_data = .false., exceeds_gpu_memory = .false.
     integer(c_int64_t), private :: reserved(7) = 0
   end type
 

@@ -39,21 +39,15 @@ Index least_order() {
   return order;
 }
 
-bool holds_on_all(const ProcessGrid& grid, bool condition) {
-  int holds = condition ? 1 : 0;
-  MPI_Allreduce(MPI_IN_PLACE, &holds, 1, MPI_INT, MPI_MIN, grid.communicator());
-  return holds != 0;
-}
-
 // The processes decide together, because launchers do not pass the environment to all nodes unasked.
 bool is_small(const Submatrix& a) {
-  return holds_on_all(a.grid(), std::max({a.rows.value, a.cols.value, 0}) < least_order());
+  return a.grid().holds_on_all(std::max({a.rows.value, a.cols.value, 0}) < least_order());
 }
 
 // Where its own count of the workspace overflows, ScaLAPACK would write beyond the end.
 bool has_room_for_scalapack(const Arguments& arguments) {
-  return holds_on_all(arguments.matrices.front().grid(),
-                      std::ranges::all_of(arguments.workspaces, &Workspace::suits_scalapack));
+  return arguments.matrices.front().grid().holds_on_all(
+      std::ranges::all_of(arguments.workspaces, &Workspace::suits_scalapack));
 }
 
 char upper_case(char letter) { return static_cast<char>(std::toupper(static_cast<unsigned char>(letter))); }
@@ -134,6 +128,8 @@ void Call::compute_or_pass_on(const Arguments& arguments, const std::function<in
   const double start = MPI_Wtime();
   std::string reason;
   try {
+    if (!a.grid().has_communicator())
+      throw Error(ErrorKind::device, "this BLACS gives no MPI communicator that matches its grid");
     *info_ = compute();
     const char* device = a.grid().context().device() == Device::gpu ? "GPU" : "CPU";
     if (is_verbose()) log(a, fmt::format("info {}, {:.3g} s on the {}", *info_, MPI_Wtime() - start, device));

@@ -28,7 +28,10 @@ void geqrf(const Call& call, In m, In n, T* a_data, In ia, In ja, Desc desca, T*
 template <Scalar T>
 Matrix<T> extended(const Matrix<T>& top, Index rows) {
   const Context& context = top.context();
-  const BlockCyclic distribution{top.tile(), top.tile(), context.grid()};
+  const BlockCyclic distribution{.block_rows = top.tile(),
+                                 .block_cols = top.tile(),
+                                 .grid = context.grid(),
+                                 .ranks = context.grid_ranks()};
   const Index own_rows = std::ssize(local_rows(distribution, context.rank(), rows));
   const Index own_cols = std::ssize(local_cols(distribution, context.rank(), top.cols()));
   const Layout layout{.distribution = distribution, .leading_dimension = own_rows};

@@ -68,9 +68,28 @@ ProcessGrid::ProcessGrid(int blacs_context) : handle(blacs_context) {
   blacs_gridinfo_(&handle, &shape.rows, &shape.cols, &row, &col);
 }
 
+bool ProcessGrid::holds_on_all(bool condition) const {
+  constexpr int one = 1;
+  constexpr int everywhere = -1;
+  int failures = condition ? 0 : 1;
+  igsum2d_(&handle, "All", " ", &one, &one, &failures, &one, &everywhere, &everywhere);
+  return failures == 0;
+}
+
+bool ProcessGrid::has_communicator() const {
+  MPI_Comm comm = communicator();
+  int rank = -1;
+  int size = 0;
+  if (comm != MPI_COMM_NULL && comm != MPI_Comm{}) {
+    MPI_Comm_rank(comm, &rank);
+    MPI_Comm_size(comm, &size);
+  }
+  return holds_on_all(size == shape.rows * shape.cols && rank == row * shape.cols + col);
+}
+
 MPI_Comm ProcessGrid::communicator() const {
   constexpr int system_context_of_grid = 10;
-  int fortran_communicator = 0;
+  int fortran_communicator = MPI_Comm_c2f(MPI_COMM_NULL);
   blacs_get_(&handle, &system_context_of_grid, &fortran_communicator);
   return MPI_Comm_f2c(fortran_communicator);
 }

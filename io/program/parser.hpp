@@ -108,9 +108,13 @@ inline void add_run_options(CLI::App& app, RunOptions& options) {
   add_count(app, "--gpus", context.gpus, "The most GPUs that a rank takes");
   add("--gpu-memory", "SIZE", "What a rank may fill of each GPU, such as 8GB",
       [&](const std::string& size) { context.gpu_memory = parse_bytes("--gpu-memory", size); });
-  add("--transport", "auto|mpi|nccl", "How tiles travel between ranks", [&](const std::string& transport) {
-    if (transport != "auto") context.transport = transport == "nccl" ? Transport::nccl : Transport::mpi;
-  })->check(one_of({"auto", "mpi", "nccl"}));
+  add("--transport", "auto|mpi|nccl|host", "How tiles travel between ranks",
+      [&](const std::string& transport) {
+        for (const Transport each : {Transport::mpi, Transport::nccl, Transport::host}) {
+          if (transport == transport_name(each)) context.transport = each;
+        }
+      })
+      ->check(one_of({"auto", "mpi", "nccl"}));
   add_path(app, "--trace", options.trace, "Write a timeline that Perfetto opens");
   app.add_flag("--json", options.json, "Print one JSON object");
   app.option_defaults()->group(usual_group);

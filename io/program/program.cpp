@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 #include <mpi.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cstdio>
 #include <cstdlib>
 #include <new>
 #include <optional>
@@ -38,6 +40,19 @@ int exit_code(ErrorKind kind) {
   }
 }
 
+// Where ulimit leaves OpenBLAS's threads no room, they try for ever, and its destructor waits for them.
+void skip_destructors_under_ulimit() {
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) continue;
+    const auto leave = [](int status, void* /*argument*/) {
+      std::fflush(nullptr);
+      std::_Exit(status);
+    };
+    on_exit(leave, nullptr);
+  }
+}
+
 // One run of a program. Its ranks meet when they need a context, or else when they have something to say.
 class Run {
  public:
@@ -45,6 +60,7 @@ class Run {
       : program_(program), words_(words), out_(out), err_(err) {
     current = this;
     if (!owns_process_) return;
+    skip_destructors_under_ulimit();
     if (!has_launcher()) prepare_for_one_process();
     signals_.emplace([this](std::string_view signal) { report_signal(signal); });
   }
@@ -157,6 +173,9 @@ double seconds_of(const Context& context, const std::function<void()>& work) {
 
 std::string_view device_name(Device device) { return device == Device::gpu ? "gpu" : "cpu"; }
 
-std::string_view transport_name(Transport transport) { return transport == Transport::nccl ? "nccl" : "mpi"; }
+std::string_view transport_name(Transport transport) {
+  if (transport == Transport::host) return "host";
+  return transport == Transport::nccl ? "nccl" : "mpi";
+}
 
 }  // namespace tessera::io

@@ -1,57 +1,16 @@
 #include "runtime/comm/communicator.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <array>
-#include <cstdlib>
-#include <filesystem>
 #include <numeric>
-#include <random>
+#include <thread>
 #include <utility>
 
+#include "runtime/comm/mpi_lifetime.hpp"
 #include "runtime/graph/callers.hpp"
 #include "tessera/error.hpp"
 
 namespace tessera::detail {
 namespace {
-
-void require_mpi_not_finalized() {
-  if (mpi_is_finalized()) throw Error(ErrorKind::invalid_argument, "MPI has already been finalized");
-}
-
-// Open MPI 4 keeps the session folders of all a user's processes in one folder, and each tries to remove that
-// as it ends, even while another is starting in it (open-mpi/ompi#8510). So a process without a launcher gets
-// its own.
-void start_mpi() {
-  constexpr const char* session = "OMPI_MCA_orte_top_session_dir";
-  constexpr std::array chosen_by_others{session, "OMPI_MCA_orte_tmpdir_base", "PMIX_RANK", "PMI_RANK",
-                                        "SLURM_STEP_ID"};
-  std::error_code failure;
-  const std::filesystem::path temporary = std::filesystem::temp_directory_path(failure);
-  const bool alone = !failure && std::ranges::none_of(chosen_by_others, [](const char* name) {
-    return std::getenv(name) != nullptr;
-  });
-  if (alone) {
-    std::random_device random;
-    setenv(session, (temporary / fmt::format("tessera-mpi-{:08x}{:08x}", random(), random())).c_str(), 1);
-  }
-  int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
-  if (alone) unsetenv(session);
-}
-
-// MPI cannot start twice, so what we start lasts until the process exits.
-void start_mpi_if_needed() {
-  require_mpi_not_finalized();
-  int initialized = 0;
-  MPI_Initialized(&initialized);
-  if (initialized != 0) return;
-  start_mpi();
-  std::atexit([] {
-    if (!mpi_is_finalized() && !is_forked_child()) MPI_Finalize();
-  });
-}
 
 MPI_Op operation(Reduction reduction) {
   if (reduction == Reduction::sum) return MPI_SUM;
@@ -60,13 +19,13 @@ MPI_Op operation(Reduction reduction) {
 
 }  // namespace
 
-bool mpi_is_finalized() {
-  int finalized = 0;
-  MPI_Finalized(&finalized);
-  return finalized != 0;
+void rest(Waited waited) {
+  using std::chrono::microseconds;
+  if (waited < microseconds(50)) return std::this_thread::yield();
+  std::this_thread::sleep_for(std::min<Waited>(waited / 64, microseconds(1000)));
 }
 
-Communicator::Communicator(MPI_Comm parent, std::function<void()> while_waiting,
+Communicator::Communicator(MPI_Comm parent, std::function<void(Waited)> while_waiting,
                            std::function<void(Index)> before_collective)
     : while_waiting_(std::move(while_waiting)), before_collective_(std::move(before_collective)) {
   require_free_thread();
@@ -88,11 +47,13 @@ Communicator::~Communicator() {
 }
 
 void Communicator::complete(MPI_Request& request) const {
+  const auto start = std::chrono::steady_clock::now();
   int done = 0;
   for (MPI_Test(&request, &done, MPI_STATUS_IGNORE); done == 0;
        MPI_Test(&request, &done, MPI_STATUS_IGNORE)) {
-    while_waiting_();
+    while_waiting_(std::chrono::steady_clock::now() - start);
   }
+  ++collectives_;
 }
 
 template <class T>
@@ -145,6 +106,12 @@ std::vector<std::string> Communicator::exchange(const std::string& text) const {
   for (std::size_t r = 0; r < counts.size(); ++r)
     texts.emplace_back(all.begin() + starts[r], all.begin() + starts[r + 1]);
   return texts;
+}
+
+Claim claim(const Communicator& comm, const std::string& resource) {
+  const std::vector<std::string> claims = comm.exchange(resource);
+  return {static_cast<int>(std::count(claims.begin(), claims.begin() + comm.rank(), resource)),
+          static_cast<int>(std::ranges::count(claims, resource))};
 }
 
 // MPI_Gatherv counts in ints, and the traces of all ranks may pass 2 GB.

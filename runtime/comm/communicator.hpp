@@ -9,20 +9,24 @@
 #include <string>
 #include <vector>
 
+#include <chrono>
 #include "tessera/types.hpp"
 
 namespace tessera::detail {
 
 enum class Reduction : std::uint8_t { sum, max, min };
 
-[[nodiscard]] bool mpi_is_finalized();
+using Waited = std::chrono::steady_clock::duration;
+
+// Leaves the core to others, for a small part of the time that this thread has waited.
+void rest(Waited waited);
 
 // A private duplicate of the caller's communicator. Its collectives never block inside MPI: they call
 // `while_waiting`, so that tiles keep moving and a shared core is left to whoever has work.
 class Communicator {
  public:
-  Communicator(MPI_Comm parent, std::function<void()> while_waiting,
-               std::function<void(Index bytes)> before_collective = {});
+  explicit Communicator(MPI_Comm parent, std::function<void(Waited)> while_waiting = rest,
+                        std::function<void(Index bytes)> before_collective = {});
   Communicator(const Communicator&) = delete;
   Communicator& operator=(const Communicator&) = delete;
   ~Communicator();
@@ -30,6 +34,8 @@ class Communicator {
   [[nodiscard]] MPI_Comm handle() const { return comm_; }
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
+  // Those that it has completed.
+  [[nodiscard]] Index collectives() const { return collectives_; }
 
   void reduce(Reduction reduction, std::span<double> values) const;
   void reduce(Reduction reduction, std::span<Index> values) const;
@@ -52,8 +58,16 @@ class Communicator {
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 1;
-  std::function<void()> while_waiting_;
+  mutable Index collectives_ = 0;
+  std::function<void(Waited)> while_waiting_;
   std::function<void(Index)> before_collective_;  // lets a dry run charge for it
 };
+
+// The ranks that name the same resource as this one, and its position among them. Collective.
+struct Claim {
+  int position = 0;
+  int claimants = 0;
+};
+[[nodiscard]] Claim claim(const Communicator& comm, const std::string& resource);
 
 }  // namespace tessera::detail

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "runtime/comm/communicator.hpp"
@@ -19,7 +20,9 @@ class Link {
   virtual void start(std::vector<Transfer*> round, std::function<void()> done) = 0;
 };
 
-// Between this GPU and those of the other ranks. Throws `device` on every rank. Collective.
-[[nodiscard]] std::unique_ptr<Link> connect_by_nccl(const Communicator& comm, int gpu);
+// Between the GPUs of these ranks, every two of which have exchanged a message by then. The other ranks get
+// no link. Throws `device` on every rank. Collective.
+[[nodiscard]] std::unique_ptr<Link> connect_by_nccl(const Communicator& comm, std::span<const int> members,
+                                                    int gpu);
 
 }  // namespace tessera::detail

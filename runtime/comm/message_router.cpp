@@ -1,74 +1,53 @@
 #include "runtime/comm/message_router.hpp"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
-#include <string>
-
-#include "tessera/error.hpp"
 
 namespace tessera::detail {
-namespace {
 
-// Open MPI and MPICH have this extension where they were built for it, which need not be the MPI that we
-// were compiled with.
-bool mpi_is_cuda_aware() {
-  const auto query = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support"));
-  return query != nullptr && query() != 0;
-}
-
-bool each_rank_has_one_gpu_of_its_own(const Communicator& comm, const Placement& placement) {
-  const std::vector<std::string> all =
-      comm.exchange(placement.gpus.size() == 1 ? placement.host + placement.gpus[0].bus_address : "");
-  const std::set<std::string> distinct(all.begin(), all.end());
-  return distinct.size() == all.size() && !distinct.contains("");
-}
-
-}  // namespace
-
-MessageRouter::MessageRouter(const RankState& rank, Transport wanted)
+MessageRouter::MessageRouter(const RankState& rank)
     : rank_(rank),
       mpi_(*rank.comm, *rank.pending, *rank.status, std::bind_front(&MessageRouter::finish, this)),
+      route_(choose_gpu_route(*rank.comm, *rank.machine)),
       sent_(static_cast<std::size_t>(rank.comm->size())),
       received_(sent_),
       sends_(rank.machine->tuning.sends_in_flight) {
-  if (rank.machine->on_gpu) {
-    choose_transport(wanted);
-  } else if (wanted == Transport::nccl) {
-    throw Error(ErrorKind::device, "NCCL joins GPUs, and this run is on CPUs");
-  }
-}
-
-void MessageRouter::choose_transport(Transport wanted) {
-  if (rank_.comm->size() == 1) {
-    if (wanted == Transport::nccl) transport_ = wanted;
-    return;
-  }
-  const Placement& placement = rank_.machine->workers->placement();
-  if (wanted == Transport::nccl ||
-      (wanted == Transport::automatic && each_rank_has_one_gpu_of_its_own(*rank_.comm, placement))) {
-    try {
-      nccl_ = std::make_unique<NcclTransport>(*rank_.comm, connect_by_nccl(*rank_.comm, placement.gpus[0].id),
-                                              *rank_.pending, *rank_.status,
-                                              std::bind_front(&MessageRouter::finish, this));
-      transport_ = Transport::nccl;
-    } catch (const Error&) {
-      if (wanted == Transport::nccl) throw;
-    }
-  }
-  reaches_gpus_ = nccl_ || rank_.comm->reduce(Reduction::min, mpi_is_cuda_aware() ? 1 : 0) != 0;
+  if (!route_.is_direct || route_.transport != Transport::nccl) return;
+  nccl_ = std::make_unique<NcclTransport>(*rank.comm, std::move(route_.nccl), *rank.pending, *rank.status,
+                                          std::bind_front(&MessageRouter::finish, this));
 }
 
 // A buffer cannot be evicted while it waits for its other end. Where that could starve the tasks, the
 // matrices hardly fit the GPUs anyway, and tiles go through the host.
 void MessageRouter::begin_call() {
   traffic_.largest_message = 0;
-  if (!reaches_gpus_) return;
+  if (!route_.is_direct) return;
   const Index room = rank_.machine->gpu_memory;
   const Index on_a_gpu = std::max(rank_.budget->bytes / rank_.machine->gpus_per_rank, room / 2);
   from_gpus_ = rank_.comm->reduce(Reduction::max, on_a_gpu + 2 * rank_.budget->in_flight_limit(0)) <= room;
+  if (from_gpus_ && nccl_) {
+    nccl_turn_ = try_to_take_nccl(*rank_.comm);
+    from_gpus_ = nccl_turn_.owns_lock();
+  } else if (from_gpus_) {
+    // UCX before 1.19 copies in the context of whichever thread is in MPI, and knows one GPU a process.
+    current_gpu_.emplace(rank_.machine->workers->placement().gpus[0].id);
+  }
+}
+
+void MessageRouter::end_call() {
+  mpi_.end_call();
+  if (nccl_) nccl_->end_call();
+  nccl_turn_ = {};
+  current_gpu_.reset();
+}
+
+// Ranks outside the grid only hand over and take back what their callers hold.
+Location MessageRouter::location_for(const DataHandle& data, int peer) const {
+  const Machine& machine = *rank_.machine;
+  const bool is_direct = from_gpus_ && data.capacity <= machine.gpu_memory / 16 && machine.is_in_grid(peer) &&
+                         machine.is_in_grid(rank_.comm->rank());
+  return is_direct ? Location(0) : std::nullopt;
 }
 
 Handle MessageRouter::provide_buffer(DataHandle& data) const {
@@ -82,9 +61,7 @@ Handle MessageRouter::provide_buffer(DataHandle& data) const {
 void MessageRouter::post(DataHandle& data, int from, const Destination& to, Index order) {
   const bool outgoing = from == rank_.comm->rank();
   const int peer = outgoing ? to.owner.rank : from;
-  Location location;
-  if (from_gpus_ && data.capacity <= rank_.machine->gpu_memory / 16)
-    location = nccl_ ? 0 : (outgoing ? data.owner : to.owner).gpu % rank_.machine->workers->gpu_count();
+  const Location location = location_for(data, peer);
   const Index number = (outgoing ? sent_ : received_)[static_cast<std::size_t>(peer)]++;
   Transfer transfer{provide_buffer(data), data.bytes, location, peer, number, order, outgoing,
                     to.priority,          ++posted_};

@@ -4,23 +4,26 @@
 #include <memory>
 #include <vector>
 
+#include "runtime/comm/gpu_route.hpp"
 #include "runtime/comm/mpi_transport.hpp"
 #include "runtime/comm/nccl_transport.hpp"
 #include "runtime/comm/send_queue.hpp"
 #include "runtime/graph/executor.hpp"
 #include "runtime/graph/rank_state.hpp"
+#include "runtime/machine/current_gpu.hpp"
 
 namespace tessera::detail {
 
 class MessageRouter {
  public:
   // Collective.
-  MessageRouter(const RankState& rank, Transport wanted);
+  explicit MessageRouter(const RankState& rank);
 
-  [[nodiscard]] Transport transport() const { return transport_; }
+  [[nodiscard]] const GpuRoute& route() const { return route_; }
 
   // Collective.
   void begin_call();
+  void end_call();
 
   // This rank is one of the message's ends.
   void post(DataHandle& data, int from, const Destination& to, Index order);
@@ -36,17 +39,18 @@ class MessageRouter {
   [[nodiscard]] bool is_congested() const { return rank_.budget->is_exceeded_by(traffic_, *lingering_); }
 
  private:
-  void choose_transport(Transport wanted);
+  [[nodiscard]] Location location_for(const DataHandle& data, int peer) const;
   [[nodiscard]] bool takes_nccl(const Transfer& transfer) const { return nccl_ && transfer.location; }
   bool start_sends();
   void finish(const Transfer& transfer, bool empty);
 
   RankState rank_;
   MpiTransport mpi_;
+  GpuRoute route_;
   std::unique_ptr<NcclTransport> nccl_;
-  Transport transport_ = Transport::mpi;
-  bool reaches_gpus_ = false;
-  bool from_gpus_ = false;  // in this call
+  bool from_gpus_ = false;  // in this call, as are the next two
+  std::unique_lock<std::mutex> nccl_turn_;
+  std::optional<CurrentGpu> current_gpu_;
   std::vector<Index> sent_;
   std::vector<Index> received_;
   Index posted_ = 0;

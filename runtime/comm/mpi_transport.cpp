@@ -2,34 +2,37 @@
 
 #include <algorithm>
 
+#include "runtime/comm/byte_count.hpp"
+
 namespace tessera::detail {
 
-MpiTransport::MpiTransport(const Communicator& comm, PendingCount& pending, const Status& status,
-                           Finish finish)
-    : comm_(comm.handle(), [] {}), pending_(&pending), status_(&status), finish_(std::move(finish)) {
-  int* bound = nullptr;
-  int found = 0;
-  MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&bound), &found);
-  largest_tag_ = *bound;
+// Every MPI has this many tags.
+static_assert(PendingCount::limit < 32767);
+
+void MpiTransport::Message::accept(const ControlMessage& offer) {
+  tag = static_cast<int>(offer.value);
+  empty = offer.says == ControlMessage::Says::empty_offer;
 }
 
-int MpiTransport::tag_of(const Transfer& transfer) const {
-  return static_cast<int>(transfer.number % (Index{largest_tag_} + 1));
+int MpiTransport::take_tag() {
+  if (free_tags_.empty()) return ++last_tag_;
+  const int tag = free_tags_.back();
+  free_tags_.pop_back();
+  return tag;
 }
 
-// An ordinary send would end as soon as the system had a copy, and nothing could overtake it there.
 void MpiTransport::send(const Transfer& transfer) {
-  const auto words = static_cast<int>(status_->skips(transfer.order) ? 0 : transfer.bytes / 4);
-  MPI_Issend(transfer.address, words, MPI_UINT32_T, transfer.peer, tag_of(transfer), comm_.handle(),
-             &requests_.emplace_back());
-  in_flight_.push_back(std::make_shared<Message>(Message{transfer}));
+  using enum ControlMessage::Says;
+  const Message message{transfer, take_tag(), status_->skips(transfer.order)};
+  control_.tell(message.peer, {message.empty ? empty_offer : offer, message.number, message.tag});
+  offered_.push_back(std::make_shared<Message>(message));
 }
 
 void MpiTransport::expect(const Transfer& transfer) {
   const auto incoming = std::make_shared<Message>(Message{transfer});
-  const Key key{transfer.peer, tag_of(transfer)};
-  if (auto early = announced_early_.extract(key)) {
-    incoming->message = early.mapped();
+  const Key key{transfer.peer, transfer.number};
+  if (const auto early = early_offers_.extract(key)) {
+    incoming->accept(early.mapped());
   } else {
     block(transfer.handle);
     expected_.emplace(key, incoming);
@@ -41,37 +44,38 @@ void MpiTransport::expect(const Transfer& transfer) {
 }
 
 bool MpiTransport::progress() {
-  const bool accepted = accept_announcements();
-  const bool started = start_acquired();
-  return finish_completed() || accepted || started;
+  // An offer goes ahead of its data, so that the receive is posted by the time that is there.
+  control_.flush();
+  for (const auto& outgoing : std::exchange(offered_, {})) start(outgoing);
+  const bool heard = control_.read(std::bind_front(&MpiTransport::heed, this));
+  const std::vector<std::shared_ptr<Message>> acquired = acquired_.take_all();
+  for (const auto& incoming : acquired) start(incoming);
+  return finish_completed() || heard || !acquired.empty();
 }
 
-bool MpiTransport::accept_announcements() {
-  for (bool any = false;; any = true) {
-    int found = 0;
-    MPI_Message message = MPI_MESSAGE_NULL;
-    MPI_Status status;
-    MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm_.handle(), &found, &message, &status);
-    if (found == 0) return any;
-    const Key key{status.MPI_SOURCE, status.MPI_TAG};
-    if (auto expected = expected_.extract(key)) {
-      expected.mapped()->message = message;
-      unblock(expected.mapped()->handle);
-    } else {
-      announced_early_.emplace(key, message);
-    }
+void MpiTransport::heed(int peer, const ControlMessage& offer) {
+  const Key key{peer, offer.number};
+  if (const auto expected = expected_.extract(key)) {
+    expected.mapped()->accept(offer);
+    unblock(expected.mapped()->handle);
+  } else {
+    early_offers_.emplace(key, offer);
   }
 }
 
-bool MpiTransport::start_acquired() {
-  const std::vector<std::shared_ptr<Message>> ready = acquired_.take_all();
-  for (const auto& incoming : ready) {
-    incoming->start = Tracer::Clock::now();
-    MPI_Imrecv(incoming->address, static_cast<int>(incoming->bytes / 4), MPI_UINT32_T, &incoming->message,
-               &requests_.emplace_back());
-    in_flight_.push_back(incoming);
+// An ordinary send would end as soon as the system had a copy, and nothing could overtake it there.
+void MpiTransport::start(const std::shared_ptr<Message>& message) {
+  message->start = Tracer::Clock::now();
+  const ByteCount bytes(message->empty ? 0 : message->bytes);
+  MPI_Request* request = &requests_.emplace_back();
+  if (message->outgoing) {
+    MPI_Issend(message->address, bytes.count(), bytes.type(), message->peer, message->tag, comm_.handle(),
+               request);
+  } else {
+    MPI_Irecv(message->address, bytes.count(), bytes.type(), message->peer, message->tag, comm_.handle(),
+              request);
   }
-  return !ready.empty();
+  in_flight_.push_back(message);
 }
 
 bool MpiTransport::finish_completed() {
@@ -83,9 +87,8 @@ bool MpiTransport::finish_completed() {
                statuses.data());
   for (std::size_t i = 0; std::cmp_less(i, count); ++i) {
     const auto message = std::move(in_flight_[static_cast<std::size_t>(completed[i])]);
-    int words = 1;
-    if (!message->outgoing) MPI_Get_count(&statuses[i], MPI_UINT32_T, &words);
-    finish_(*message, words == 0);
+    if (message->outgoing) free_tags_.push_back(message->tag);
+    finish_(*message, message->empty && !message->outgoing);
   }
   std::erase(requests_, MPI_REQUEST_NULL);
   std::erase(in_flight_, nullptr);

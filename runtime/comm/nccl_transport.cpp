@@ -6,17 +6,11 @@ namespace tessera::detail {
 
 NcclTransport::NcclTransport(const Communicator& comm, std::unique_ptr<Link> link, PendingCount& pending,
                              const Status& status, Finish finish)
-    : comm_(comm.handle(), [] {}),
+    : comm_(comm.handle()),
       pending_(&pending),
       status_(&status),
       finish_(std::move(finish)),
       link_(std::move(link)) {}
-
-// Every batch has been read by now, since its transfers could not have ended otherwise.
-NcclTransport::~NcclTransport() {
-  if (mpi_is_finalized()) return;
-  for (SentBatch& sent : sent_) MPI_Wait(&sent.request, MPI_STATUS_IGNORE);
-}
 
 void NcclTransport::send(const Transfer& transfer) {
   const Id id{transfer.peer, true, transfer.number};
@@ -40,7 +34,7 @@ void NcclTransport::expect(const Transfer& transfer) {
 }
 
 bool NcclTransport::progress() {
-  const bool heard = read_batches();
+  const bool heard = control_.read(std::bind_front(&NcclTransport::heed, this));
   const std::vector<Id> acquired = acquired_.take_all();
   for (const Id& id : acquired) {
     PendingTransfer& incoming = transfers_.at(id);
@@ -49,7 +43,7 @@ bool NcclTransport::progress() {
     if (!incoming.empty) incoming.proposed = sequencer_.propose();
     tell(id, Says::proposal, incoming.proposed);
   }
-  send_batches();
+  control_.flush();
   return advance_link() || heard || !acquired.empty();
 }
 
@@ -69,34 +63,7 @@ bool NcclTransport::advance_link() {
 }
 
 void NcclTransport::tell(const Id& id, Says says, Index round) {
-  unsent_[id.peer].push_back({says, id.number, round});
-}
-
-void NcclTransport::send_batches() {
-  for (auto& [peer, messages] : std::exchange(unsent_, {})) {
-    SentBatch& sent = sent_.emplace_back(SentBatch{std::move(messages), MPI_REQUEST_NULL});
-    MPI_Isend(sent.messages.data(), static_cast<int>(sent.messages.size() * sizeof(ControlMessage)), MPI_BYTE,
-              peer, 0, comm_.handle(), &sent.request);
-  }
-  for (int gone = 1; gone != 0 && !sent_.empty();) {
-    MPI_Test(&sent_.front().request, &gone, MPI_STATUS_IGNORE);
-    if (gone != 0) sent_.pop_front();
-  }
-}
-
-bool NcclTransport::read_batches() {
-  for (bool any = false;; any = true) {
-    int found = 0;
-    MPI_Message message = MPI_MESSAGE_NULL;
-    MPI_Status status;
-    MPI_Improbe(MPI_ANY_SOURCE, 0, comm_.handle(), &found, &message, &status);
-    if (found == 0) return any;
-    int bytes = 0;
-    MPI_Get_count(&status, MPI_BYTE, &bytes);
-    std::vector<ControlMessage> batch(static_cast<std::size_t>(bytes) / sizeof(ControlMessage));
-    MPI_Mrecv(batch.data(), bytes, MPI_BYTE, &message, MPI_STATUS_IGNORE);
-    for (const ControlMessage& control : batch) heed(status.MPI_SOURCE, control);
-  }
+  control_.tell(id.peer, {says, id.number, round});
 }
 
 void NcclTransport::heed(int peer, const ControlMessage& control) {
@@ -112,9 +79,9 @@ void NcclTransport::heed(int peer, const ControlMessage& control) {
     return unblock(transfer.handle);
   }
   if (control.says == Says::proposal) {
-    tell(id, Says::decision, transfer.empty ? 0 : sequencer_.decide(id, control.round));
+    tell(id, Says::decision, transfer.empty ? 0 : sequencer_.decide(id, control.value));
   } else if (!transfer.empty) {
-    sequencer_.learn(id, transfer.proposed, control.round);
+    sequencer_.learn(id, transfer.proposed, control.value);
   }
   if (transfer.empty) finish(id);
 }

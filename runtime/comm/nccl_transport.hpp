@@ -1,17 +1,15 @@
 // Moves buffers over a link that needs one order of transfers, such as NCCL, in step with the tasks.
 #pragma once
 
-#include <mpi.h>
-
 #include <atomic>
 #include <compare>
-#include <deque>
 #include <map>
 #include <memory>
 #include <set>
 #include <vector>
 
 #include "runtime/comm/communicator.hpp"
+#include "runtime/comm/control_channel.hpp"
 #include "runtime/comm/link.hpp"
 #include "runtime/comm/sequencer.hpp"
 #include "runtime/graph/pending_count.hpp"
@@ -27,14 +25,12 @@ class NcclTransport {
  public:
   NcclTransport(const Communicator& comm, std::unique_ptr<Link> link, PendingCount& pending,
                 const Status& status, Finish finish);
-  NcclTransport(const NcclTransport&) = delete;
-  NcclTransport& operator=(const NcclTransport&) = delete;
-  ~NcclTransport();
 
   // As for an MpiTransport.
   void send(const Transfer& transfer);
   void expect(const Transfer& transfer);
   bool progress();
+  void end_call() { control_.close(); }
 
  private:
   struct Id {
@@ -43,36 +39,24 @@ class NcclTransport {
     Index number;
     friend auto operator<=>(const Id&, const Id&) = default;
   };
-  enum class Says : Index { offer, empty_offer, proposal, decision };
-  struct ControlMessage {
-    Says says;
-    Index number;
-    Index round;
-  };
-  struct SentBatch {
-    std::vector<ControlMessage> messages;
-    MPI_Request request;
-  };
+  using Says = ControlMessage::Says;
   struct PendingTransfer : Transfer {
     bool empty = false;
     Index proposed = 0;
   };
 
   void tell(const Id& id, Says says, Index round = 0);
-  void send_batches();
-  bool read_batches();
   void heed(int peer, const ControlMessage& control);
   bool advance_link();
   void finish(const Id& id);
 
   Communicator comm_;
+  ControlChannel control_{comm_.handle()};
   PendingCount* pending_;
   const Status* status_;
   Finish finish_;
   std::map<Id, PendingTransfer> transfers_;
   std::map<Id, bool> early_offers_;  // and whether they are empty
-  std::map<int, std::vector<ControlMessage>> unsent_;
-  std::deque<SentBatch> sent_;
   Sequencer<Id> sequencer_;
   Inbox<Id> acquired_;
   std::set<Id> round_;  // on the link

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <optional>
-#include <set>
-#include <tuple>
 #include <utility>
 
 #include "runtime/graph/priority.hpp"
@@ -27,7 +25,7 @@ class SendQueue {
 
   // For a message whose data is ready.
   void push(const Envelope& envelope, Message message) {
-    by_priority_.insert(key_of(envelope));
+    by_priority_.emplace(envelope.priority.key(envelope.sequence), envelope.peer);
     waiting_.emplace(envelope.sequence, std::pair(envelope, std::move(message)));
   }
 
@@ -36,7 +34,7 @@ class SendQueue {
     const std::optional<Index> sequence = choose();
     if (!sequence) return std::nullopt;
     auto [envelope, message] = std::move(waiting_.extract(*sequence).mapped());
-    by_priority_.erase(key_of(envelope));
+    by_priority_.erase(envelope.priority.key(envelope.sequence));
     in_flight_.emplace(*sequence, envelope);
     count(envelope, 1);
     return std::move(message);
@@ -49,15 +47,11 @@ class SendQueue {
   // Smaller messages cost mostly latency, and count as a part of one.
   static constexpr Index full_load = 24 << 10;
 
-  using Key = std::tuple<bool, Index, Index, int>;
-  static Key key_of(const Envelope& envelope) {
-    return {!envelope.priority.urgent, envelope.priority.deadline, envelope.sequence, envelope.peer};
-  }
-
   [[nodiscard]] std::optional<Index> choose() {
     // Urgent messages wait only for one another. A busy peer gets half of the places, and leaves the others
     // free.
-    for (const auto& [is_bulk, deadline, sequence, peer] : by_priority_) {
+    for (const auto& [key, peer] : by_priority_) {
+      const auto [is_bulk, deadline, sequence] = key;
       if ((is_bulk ? load_ : urgent_load_) >= most_load_) break;
       if (!is_bulk || 2 * load_by_peer_[peer] < most_load_) return sequence;
     }
@@ -74,7 +68,7 @@ class SendQueue {
   }
 
   Index most_load_;
-  std::set<Key> by_priority_;
+  std::map<Priority::Key, int> by_priority_;               // to the peer
   std::map<Index, std::pair<Envelope, Message>> waiting_;  // by sequence, as is the next
   std::map<Index, Envelope> in_flight_;
   Index load_ = 0;

@@ -37,6 +37,8 @@ Runners& runners() {
 
 bool is_forked_child() { return forked_from_mpi; }
 
+bool is_free_thread() { return !forked_from_mpi && callback_depth == 0; }
+
 void require_own_process() {
   if (!forked_from_mpi) return;
   throw Error(ErrorKind::invalid_argument,

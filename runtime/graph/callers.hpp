@@ -10,6 +10,8 @@ class Graph;
 // its parent's connections, so it may neither use nor end them.
 [[nodiscard]] bool is_forked_child();
 
+[[nodiscard]] bool is_free_thread();
+
 // These throw `invalid_argument`.
 void require_own_process();
 void require_free_thread();

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "runtime/comm/communicator.hpp"
 #include "runtime/graph/data_handle.hpp"
 #include "runtime/graph/task_info.hpp"
 #include "runtime/starpu/worker.hpp"
@@ -15,6 +16,7 @@
 
 namespace tessera::detail {
 
+struct GpuRoute;
 struct SimulatedOperation;
 
 // Gets the address of each data handle, in the order in which they were declared.
@@ -57,7 +59,7 @@ class Executor {
   virtual ~Executor() = default;
 
   [[nodiscard]] virtual bool plays(int rank) const = 0;
-  [[nodiscard]] virtual Transport transport() const = 0;
+  [[nodiscard]] virtual const GpuRoute& route() const = 0;
 
   virtual void begin_call() = 0;
   virtual void end_call() = 0;
@@ -75,7 +77,7 @@ class Executor {
   virtual void wait_for(Writers& writers) = 0;
   virtual void wait_for_all() = 0;
   // Called again and again while this rank waits for the others.
-  virtual void work_during_collective() = 0;
+  virtual void work_during_collective(Waited waited) = 0;
 
   // What only a simulation needs to hear.
   virtual void note_next_task_writes(Writers& /*writers*/) {}

@@ -36,24 +36,28 @@ class WriteZeros final : public Body {
 
 Graph::Graph(MPI_Comm comm, const Options& options)
     : progress_(options.progress, pending_),
-      comm_(comm,
-            [this] { running_ != nullptr ? running_->work_during_collective() : std::this_thread::yield(); }),
+      comm_(comm, std::bind_front(&Graph::work_during_collective, this)),
       machine_(Machine::agree(comm_, options)),
       executor_(std::make_unique<StarpuExecutor>(
-          RankState{&comm_, &machine_, &budget_, &pending_, &status_, &tracer_}, progress_,
-          options.transport)),
+          RankState{&comm_, &machine_, &budget_, &pending_, &status_, &tracer_, &watch_}, progress_)),
       replicas_(*executor_, machine_.workers->gpu_count(), std::bind_front(&Graph::send, this)) {
   budget_.lookahead = tuning().lookahead;
 }
 
 Graph::Graph(const MachineModel& model)
     : progress_({}, pending_),
-      comm_(
-          MPI_COMM_SELF, [] {}, [this](Index bytes) { executor_->note_collective(bytes); }),
+      comm_(MPI_COMM_SELF, rest, [this](Index bytes) { executor_->note_collective(bytes); }),
       machine_(Machine::from_model(model)),
       executor_(std::make_unique<Simulator>(model, machine_, budget_)),
       replicas_(*executor_, 0, std::bind_front(&Graph::send, this)) {
   budget_.lookahead = tuning().lookahead;
+}
+
+void Graph::work_during_collective(Waited waited) {
+  if (running_ != nullptr) return running_->work_during_collective(waited);
+  watch_.check();
+  // Most of these end at once, and each of their rounds would cost a sleep.
+  waited < std::chrono::milliseconds(2) ? std::this_thread::yield() : rest(waited);
 }
 
 void Graph::run(const std::function<void()>& submit_all) {

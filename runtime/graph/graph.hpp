@@ -6,6 +6,7 @@
 #include <span>
 
 #include "runtime/comm/communicator.hpp"
+#include "runtime/comm/peer_watch.hpp"
 #include "runtime/graph/executor.hpp"
 #include "runtime/graph/pending_count.hpp"
 #include "runtime/graph/progress.hpp"
@@ -27,6 +28,7 @@ class Graph : public std::enable_shared_from_this<Graph> {
   explicit Graph(const MachineModel& model);
 
   [[nodiscard]] const Communicator& comm() const { return comm_; }
+  [[nodiscard]] const PeerWatch& watch() const { return watch_; }
   [[nodiscard]] const Machine& machine() const { return machine_; }
   [[nodiscard]] const FullTuning& tuning() const { return machine_.tuning; }
   [[nodiscard]] Executor& executor() const { return *executor_; }
@@ -81,6 +83,7 @@ class Graph : public std::enable_shared_from_this<Graph> {
   void place_task(const TaskInfo& info, bool on_gpu, std::span<const Access> accesses,
                   const Execute& execute);
   void send(DataHandle& data, int from, const Destination& to);
+  void work_during_collective(Waited waited);
   void require_submitting(int rank) const;
   Index next_order() { return is_among_some_ranks() ? order_ : ++order_; }
 
@@ -91,6 +94,7 @@ class Graph : public std::enable_shared_from_this<Graph> {
   Progress progress_;
   MemoryBudget budget_;
   Communicator comm_;
+  PeerWatch watch_{comm_};
   Machine machine_;
   std::unique_ptr<Executor> executor_;
   Replicas replicas_;

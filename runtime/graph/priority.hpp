@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include <tuple>
 #include "tessera/types.hpp"
 
 namespace tessera::detail {
@@ -13,6 +14,10 @@ struct Priority {
   Index deadline = 0;                            // the step of the algorithm that waits for the task
   bool urgent = false;                           // on a GPU, it overtakes kernels that are already running
   Index step = std::numeric_limits<int>::max();  // that the task belongs to, if it may be put off
+
+  // The least key goes first. `sequence` counts a rank's submissions.
+  using Key = std::tuple<bool, Index, Index>;
+  [[nodiscard]] Key key(Index sequence) const { return {!urgent, deadline, sequence}; }
 
   // A limit on the look-ahead lets old steps finish, which frees the copies of their panels.
   [[nodiscard]] Priority within(Index lookahead) const {

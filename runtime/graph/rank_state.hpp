@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/comm/communicator.hpp"
+#include "runtime/comm/peer_watch.hpp"
 #include "runtime/graph/pending_count.hpp"
 #include "runtime/graph/status.hpp"
 #include "runtime/machine/machine.hpp"
@@ -17,6 +18,7 @@ struct RankState {
   PendingCount* pending;
   Status* status;
   Tracer* tracer;
+  PeerWatch* watch;
 };
 
 }  // namespace tessera::detail

@@ -1,34 +1,33 @@
-// Distributes a node's cores, GPUs and memory among its ranks.
+// Distributes a node's cores and GPUs among its ranks.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "runtime/comm/communicator.hpp"
-#include "tessera/types.hpp"
+#include "runtime/machine/node.hpp"
 
 namespace tessera::detail {
 
-// The processor numbers of one core's hardware threads.
-using Core = std::vector<unsigned>;
-
-struct Gpu {
-  int id = 0;
-  std::string name;
-  std::string bus_address;  // unlike the id, it means the same in every process
-  int sharers = 1;          // the ranks that use it
-};
-
 struct Placement {
-  std::string host;
-  std::vector<Core> cores;
+  // The same text for all ranks that use this GPU.
+  [[nodiscard]] std::string gpu_key(const Gpu& gpu) const { return node.host + gpu.bus_address; }
+
+  Node node;
+  std::vector<Core> cores{};
+  int core_sharers = 1;
   bool cores_are_exclusive = false;
-  std::vector<Gpu> gpus;
-  Index host_memory = 0;  // this rank's share
+  std::vector<Gpu> gpus{};
+  int ranks_on_a_gpu = 1;  // an estimate that includes those outside the communicator
 };
 
-// Ranks that the launcher gave the same cores split them; the same goes for GPUs. Collective.
-Placement place(const Communicator& comm);
+// Whether the kernels can run on it.
+[[nodiscard]] bool is_new_enough(const Gpu& gpu);
+
+// Ranks that the launcher gave the same cores split them; the same goes for GPUs, unless one is named.
+// Throws `invalid_argument` on every rank for a GPU that cannot be used. Collective.
+Placement place(const Communicator& comm, Node node, std::optional<int> named_gpu = {});
 
 // Items [first, first + count) for one of several claimants, who share items if they outnumber them.
 struct Portion {
@@ -37,7 +36,5 @@ struct Portion {
   int sharers = 1;
 };
 Portion share_of(int items, int claimant, int claimants);
-
-void bind_this_thread(const std::vector<Core>& cores);
 
 }  // namespace tessera::detail

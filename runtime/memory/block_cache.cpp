@@ -34,6 +34,13 @@ void BlockCache::put_back(void* block, Index bytes) {
   bytes_in_use_ -= bytes;
 }
 
+void BlockCache::set_limit(Index limit) {
+  std::unique_lock lock(mutex_);
+  limit_ = limit;
+  lock.unlock();
+  shrink_to(limit);
+}
+
 void BlockCache::shrink_to(Index bytes) {
   std::unique_lock lock(mutex_);
   while (!idle_.empty() && idle_bytes_ + bytes_in_use_ > bytes) {

@@ -29,6 +29,7 @@ class BlockCache {
   [[nodiscard]] Taken take(Index bytes);
   void put_back(void* block, Index bytes);
 
+  void set_limit(Index limit);
   void release_idle() { shrink_to(0); }
 
  private:

@@ -52,22 +52,20 @@ void give_up_pinned(int gpu, void* block) {
   std::free(block);
 }
 
-// The GPU that a pool for the current device's streams belongs on.
-int device_of_streams() {
-  int device = 0;
+// Where one GPU goes by several numbers, a pool needs the driver's. Drivers before CUDA 12.8 cannot tell it.
+int device_for_pool(int gpu) {
 #if CUDART_VERSION >= 12080
-  cudaStreamGetDevice(cudaStreamPerThread, &device);
-#else
-  cudaGetDevice(&device);
+  if (int device = 0; cudaStreamGetDevice(cudaStreamPerThread, &device) == cudaSuccess) return device;
+  cudaGetLastError();
 #endif
-  return device;
+  return gpu;
 }
 
 // It keeps what it has, and ties no stream to another.
-cudaMemPool_t make_pool() {
+cudaMemPool_t make_pool(int gpu) {
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
-  properties.location = {cudaMemLocationTypeDevice, device_of_streams()};
+  properties.location = {cudaMemLocationTypeDevice, device_for_pool(gpu)};
   cudaMemPool_t pool = nullptr;
   gpu::check_cuda(cudaMemPoolCreate(&pool, &properties), "creating a memory pool");
   std::uint64_t keep_all = std::numeric_limits<std::uint64_t>::max();
@@ -78,12 +76,12 @@ cudaMemPool_t make_pool() {
 }
 
 struct DevicePools {
-  DevicePools(int gpu, Index room_for_tiles)
+  explicit DevicePools(int gpu)
       : id(gpu),
-        scratch(with_gpu(id, make_pool)),
+        scratch(with_gpu(id, [gpu] { return make_pool(gpu); })),
         tiles({[this](Index bytes) { return with_gpu(id, [&] { return obtain(bytes); }); },
                [this](void* block) { with_gpu(id, [&] { return cudaFree(block); }); }},
-              room_for_tiles) {}
+              0) {}
   DevicePools(const DevicePools&) = delete;
   DevicePools& operator=(const DevicePools&) = delete;
   ~DevicePools() {
@@ -139,13 +137,17 @@ Index available(const Gpu& gpu) {
   return static_cast<Index>(free);
 }
 
-void start(const std::vector<Gpu>& gpus, Index room_for_tiles) {
+void start(const std::vector<Gpu>& gpus) {
   auto started = std::make_unique<MemoryPools>(gpus.front().id);
-  for (const Gpu& gpu : gpus) started->devices.try_emplace(gpu.id, gpu.id, room_for_tiles);
+  for (const Gpu& gpu : gpus) started->devices.try_emplace(gpu.id, gpu.id);
   pools = started.release();
 }
 
 void stop() { delete std::exchange(pools, nullptr); }
+
+void set_room_for_tiles(Index bytes) {
+  for (auto& entry : pools->devices) entry.second.tiles.set_limit(bytes);
+}
 
 void* allocate_tile(int gpu, Index bytes) {
   const auto [block, over_limit] = pools->devices.at(gpu).tiles.take(bytes);

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "runtime/machine/placement.hpp"
+#include "runtime/machine/node.hpp"
 #include "tessera/types.hpp"
 
 struct CUstream_st;
@@ -14,8 +14,11 @@ namespace tessera::detail::gpu_memory {
 // What other programs have left. Throws if that is too little to work in.
 [[nodiscard]] Index available(const Gpu& gpu);
 
-void start(const std::vector<Gpu>& gpus, Index room_for_tiles);
+void start(const std::vector<Gpu>& gpus);
 void stop();
+
+// On each GPU. Tiles beyond it leave as others are needed.
+void set_room_for_tiles(Index bytes);
 
 // Null at the limit, where the caller evicts something and asks again.
 [[nodiscard]] void* allocate_tile(int gpu, Index bytes);

@@ -17,6 +17,8 @@ class Gauge {
     }
   }
 
+  [[nodiscard]] Index level() const { return level_; }
+
   // The highest level since it was made or reset. One's reset leaves the others as they are.
   class Peak {
    public:

@@ -22,7 +22,9 @@ class Costs {
   // Throws `invalid_argument` for a machine that cannot be.
   explicit Costs(const MachineModel& model);
 
-  [[nodiscard]] int node_of(int rank) const { return rank / ranks_per_node_; }
+  // With the rates in force.
+  [[nodiscard]] const MachineModel& model() const { return model_; }
+  [[nodiscard]] int node_of(int rank) const { return rank / model_.ranks_per_node; }
 
   // A rank's CPU workers count as one device.
   [[nodiscard]] Cost of_task(const Work& work, bool on_gpu, Index bytes) const;
@@ -34,14 +36,7 @@ class Costs {
   [[nodiscard]] double of_collective(Index bytes, double waiting) const;
 
  private:
-  int ranks_;
-  int ranks_per_node_;
-  double gpu_rate_;
-  double core_rate_;
-  double cores_;
-  double network_rate_;
-  double node_link_rate_;
-  double network_latency_;
+  MachineModel model_;
 };
 
 }  // namespace tessera::detail

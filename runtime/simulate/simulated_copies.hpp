@@ -34,6 +34,7 @@ struct SimulatedCopies {
     int rank;
     Operation writer;
     std::vector<Operation> readers;  // since then
+    Index last_forecast = -1;        // that has used it
   };
 
   SimulatedCopies(std::weak_ptr<Simulator*> of, const DataHandle& data)

@@ -46,12 +46,15 @@ Simulator::Simulator(const MachineModel& model, const Machine& machine, const Me
 SimulatedCopies::Copy& Simulator::copy_on(DataHandle& data, int number) {
   if (!data.simulated) data.simulated = std::make_shared<SimulatedCopies>(self_, data);
   std::vector<SimulatedCopies::Copy>& copies = data.simulated->copies;
-  if (const auto found = std::ranges::find(copies, number, &SimulatedCopies::Copy::rank);
-      found != copies.end())
-    return *found;
-  rank(number).memory.held += data.capacity;
-  note_memory(number, 0);
-  return copies.emplace_back(SimulatedCopies::Copy{number, {}, {}});
+  auto copy = std::ranges::find(copies, number, &SimulatedCopies::Copy::rank);
+  if (copy == copies.end()) {
+    rank(number).memory.held += data.capacity;
+    note_memory(number, 0);
+    copy = copies.insert(copy, {number, {}, {}});
+  }
+  if (std::exchange(copy->last_forecast, forecasts_) != forecasts_)
+    largest_working_set_ = std::max(largest_working_set_, rank(number).working_set += data.capacity);
+  return *copy;
 }
 
 void Simulator::note_memory(int number, Index scratch) {
@@ -136,6 +139,7 @@ void Simulator::release_copies(SimulatedCopies& data, std::optional<int> kept) {
     if (copy.rank == kept) continue;
     MemoryAccount& memory = rank(copy.rank).memory;
     memory.held -= data.capacity;
+    if (copy.last_forecast == forecasts_) rank(copy.rank).working_set -= data.capacity;
     if (copy.rank == data.owner) continue;
     memory.lingering += memory.released.emplace_back(data.capacity);
     const Operation release = new_operation(SimulatedOperation::Kind::release, copy.rank, {}, {});
@@ -173,8 +177,11 @@ void Simulator::start_forecast() {
   start_path_ = longest_path_;
   start_seconds_ = cluster_.now();
   depends_on_data_ = false;
+  ++forecasts_;
+  largest_working_set_ = 0;
   for (Rank& each : ranks_) {
     each.counts = {};
+    each.working_set = 0;
     each.memory.peak = each.memory.held;
   }
 }
@@ -184,7 +191,8 @@ Forecast Simulator::forecast() const {
                   longest_path_.tasks - start_path_.tasks,
                   longest_path_.seconds - start_path_.seconds,
                   cluster_.now() - start_seconds_,
-                  depends_on_data_};
+                  depends_on_data_,
+                  machine_->on_gpu && largest_working_set_ > machine_->gpus_per_rank * machine_->gpu_memory};
   for (const Rank& each : ranks_) result.ranks.emplace_back(each.counts).peak_bytes = each.memory.peak;
   return result;
 }

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "runtime/comm/gpu_route.hpp"
 #include "runtime/graph/executor.hpp"
 #include "runtime/simulate/simulated_copies.hpp"
 #include "runtime/simulate/virtual_cluster.hpp"
@@ -17,7 +18,7 @@ class Simulator final : public Executor {
   Simulator(const MachineModel& model, const Machine& machine, const MemoryBudget& budget);
 
   [[nodiscard]] bool plays(int /*rank*/) const override { return true; }
-  [[nodiscard]] Transport transport() const override { return Transport::mpi; }
+  [[nodiscard]] const GpuRoute& route() const override { return route_; }
 
   void begin_call() override {}
   void end_call() override {}
@@ -32,7 +33,7 @@ class Simulator final : public Executor {
   void apply_flow_control() override {}
   void wait_for(Writers& writers) override;
   void wait_for_all() override;
-  void work_during_collective() override {}
+  void work_during_collective(Waited /*waited*/) override {}
 
   void note_next_task_writes(Writers& writers) override { futures_.push_back(&writers); }
   void note_collective(Index bytes) override;
@@ -40,6 +41,8 @@ class Simulator final : public Executor {
   [[nodiscard]] bool assumes_typical_values() override { return depends_on_data_ = true; }
 
   void release_copies(SimulatedCopies& data, std::optional<int> kept);
+
+  [[nodiscard]] const Costs& costs() const { return costs_; }
 
   // Between calls.
   void start_forecast();
@@ -49,8 +52,9 @@ class Simulator final : public Executor {
   struct Rank {
     RankForecast counts;
     MemoryAccount memory;
-    Index seen = 0;      // tasks and messages that only some ranks saw
-    Index paid_for = 0;  // of all that it saw
+    Index seen = 0;         // tasks and messages that only some ranks saw
+    Index working_set = 0;  // the bytes that it holds and this forecast has used
+    Index paid_for = 0;     // of all that it saw
   };
 
   Rank& rank(int number) { return ranks_[static_cast<std::size_t>(number)]; }
@@ -63,6 +67,7 @@ class Simulator final : public Executor {
 
   const Machine* machine_;
   const MemoryBudget* budget_;
+  GpuRoute route_;
   Costs costs_;
   VirtualCluster cluster_;
   std::vector<Rank> ranks_;
@@ -74,6 +79,8 @@ class Simulator final : public Executor {
   CriticalPath longest_path_;
   CriticalPath start_path_;
   double start_seconds_ = 0;
+  Index forecasts_ = 0;
+  Index largest_working_set_ = 0;
   bool depends_on_data_ = false;
   std::shared_ptr<Simulator*> self_ = std::make_shared<Simulator*>(this);
 };

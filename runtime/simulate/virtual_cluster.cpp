@@ -116,9 +116,7 @@ void VirtualCluster::carry_out(int number, const Instruction& instruction) {
 void VirtualCluster::satisfy(const Operation& operation) {
   if (--operation->waiting > 0) return;
   if (operation->kind == Kind::task) {
-    lane_of(*operation)
-        .ready.push(
-            {{!operation->priority.urgent, operation->priority.deadline, operation->sequence}, operation});
+    lane_of(*operation).ready.push({operation->priority.key(operation->sequence), operation});
     serve_next(*operation);
   } else if (operation->kind == Kind::message) {
     rank(operation->rank)

@@ -70,7 +70,7 @@ class VirtualCluster {
     Operation operation;
   };
   struct ReadyTask {
-    std::tuple<bool, Index, Index> place_in_queue;
+    Priority::Key place_in_queue;
     Operation task;
 
     bool operator<(const ReadyTask& other) const { return place_in_queue > other.place_in_queue; }

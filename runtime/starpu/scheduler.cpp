@@ -9,7 +9,6 @@
 #include <mutex>
 #include <set>
 #include <thread>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -22,7 +21,7 @@ class ReadyQueue {
  public:
   void push(starpu_task* task) {
     const SchedulingInfo& t = scheduling(task);
-    const Item item{!t.priority.urgent, t.priority.deadline, t.sequence, task};
+    const Item item{t.priority.key(t.sequence), task};
     const std::scoped_lock lock(mutex_);
     tasks_.insert(item);
     if (t.prefetches) to_prefetch_.insert(item);
@@ -55,7 +54,7 @@ class ReadyQueue {
   [[nodiscard]] bool has_sleeper() const { return sleepers_ > size_; }
 
  private:
-  using Item = std::tuple<bool, Index, Index, starpu_task*>;
+  using Item = std::pair<Priority::Key, starpu_task*>;
 
   starpu_task* remove(Item item) {
     tasks_.erase(item);

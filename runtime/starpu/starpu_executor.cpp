@@ -11,12 +11,23 @@ namespace tessera::detail {
 
 void StarpuExecutor::begin_call() {
   router_.begin_call();
-  awake_.emplace(rank_.machine->on_gpu);
+  if (rank_.machine->is_in_grid(rank_.comm->rank())) wake_workers();
+}
+
+void StarpuExecutor::end_call() {
+  awake_.reset();
+  router_.end_call();
+}
+
+void StarpuExecutor::wake_workers() {
+  if (!awake_)
+    awake_.emplace(rank_.machine->on_gpu ? std::optional(rank_.machine->own_gpu_allowance) : std::nullopt);
 }
 
 void StarpuExecutor::run(const PlacedTask& task, const MakeBody& make_body) {
   latest_order_ = task.order;
   if (!plays(task.place.rank)) return;
+  wake_workers();
   const Machine& machine = *rank_.machine;
   std::optional<int> gpu;
   try {
@@ -41,6 +52,7 @@ void StarpuExecutor::run(const PlacedTask& task, const MakeBody& make_body) {
 void StarpuExecutor::run_on_caller(const PlacedTask& task, const std::function<void(void*)>& body) {
   latest_order_ = task.order;
   if (!plays(task.place.rank)) return;
+  wake_workers();
   const Access access = task.accesses.front();
   Handle handle = router_.provide_buffer(*access.data);
   std::atomic<void*> memory = nullptr;
@@ -58,7 +70,9 @@ void StarpuExecutor::run_on_caller(const PlacedTask& task, const std::function<v
 
 void StarpuExecutor::send(DataHandle& data, int from, const Destination& to, Index order) {
   latest_order_ = order;
-  if (plays(from) || plays(to.owner.rank)) router_.post(data, from, to, order);
+  if (!plays(from) && !plays(to.owner.rank)) return;
+  wake_workers();
+  router_.post(data, from, to, order);
 }
 
 void StarpuExecutor::keep_only(DataHandle& data, std::optional<int> rank) {
@@ -67,6 +81,7 @@ void StarpuExecutor::keep_only(DataHandle& data, std::optional<int> rank) {
 
 void StarpuExecutor::write_back(DataHandle& data) {
   if (!data.buffer || !plays(data.owner.rank)) return;
+  wake_workers();
   rank_.pending->add();
   acquire(data.buffer.get(), {}, Mode::read,
           [pending = rank_.pending, handle = data.buffer.get()](void* /*address*/) {
@@ -91,6 +106,14 @@ void StarpuExecutor::wait_for_all() {
   work_until([&] { return rank_.pending->size() == 0; });
 }
 
+// A rank outside the grid has work only while it hands data over, and otherwise leaves its cores alone.
+void StarpuExecutor::work_during_collective(Waited waited) {
+  if (rank_.machine->is_in_grid(rank_.comm->rank()) || rank_.pending->size() > 0) return work_or_rest(true);
+  awake_.reset();
+  rank_.watch->check();
+  rest(waited);
+}
+
 void StarpuExecutor::work_until(const std::function<bool()>& done) {
   while (!done()) work_or_rest(false);
 }
@@ -105,6 +128,7 @@ void StarpuExecutor::work_or_rest(bool ranks_are_waiting) {
     rank_.status->attempt(latest_order_, [&] { progress_->report_if_due(); });
   }
   if (router_.progress()) return;
+  rank_.watch->check();
   if (rank_.machine->on_gpu || (ranks_are_waiting && pending.size() == 0)) {
     std::this_thread::yield();
   } else if (rank_.comm->size() == 1) {

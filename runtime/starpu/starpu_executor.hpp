@@ -13,14 +13,14 @@ namespace tessera::detail {
 class StarpuExecutor final : public Executor {
  public:
   // Collective.
-  StarpuExecutor(const RankState& rank, Progress& progress, Transport wanted)
-      : rank_(rank), progress_(&progress), router_(rank, wanted) {}
+  StarpuExecutor(const RankState& rank, Progress& progress)
+      : rank_(rank), progress_(&progress), router_(rank) {}
 
   [[nodiscard]] bool plays(int rank) const override { return rank == rank_.comm->rank(); }
-  [[nodiscard]] Transport transport() const override { return router_.transport(); }
+  [[nodiscard]] const GpuRoute& route() const override { return router_.route(); }
 
   void begin_call() override;
-  void end_call() override { awake_.reset(); }
+  void end_call() override;
 
   void run(const PlacedTask& task, const MakeBody& make_body) override;
   void run_on_caller(const PlacedTask& task, const std::function<void(void*)>& body) override;
@@ -31,9 +31,10 @@ class StarpuExecutor final : public Executor {
   void apply_flow_control() override;
   void wait_for(Writers& writers) override;
   void wait_for_all() override;
-  void work_during_collective() override { work_or_rest(true); }
+  void work_during_collective(Waited waited) override;
 
  private:
+  void wake_workers();
   void work_until(const std::function<bool()>& done);
   void work_or_rest(bool ranks_are_waiting);
 

@@ -24,6 +24,7 @@ void execute(void** buffers, void* argument) {
   work.start = Tracer::Clock::now();
   work.worker = starpu_worker_get_id();
   const InCallback in_callback;
+  make_blas_serial_on_this_thread();
   work.status->attempt(work.order, [&] {
     std::vector<void*> addresses(static_cast<std::size_t>(starpu_task_get_current()->nbuffers));
     for (std::size_t i = 0; i < addresses.size(); ++i)

@@ -24,7 +24,7 @@ struct StarpuTask : scheduler::SchedulingInfo {
   bool is_timed_by_gpu = false;
 };
 
-// Hands the job to StarPU, which runs it once the earlier uses of its data allow. They have their buffers.
+// Hands the task to StarPU, which runs it once the earlier uses of its data allow. They have their buffers.
 void launch(StarpuTask work, std::span<const Access> accesses);
 
 }  // namespace tessera::detail

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "runtime/machine/host_blas.hpp"
 #include "tessera/types.hpp"
 
 struct CUstream_st;
@@ -43,6 +44,7 @@ class Worker {
   void* allocate(std::size_t bytes);
 
   std::vector<std::unique_ptr<void, Free>> allocations_;
+  std::unique_lock<std::recursive_mutex> turn_in_blas_ = take_turn_in_blas();
 };
 
 }  // namespace cpu

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <starpu.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <condition_variable>
@@ -20,6 +21,8 @@
 
 #if TESSERA_CUDA
 #include "runtime/machine/cuda.hpp"
+#include "runtime/machine/host_blas.hpp"
+#include "runtime/machine/memory_limits.hpp"
 #endif
 
 namespace tessera::detail {
@@ -83,10 +86,9 @@ std::shared_ptr<Workers> Workers::share(const Placement& placement, const Option
   return workers;
 }
 
-Workers::Workers(Placement placement, const Options& options)
-    : placement_(std::move(placement)),
-      cpu_count_(std::min(options.threads > 0 ? options.threads : static_cast<int>(placement_.cores.size()),
-                          STARPU_MAXCPUS)) {
+Workers::Workers(Placement placement, const Options& options) : placement_(std::move(placement)) {
+  require_usable_blas();
+  claim_cores(options.threads);
   try {
     claim_gpus(options);
   } catch (const Error& error) {
@@ -100,7 +102,6 @@ Workers::Workers(Placement placement, const Options& options)
     throw Error(ErrorKind::device, fmt::format("StarPU did not start: {}", std::strerror(-status)));
   }
   announce_interface();
-  scheduler::set_gpu_memory(room_for_tiles(gpu_allowance_));
   starpu_pause();
   starpu_is_up = true;
 }
@@ -121,17 +122,50 @@ Workers::~Workers() {
   workers_stopped.notify_all();
 }
 
+void Workers::claim_cores(int threads) {
+  cpu_count_ = std::min(threads > 0 ? threads : static_cast<int>(placement_.cores.size()), STARPU_MAXCPUS);
+  is_held_back_by_blas_ = cpu_count_ > 1 && !blas_is_thread_safe();
+  if (is_held_back_by_blas_) cpu_count_ = 1;
+  const std::optional<Index> room = address_space_left();
+  if (!room) return;
+
+  // A worker also has a stack, and a heap of malloc's. The calling thread uses BLAS too.
+  constexpr Index for_a_worker = blas_buffer_bytes + (Index{72} << 20);
+  constexpr Index for_the_rest = blas_buffer_bytes + (Index{64} << 20);
+  // Unless their number is named, the workers leave half of the room to matrices.
+  if (threads == 0) cpu_count_ = static_cast<int>(std::clamp<Index>(*room / 2 / for_a_worker, 1, cpu_count_));
+  if (const Index needed = cpu_count_ * for_a_worker + for_the_rest; needed > *room) {
+    // OpenBLAS's own threads may be trying for ever to map their buffers, and it waits for them at exit.
+    if (*room < blas_buffer_bytes) std::atexit([] { alarm(5); });
+    throw Error(
+        ErrorKind::out_of_memory,
+        fmt::format(
+            "{} worker{} {} MB of address space, and the process's limit (ulimit -v or -d) leaves {} MB",
+            cpu_count_, cpu_count_ == 1 ? " needs" : "s need", needed / 1'000'000, *room / 1'000'000));
+  }
+  map_blas_buffers(cpu_count_ + 1);
+}
+
 void Workers::claim_gpus([[maybe_unused]] const Options& options) {
 #if TESSERA_CUDA
   std::vector<Gpu>& gpus = placement_.gpus;
   if (gpus.empty()) return;
-  const int most = std::min(options.gpus > 0 ? options.gpus : gpu_count(), STARPU_MAXCUDADEVS);
+  // One of StarPU's memory nodes is the host's.
+  const int most = std::min(options.gpus > 0 ? options.gpus : gpu_count(), STARPU_MAXNODES - 1);
   gpus.resize(static_cast<std::size_t>(std::min(gpu_count(), most)));
-  gpu_allowance_ = options.gpu_memory > 0 ? options.gpu_memory : std::numeric_limits<Index>::max();
-  for (const Gpu& gpu : gpus)
-    gpu_allowance_ = std::min(gpu_allowance_, gpu_memory::available(gpu) / gpu.sharers);
+  if (options.gpu_memory > 0) gpu_limit_ = options.gpu_memory;
+  free_gpu_memory_ = std::numeric_limits<Index>::max();
+  for (const Gpu& gpu : gpus) {
+    if (gpu.id >= STARPU_MAXCUDADEVS) {
+      throw Error(ErrorKind::device,
+                  fmt::format("this StarPU drives GPUs 0 to {}, and not GPU {}: let each rank see only "
+                              "its own, with CUDA_VISIBLE_DEVICES",
+                              STARPU_MAXCUDADEVS - 1, gpu.id));
+    }
+    free_gpu_memory_ = std::min(free_gpu_memory_, gpu_memory::available(gpu));
+  }
   protect_gpu_allocations();
-  gpu_memory::start(gpus, room_for_tiles(gpu_allowance_));
+  gpu_memory::start(gpus);
 #endif
 }
 
@@ -157,11 +191,15 @@ void Workers::bind_calling_worker() const {
   }
 }
 
-Workers::Awake::Awake(bool for_gpu) : for_gpu_(for_gpu) {
+Workers::Awake::Awake(std::optional<Index> gpu_allowance) : for_gpu_(gpu_allowance.has_value()) {
   const std::scoped_lock lock(workers_mutex);
-  if (for_gpu_) scheduler::add_gpu_calls(1);
   if constexpr (has_cuda) {
-    if (for_gpu_ && calls_in_progress == 0) gpu_memory::forget_shortage();
+    if (gpu_allowance) {
+      scheduler::add_gpu_calls(1);
+      scheduler::set_gpu_memory(room_for_tiles(*gpu_allowance));
+      gpu_memory::set_room_for_tiles(room_for_tiles(*gpu_allowance));
+      if (calls_in_progress == 0) gpu_memory::forget_shortage();
+    }
   }
   if (calls_in_progress++ == 0) starpu_resume();
 }

@@ -27,8 +27,10 @@ class Workers {
   [[nodiscard]] const Placement& placement() const { return placement_; }
   [[nodiscard]] int cpu_count() const { return cpu_count_; }
   [[nodiscard]] int gpu_count() const { return static_cast<int>(placement_.gpus.size()); }
-  // What this rank may fill of each GPU.
-  [[nodiscard]] Index gpu_allowance() const { return gpu_allowance_; }
+  // The least that other programs had left on one of the GPUs, and the most that the caller allows there.
+  [[nodiscard]] Index free_gpu_memory() const { return free_gpu_memory_; }
+  [[nodiscard]] std::optional<Index> gpu_limit() const { return gpu_limit_; }
+  [[nodiscard]] bool is_held_back_by_blas() const { return is_held_back_by_blas_; }
 
   // Throws the reason for which GPUs that are in sight have no workers, if there is one.
   void require_usable_gpus() const;
@@ -36,10 +38,10 @@ class Workers {
   // Frees the GPU memory and the pinned memory that no tile is using.
   void release_idle_memory() const;
 
-  // Keeps the workers running while it lives.
+  // Keeps the workers running while it lives. A call on GPUs says what this rank may fill of each.
   class Awake {
    public:
-    explicit Awake(bool for_gpu);
+    explicit Awake(std::optional<Index> gpu_allowance);
     Awake(const Awake&) = delete;
     Awake& operator=(const Awake&) = delete;
     ~Awake();
@@ -49,12 +51,15 @@ class Workers {
   };
 
  private:
+  void claim_cores(int threads);
   void claim_gpus(const Options& options);
   void bind_calling_worker() const;
 
   Placement placement_;
-  int cpu_count_;
-  Index gpu_allowance_ = 0;
+  int cpu_count_ = 0;
+  bool is_held_back_by_blas_ = false;
+  Index free_gpu_memory_ = 0;
+  std::optional<Index> gpu_limit_;
   std::optional<Error> gpu_failure_;
 };
 

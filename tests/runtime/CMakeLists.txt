@@ -1,5 +1,5 @@
 tessera_add_suite(runtime INTERNAL SOURCES context_test.cpp graph_test.cpp large_tiles_test.cpp ranks_test.cpp
-  nccl_transport_test.cpp slabs_test.cpp block_cache_test.cpp view_test.cpp)
+  nccl_transport_test.cpp slabs_test.cpp tall_panel_test.cpp block_cache_test.cpp view_test.cpp)
 
 # A program that leaves MPI to Tessera, and starts and stops the workers several times.
 add_executable(test-life-cycle life_cycle_test.cpp)

@@ -20,7 +20,7 @@ namespace {
 // values.
 class StrictLink final : public Link {
  public:
-  explicit StrictLink(MPI_Comm comm) : comm_(comm, [] {}) {}
+  explicit StrictLink(MPI_Comm comm) : comm_(comm) {}
 
   void start(std::vector<Transfer*> round, std::function<void()> done) override {
     EXPECT_TRUE(requests_.empty());

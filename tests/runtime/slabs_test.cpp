@@ -16,8 +16,10 @@ namespace {
 TEST(Slabs, FitBesideTheColumnsThatStreamPast) {
   const auto ends = [](Grid grid, Index memory, const std::vector<double>& columns) {
     std::vector<Index> all;
-    for (const auto slab : detail::plan_slabs({.workers = {}, .grid = grid, .gpu_memory = memory}, columns))
-      all.push_back(slab.end);
+    detail::Machine machine;
+    machine.grid = grid;
+    machine.gpu_memory = memory;
+    for (const auto slab : detail::plan_slabs(machine, columns)) all.push_back(slab.end);
     return all;
   };
   const std::vector<double> equal(10, 10);

@@ -23,6 +23,13 @@ tessera_add_test(example-scalapack.preloaded
 set_tests_properties(example-scalapack.linked.cpu.2 example-scalapack.preloaded.cpu.2 PROPERTIES
   PASS_REGULAR_EXPRESSION "tessera: pdgetrf 1200 x 1200.*tessera: pdgetrs" FAIL_REGULAR_EXPRESSION "non-zero;signal")
 
+add_library(test-other-blacs MODULE other_blacs.c)
+target_compile_definitions(test-other-blacs PRIVATE _GNU_SOURCE)
+tessera_add_test(example-scalapack.other-blacs
+  COMMAND ${verbose} LD_PRELOAD=$<TARGET_FILE:test-other-blacs> $<TARGET_FILE:example-scalapack-linked> CPU_RANKS 2)
+set_tests_properties(example-scalapack.other-blacs.cpu.2 PROPERTIES
+  PASS_REGULAR_EXPRESSION "from ScaLAPACK because this BLACS gives no MPI" FAIL_REGULAR_EXPRESSION "non-zero;signal")
+
 foreach(tester xdlu xzqr xsls xdsep xzsep xdsvd)
   add_test(NAME scalapack-tester.${tester} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run-testers ${layer} ${tester})
   set_tests_properties(scalapack-tester.${tester} PROPERTIES

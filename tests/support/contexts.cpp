@@ -17,13 +17,13 @@ std::vector<Context>& made_so_far() {
 const std::vector<Context>& all_grids() {
   std::vector<Context>& contexts = made_so_far();
   if (!contexts.empty()) return contexts;
-  const Context first(MPI_COMM_WORLD, {.device = device(), .tile = tile, .transport = transport()});
-  contexts.push_back(first);
-  for (int rows = 1; rows <= first.ranks(); ++rows) {
-    const Grid grid{rows, first.ranks() / rows};
-    if (first.ranks() % rows != 0 || grid == first.grid()) continue;
-    contexts.emplace_back(MPI_COMM_WORLD,
-                          Options{.device = device(), .grid = grid, .tile = tile, .transport = transport()});
+  const std::vector<int> owners = grid_ranks();
+  Options options{.device = device(), .tile = tile, .transport = transport(), .grid_ranks = owners};
+  const Grid first = contexts.emplace_back(MPI_COMM_WORLD, options).grid();
+  const auto places = static_cast<int>(owners.size());
+  for (int rows = 1; rows <= places; ++rows) {
+    options.grid = {rows, places / rows};
+    if (places % rows == 0 && options.grid != first) contexts.emplace_back(MPI_COMM_WORLD, options);
   }
   return contexts;
 }
@@ -38,6 +38,15 @@ Device device() {
 Transport transport() {
   const char* name = std::getenv("TESSERA_TEST_TRANSPORT");
   return name != nullptr && std::string_view(name) == "nccl" ? Transport::nccl : Transport::mpi;
+}
+
+std::vector<int> grid_ranks() {
+  const char* step = std::getenv("TESSERA_TEST_RANKS_AN_OWNER");
+  int ranks = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  std::vector<int> owners;
+  for (int rank = 0; rank < ranks; rank += step == nullptr ? 1 : std::stoi(step)) owners.push_back(rank);
+  return owners;
 }
 
 const Context& context() { return all_grids().front(); }

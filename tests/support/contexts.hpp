@@ -23,6 +23,10 @@ inline constexpr Index tile = 16;
 Device device();
 Transport transport();
 
+// All ranks own tiles, also where they share a GPU, unless TESSERA_TEST_RANKS_AN_OWNER names a step between
+// them.
+std::vector<int> grid_ranks();
+
 // All ranks, on the default grid.
 const Context& context();
 

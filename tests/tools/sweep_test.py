@@ -5,6 +5,7 @@ import importlib.util
 import json
 import sys
 import unittest
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from signal import SIGINT, SIGTERM
 from typing import Any
@@ -72,6 +73,36 @@ class Sweep(JobTest):
         self.assertIn("UNUSED=2 -np 2 ", rows[1]["command"])
         self.assertEqual(sum(map(int, rows[0]["bytes_sent_by_rank"].split())), int(rows[0]["bytes_sent"]))
 
+    def test_a_point_keeps_its_runs_its_peer_and_its_origin(self) -> None:
+        self.assertIn("ScaLAPACK", self.finish(self.command("chol --n 64 --ranks 1,2 --threads 1 -- --compare")).out)
+        alone, two = self.points()
+        self.assertEqual([alone["peer"], two["peer"]], ["LAPACK", "ScaLAPACK"])
+        for runs, median in (two["runs"], two["seconds"]), (two["peer_runs"], two["peer_seconds"]):
+            self.assertEqual(sorted(runs)[1:-1], [median])
+        self.assertAlmostEqual(two["device_hours"] * 3600, 2 * two["seconds"])
+        self.assertIn(two["version"], self.finish([BENCH, "--version"]).out)
+        self.assertIn(two["hardware"], Path("/proc/cpuinfo").read_text() + "an unnamed processor")
+        self.assertLess(datetime.now(timezone.utc) - datetime.fromisoformat(two["date"]), timedelta(hours=1))
+
+    def test_a_matrix_beyond_the_modelled_gpus_is_no_baseline(self) -> None:
+        words = "lu --n 16384 --ranks 1,4,16 --gpus 1 --dry-run -- --gpu-memory 1GB --network-rate 1e10"
+        self.assertIn("does not fit the GPUs", self.finish(self.command(words)).out)
+        one, four, sixteen = self.points()
+        self.assertEqual([p["exceeds_gpu_memory"] for p in (one, four, sixteen)], [True, False, False])
+        self.assertEqual([one["seconds"], one["efficiency"], four["efficiency"]], [None, None, 1])
+        self.assertEqual(four["rates"], {"device_rate": 54e12, "network_rate": 1e10, "network_latency": 20e-6})
+
+    @needs_matplotlib
+    def test_a_table_of_the_first_release_loads(self) -> None:
+        study = {"operation": "=1+1", "scaling": "strong", "base_n": 9, "base_tile": None, "n": 9, "gpus": None}
+        machine = {"ranks": 1, "grid": "1x1", "threads": 1, "model": False, "devices": 1, "device": "cpu"}
+        self.table.write_text(json.dumps({"points": [{**study, **machine, "seconds": 2, "gflops": 3, "tasks": 1}]}))
+        table, plot = self.here / "old.csv", self.here / "old.svg"
+        self.finish([*SWEEP, "--load", str(self.table), "--out", str(table), "--plot", str(plot)])
+        with table.open() as file:
+            self.assertEqual([(row["operation"], row["seconds"]) for row in csv.DictReader(file)], [("'=1+1", "2")])
+        self.assertIn("=1+1", plot.read_text())
+
     def test_each_tuning_is_a_study_of_its_own(self) -> None:
         tunings = "--tune broadcast=chain,binomial --tune lookahead=2"
         self.finish(self.command(f"chol --n 32768 --grids 1x8 --gpus 1 --dry-run {tunings}"))
@@ -129,7 +160,11 @@ class Sweep(JobTest):
         plot, again = self.here / "plot.svg", self.here / "again.png"
         self.finish(self.command(f"chol --n 8192 --ranks 1,4 --dry-run --plot {plot}"))
         self.assertIn("A model, not a measurement: float64 on GPUs", plot.read_text())
-        self.finish(self.command(f"chol --n 40,80 --threads 1 --plot {plot}"))
+        for words in "ideal", "GB held", "network rate 2.5e+10":
+            self.assertIn(words, plot.read_text())
+        self.finish(self.command(f"chol --n 40,80 --threads 1 --plot {plot} -- --compare"))
+        for words in "chol: LAPACK", "bars span the runs":
+            self.assertIn(words, plot.read_text())
         self.assertIn("Measured: float64 on CPU workers", plot.read_text())
         self.finish([*SWEEP, "--load", str(self.table), "--plot", str(again)])
         self.assertTrue(again.read_bytes().startswith(b"\x89PNG"))

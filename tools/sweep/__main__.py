@@ -45,7 +45,7 @@ def sweep(options: argparse.Namespace) -> int:
     failures = sum(point.error is not None for point in points)
     if failures:
         print(f"tessera-sweep: {failures} of {len(points)} points failed", file=sys.stderr)
-    if options.plot and failures < len(points):
+    if options.plot and any(point.seconds is not None for point in points):
         draw(points, options.plot)
     return code or int(failures > 0)
 

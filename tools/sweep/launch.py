@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+from datetime import datetime, timezone
 from typing import Any
 
 from point import Point
@@ -56,7 +57,16 @@ def record(point: Point, report: dict[str, Any]) -> None:
     if point.gpus and point.devices != point.ranks * point.gpus:
         raise PointError(f"the job got {point.devices} GPUs, not {point.ranks * point.gpus}")
     point.model = result.get("model", False)
-    point.seconds, point.gflops, point.residual = result["seconds"], result["gflops"], result["residual"]
+    point.version, point.hardware, point.nodes = report["version"], report["hardware"], report["nodes"]
+    point.date = datetime.now(timezone.utc).isoformat(timespec="seconds")
+    point.rates, point.residual = report.get("rates"), result["residual"]
+    point.exceeds_gpu_memory = result.get("exceeds_gpu_memory")
+    # The model has no time for such a matrix, so it cannot be the baseline either.
+    if not point.exceeds_gpu_memory:
+        point.seconds, point.gflops, point.runs = result["seconds"], result["gflops"], result["runs"]
+        point.device_hours = result["seconds"] * report["devices"] / 3600
+    for key in "peer", "peer_setup", "peer_seconds", "peer_runs", "peer_error":
+        setattr(point, key, result.get(key))
     point.critical_path_seconds = result.get("critical_path", {}).get("seconds")
     point.depends_on_data = result.get("depends_on_data")
     ranks = result["per_rank"]

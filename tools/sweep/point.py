@@ -39,6 +39,19 @@ class Point:
     error: str | None = None
     command: str = ""
     tuning: str | None = None
+    runs: list[float] | None = None
+    peer: str | None = None
+    peer_setup: str | None = None
+    peer_seconds: float | None = None
+    peer_runs: list[float] | None = None
+    peer_error: str | None = None
+    exceeds_gpu_memory: bool | None = None
+    nodes: int | None = None
+    device_hours: float | None = None
+    hardware: str | None = None
+    rates: dict[str, float] | None = None
+    version: str | None = None
+    date: str | None = None
 
 
 def most_megabytes_sent(point: Point) -> float:

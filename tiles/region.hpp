@@ -9,7 +9,7 @@
 
 namespace tessera::detail {
 
-struct Window {
+struct Region {
   Position origin;  // in stored coordinates
   Index rows = 0;   // as seen
   Index cols = 0;
@@ -23,7 +23,7 @@ struct Window {
 };
 
 template <class W>
-concept Windowed = std::derived_from<W, Window>;
+concept Windowed = std::derived_from<W, Region>;
 
 template <Windowed W>
 W part(W x, Index i, Index j, Index rows, Index cols) {
@@ -62,7 +62,7 @@ inline Triangle opposite(Triangle triangle) {
   return triangle == Triangle::lower ? Triangle::upper : Triangle::lower;
 }
 
-// One triangle of a square window.
+// One triangle of a square region.
 template <Windowed W>
 struct Triangular {
   W matrix;
@@ -106,7 +106,7 @@ Triangular<W> adjoint(const Triangular<W>& a) {
   return conjugate(transpose(a));
 }
 
-// For windows and their triangles.
+// For regions and their triangles.
 template <class X>
 X with_op(Op op, const X& x) {
   if (op == Op::none) return x;
