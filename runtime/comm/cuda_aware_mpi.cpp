@@ -11,10 +11,10 @@
 #include "runtime/machine/current_gpu.hpp"
 #include "runtime/machine/environment.hpp"
 #include "runtime/starpu/worker.hpp"
+#include "tessera/error.hpp"
 
 #if TESSERA_CUDA
 #include <cuda_runtime_api.h>
-#include "tessera/error.hpp"
 #endif
 
 namespace tessera::detail {
@@ -38,12 +38,20 @@ bool lets_ucx_copy_from_gpus(std::string_view transports) {
 }
 
 // Open MPI and MPICH have the query where they were built for it, which need not be the MPI that we were
-// compiled with. Open MPI 4 answers for its own code, even where it leaves all messages to UCX.
+// compiled with.
 bool mpi_claims_to_take_gpu_memory() {
   const auto query = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support"));
-  if (query == nullptr || query() == 0) return false;
-  return !is_loaded("libucp.so.0") || environment_text("OMPI_MCA_pml") == "ob1" ||
-         (is_loaded("libuct_cuda.so.0") && lets_ucx_copy_from_gpus(environment_text("UCX_TLS")));
+  return query != nullptr && query() != 0;
+}
+
+// One module copies. The other tells UCX's cache which addresses are a GPU's, and loads only beside the CUDA
+// runtime that it was built with.
+bool ucx_may_crash_on_gpu_memory() {
+  if (!is_loaded("libucp.so.0") || environment_text("OMPI_MCA_pml") == "ob1") return false;
+  const bool knows_addresses =
+      is_loaded("libucm_cuda.so.0") || environment_text("UCX_MEMTYPE_CACHE").starts_with('n');
+  return !is_loaded("libuct_cuda.so.0") || !knows_addresses ||
+         !lets_ucx_copy_from_gpus(environment_text("UCX_TLS"));
 }
 
 #if TESSERA_CUDA

@@ -8,8 +8,10 @@
 
 namespace tessera::detail {
 
-// What the libraries in this process say of themselves. A wrong yes is a crash.
 [[nodiscard]] bool mpi_claims_to_take_gpu_memory();
+
+// Open MPI 4 claims so even where it leaves its messages to a UCX that would crash on it.
+[[nodiscard]] bool ucx_may_crash_on_gpu_memory();
 
 // For a value of UCX_TLS, which lists the transports that UCX may use, or after a ^ those that it may not.
 [[nodiscard]] bool lets_ucx_copy_from_gpus(std::string_view transports);

@@ -53,6 +53,10 @@ GpuRoute by_nccl(const Communicator& comm, const Machine& machine) {
 GpuRoute by_mpi(const Communicator& comm, const Machine& machine) {
   const Placement& placement = machine.workers->placement();
   if (comm.reduce(Reduction::min, mpi_claims_to_take_gpu_memory() ? 1 : 0) == 0) return {};
+  if (comm.reduce(Reduction::max, ucx_may_crash_on_gpu_memory() ? 1 : 0) != 0) {
+    return through_the_host(comm, "UCX cannot take GPU memory",
+                            "its CUDA modules have not loaded, or UCX_TLS leaves them out");
+  }
   if (machine.transport == Transport::automatic && !neighbours_see_the_same_gpus(comm, placement.node)) {
     return through_the_host(comm, "the ranks of a node see different GPUs",
                             "let each see all, as srun does with --gpu-bind=none");

@@ -14,6 +14,8 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/machine/host_blas.hpp"
+#include "runtime/machine/memory_limits.hpp"
 #include "runtime/memory/gpu_memory.hpp"
 #include "runtime/memory/interface.hpp"
 #include "runtime/starpu/scheduler.hpp"
@@ -21,8 +23,6 @@
 
 #if TESSERA_CUDA
 #include "runtime/machine/cuda.hpp"
-#include "runtime/machine/host_blas.hpp"
-#include "runtime/machine/memory_limits.hpp"
 #endif
 
 namespace tessera::detail {
