@@ -64,6 +64,11 @@ if(TESSERA_PROGRAMS)
   # Debian has a ScaLAPACK for each MPI.
   string(REGEX MATCH "openmpi|mpich" mpi_name "${MPI_C_INCLUDE_DIRS}")
   pkg_search_module(Scalapack IMPORTED_TARGET scalapack-${mpi_name} scalapack)
+  if(Scalapack_FOUND) # its pkg-config file names the system's default MPI, which need not be ours
+    list(FILTER Scalapack_LINK_LIBRARIES EXCLUDE REGEX "/libmpi[^/]*$")
+    set_target_properties(PkgConfig::Scalapack PROPERTIES
+      INTERFACE_LINK_LIBRARIES "${Scalapack_LINK_LIBRARIES};MPI::MPI_C" INTERFACE_INCLUDE_DIRECTORIES "")
+  endif()
   find_program(TESSERA_PYTHON python3 HINTS /usr/bin REQUIRED)
   enable_testing()
   foreach(folder io cli bench tools examples tests)

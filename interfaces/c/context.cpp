@@ -1,4 +1,6 @@
+#include <array>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "interfaces/c/handles.hpp"
@@ -13,6 +15,26 @@ bool can_reduce_over(MPI_Comm comm) {
   int has_two_groups = 1;
   if (comm != MPI_COMM_NULL && mpi_is_running()) MPI_Comm_test_inter(comm, &has_two_groups);
   return has_two_groups == 0;
+}
+
+// Open MPI turns a Fortran handle that names no communicator into a null pointer. MPICH takes it as it is,
+// and would abort at its first use.
+MPI_Comm communicator_of(MPI_Fint handle) {
+  MPI_Comm comm = MPI_Comm_f2c(handle);
+  if constexpr (std::is_integral_v<MPI_Comm>) {
+    const std::array<MPI_Comm, 2> takers_of_errors{MPI_COMM_WORLD, MPI_COMM_SELF};
+    std::array<MPI_Errhandler, 2> of_host{};
+    for (std::size_t k = 0; k < of_host.size(); ++k) {
+      MPI_Comm_get_errhandler(takers_of_errors[k], &of_host[k]);
+      MPI_Comm_set_errhandler(takers_of_errors[k], MPI_ERRORS_RETURN);
+    }
+    if (int size = 0; comm != MPI_COMM_NULL && MPI_Comm_size(comm, &size) != MPI_SUCCESS) comm = {};
+    for (std::size_t k = 0; k < of_host.size(); ++k) {
+      MPI_Comm_set_errhandler(takers_of_errors[k], of_host[k]);
+      MPI_Errhandler_free(&of_host[k]);
+    }
+  }
+  return comm;
 }
 
 Options context_options_of(const tessera_options* pointer) {
@@ -74,7 +96,7 @@ tessera_status tessera_context_create_fortran(const MPI_Fint* comm, const tesser
   if (comm != nullptr && !mpi_is_running())
     return tessera_set_error(TESSERA_ERROR_INVALID_ARGUMENT,
                              "a communicator is given, but MPI is not running");
-  return tessera_context_create(comm == nullptr ? MPI_COMM_WORLD : MPI_Comm_f2c(*comm), options, context);
+  return tessera_context_create(comm == nullptr ? MPI_COMM_WORLD : communicator_of(*comm), options, context);
 }
 
 void tessera_context_destroy(tessera_context* context) { delete context; }

@@ -17,7 +17,7 @@ TEST_F(Command, BadUsageNamesItsCause) {
            {{"det", a, "--fast"}, "--fast"},
            {{"solve", a, a}, "needs --rhs"},
            {{"--rhs", a, "solve", a}, "must follow its command"},
-           {{"info", "--check"}, "takes no --check"},
+           {{"demo", "--check"}, "takes no --check"},
            {{"chol", a, "--method", "lu"}, "takes no --method"},
            {{"lu", a, "--values-only"}, "takes no --values-only"},
            {{"lu", a, "--format", "csv"}, "needs --out"},

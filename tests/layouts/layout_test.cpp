@@ -185,6 +185,7 @@ TEST(Layout, ListsTheRowsAndColumnsOfEachRank) {
 }
 
 TEST(Layout, SendsAParcelForEachPairOfRanksAndColumnOfTiles) {
+  if (std::ssize(grid_ranks()) < context().ranks()) GTEST_SKIP() << "the counts are for a grid of all ranks";
   const Index n = 8 * tile;
   const Layout layout{on_all_ranks(context(), 1)};
   std::vector<double> array =
@@ -204,7 +205,7 @@ TEST(Layout, StagesAFewColumnsOfTilesAtATime) {
   const Index rows = 8 * size;
   const Index cols = 64 * size;
   const Index column = rows * size * Index{sizeof(double)};
-  const Index share = 64 * column / context().ranks();
+  const Index share = 64 * column / std::ssize(context().grid_ranks());
   std::vector<double> array(context().rank() == 0 ? rows * cols : 0, 1);
   context().reset_statistics();
   const Index before = context().statistics_by_rank().at(context().rank()).peak_host_bytes;

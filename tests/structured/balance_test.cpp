@@ -19,7 +19,9 @@ TYPED_TEST_SUITE(BalanceOf, Scalars);
 
 constexpr std::array structured_methods{Method::automatic, Method::schur, Method::fft, Method::pivoted};
 
-Context with_tiles_of(Index size) { return Context(MPI_COMM_WORLD, {.device = device(), .tile = size}); }
+Context with_tiles_of(Index size) {
+  return Context(MPI_COMM_WORLD, {.device = device(), .tile = size, .grid_ranks = grid_ranks()});
+}
 
 template <Scalar T>
 void expect_log_det(const Structured<T>& a, WideComplex exact, double tolerance) {

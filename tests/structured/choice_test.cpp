@@ -18,7 +18,9 @@ TYPED_TEST_SUITE(ChoiceOf, Scalars);
 
 using Doubles = std::vector<double>;
 
-Context with_default_tiles() { return Context(MPI_COMM_WORLD, {.device = device()}); }
+Context with_default_tiles() {
+  return Context(MPI_COMM_WORLD, {.device = device(), .grid_ranks = grid_ranks()});
+}
 
 // 1, d, d, ...
 template <Scalar T>

@@ -19,7 +19,9 @@ template <class T>
 class EstimateOf : public testing::Test {};
 TYPED_TEST_SUITE(EstimateOf, Scalars);
 
-Context with_default_tiles() { return Context(MPI_COMM_WORLD, {.device = device()}); }
+Context with_default_tiles() {
+  return Context(MPI_COMM_WORLD, {.device = device(), .grid_ranks = grid_ranks()});
+}
 
 // Several ranks share few cores, and draw fewer.
 template <Scalar T>

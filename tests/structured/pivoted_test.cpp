@@ -120,7 +120,7 @@ TYPED_TEST(PivotedOf, FallsBackToATournamentOfAllRanks) {
 
 // With the default tiles, a tournament has several levels within one.
 TEST(Pivoted, HoldsATournamentWithinALargeTile) {
-  const Context large_tiles(MPI_COMM_WORLD, {.device = device()});
+  const Context large_tiles(MPI_COMM_WORLD, {.device = device(), .grid_ranks = grid_ranks()});
   const auto nominations =
       expect_elimination(circulant_with_weak_bands<double>(331, 1e-7), 1, Wanted::determinant, large_tiles);
   if (large_tiles.rank() == 0) EXPECT_FALSE(nominations.empty());

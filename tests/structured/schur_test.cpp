@@ -16,7 +16,9 @@ template <class T>
 class SchurOf : public testing::Test {};
 TYPED_TEST_SUITE(SchurOf, Scalars);
 
-Context context_with_tile(Index size) { return Context(MPI_COMM_WORLD, {.device = device(), .tile = size}); }
+Context context_with_tile(Index size) {
+  return Context(MPI_COMM_WORLD, {.device = device(), .tile = size, .grid_ranks = grid_ranks()});
+}
 
 std::vector<Dense::Value> pivots_by_dense_elimination(Dense a) {
   std::vector<Dense::Value> pivots;

@@ -19,7 +19,9 @@ TYPED_TEST_SUITE(StructuredOf, Scalars);
 
 using Doubles = std::vector<double>;
 
-Context with_default_tiles() { return Context(MPI_COMM_WORLD, {.device = device()}); }
+Context with_default_tiles() {
+  return Context(MPI_COMM_WORLD, {.device = device(), .grid_ranks = grid_ranks()});
+}
 
 template <Scalar T, Scalar Exact>
 double error_of(LogDet<T> det, LogDet<Exact> exact) {
