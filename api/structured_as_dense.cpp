@@ -16,15 +16,15 @@ namespace {
 // A result without digits is worth some seconds of each device's time, and one with too few a fraction of a
 // second.
 template <Scalar T>
-bool is_worth_expanding(const Structured<T>& a, const StructuredOptions& options, const Accuracy& found) {
+bool is_worth_expanding(const Structured<T>& a, const StructuredOptions& options, const Accuracy& found,
+                        bool may_need_pivoting) {
   if (options.method != Method::automatic || found.within_tolerance) return false;
   const Machine& machine = Internals::graph(a.context()).machine();
   const auto n = static_cast<double>(a.size());
   const double reach = (machine.on_gpu ? 65536 : 8192) * (has_no_digits(found.error_estimate) ? 1 : 0.25);
-  const double bytes =
-      3 * n * n * sizeof(T) / machine.grid_size();  // the matrix, its factors, and room to work
-  return n <= reach * std::cbrt(static_cast<double>(machine.devices)) &&
-         bytes <= static_cast<double>(machine.memory);
+  const bool in_reach = n <= reach * std::cbrt(static_cast<double>(machine.devices));
+  return (in_reach && dense_copies_fit<T>(machine, a.size())) ||
+         (may_need_pivoting && expands_instead_of_pivoting(machine, *Description<T>::of(a).given));
 }
 
 // The dense matrix may not fit beside the caller's others, and generators' entries may overflow.
@@ -78,7 +78,7 @@ TESSERA_INSTANTIATE(solve_as_dense);
 template <Scalar T>
 StructuredLogDet<T> improved_log_det(const Structured<T>& a, const StructuredOptions& options,
                                      const FoundDeterminant<T>& det) {
-  if (!is_worth_expanding(a, options, det)) return det;
+  if (!is_worth_expanding(a, options, det, !det.definite)) return det;
   try {
     const StructuredLogDet<T> dense = log_det_as_dense(a, options);
     // Where neither has digits to vouch for, dense LU is the safer, unless the matrix needs no pivoting.
@@ -94,7 +94,7 @@ TESSERA_INSTANTIATE(improved_log_det);
 template <Scalar T>
 bool improve_solution(const Structured<T>& a, Matrix<T>& b, const StructuredOptions& options,
                       StructuredSolve& report) {
-  if (!is_worth_expanding(a, options, report)) return false;
+  if (!is_worth_expanding(a, options, report, report.singular)) return false;
   try {
     Matrix<T> x = b.clone();
     const StructuredSolve dense = solve_as_dense(a, x, options);

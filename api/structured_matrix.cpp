@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <string_view>
 
 #include "algorithms/structured/expand.hpp"
@@ -63,6 +62,7 @@ Displacement<T> block_toeplitz_generators(Index m, const std::vector<T>& columns
   t.stride = m;
   std::ranges::copy(columns, t.generators.begin());
   const HostArray<const T> first_rows = column_major(rows.data(), m, n);
+  t.hermitian = true;
   for (Index i = 0; i < std::min(m, n); ++i) {
     for (Index j = 0; j < m; ++j) {
       if (first_rows(i, j) == t.g(j).begin()[i]) continue;
@@ -73,8 +73,26 @@ Displacement<T> block_toeplitz_generators(Index m, const std::vector<T>& columns
     }
     t.g(m + i).begin()[i] = t.b(i).begin()[i] = 1;
     for (Index j = m; j < n; ++j) t.b(m + i).begin()[j] = first_rows(i, j);
+    for (Index j = 0; j < n && t.hermitian; ++j)
+      t.hermitian =
+          t.g(i).begin()[j] == detail::conjugate_of(j < m ? first_rows(i, j) : t.b(m + i).begin()[j]);
   }
   return t;
+}
+
+// Of an n × m array.
+template <Scalar T>
+std::vector<T> adjoint_of(const std::vector<T>& columns, Index m) {
+  const Index n = std::ssize(columns) / m;
+  std::vector<T> rows(columns.size());
+  for (Index k = 0; k < std::ssize(rows); ++k)
+    rows.begin()[k] = detail::conjugate_of(columns.begin()[k / m + k % m * n]);
+  return rows;
+}
+
+void require_square_blocks(Index n, Index m) {
+  require(m > 0 && n % m == 0,
+          fmt::format("the block column is {} x {}, but must be a column of square blocks", n, m));
 }
 
 }  // namespace
@@ -93,10 +111,7 @@ Structured<T> toeplitz(const Context& context, std::span<const T> column) {
   if (!down.empty() && std::imag(down.front()) != 0)
     throw Error(ErrorKind::invalid_input, "the column of a Hermitian matrix must start with a real number",
                 1);
-  std::vector<T> across(down.size());
-  std::ranges::transform(down, across.begin(),
-                         [](T x) { return std::bit_cast<T>(detail::conj(detail::number(x))); });
-  return Description<T>::describe(context, block_toeplitz_generators(1, down, across));
+  return Description<T>::describe(context, block_toeplitz_generators(1, down, adjoint_of(down, 1)));
 }
 
 // With its columns reversed, it is a Toeplitz matrix.
@@ -121,12 +136,27 @@ Structured<T> block_toeplitz(const Context& context, HostArray<const T> block_co
   const std::vector<T> across = checked_copy(context, block_row, "the block row");
   const Index n = block_column.rows;
   const Index m = block_column.cols;
-  require(m > 0 && n % m == 0,
-          fmt::format("the block column is {} x {}, but must be a column of square blocks", n, m));
+  require_square_blocks(n, m);
   detail::require_shape({{}, block_row.rows, block_row.cols}, m, n, "the block row");
   return Description<T>::describe(context, block_toeplitz_generators(m, down, across));
 }
-TESSERA_INSTANTIATE(block_toeplitz);
+
+template <Scalar T>
+Structured<T> block_toeplitz(const Context& context, HostArray<const T> block_column) {
+  const std::vector<T> down = checked_copy(context, block_column, "the block column");
+  const Index m = block_column.cols;
+  require_square_blocks(block_column.rows, m);
+  const std::vector<T> across = adjoint_of(down, m);
+  for (Index k = 0; k < m * std::min(m, block_column.rows); ++k) {
+    if (across.begin()[k] == block_column(k % m, k / m)) continue;
+    throw Error(
+        ErrorKind::invalid_input,
+        fmt::format("the first block of a Hermitian matrix must be Hermitian, but is not in entry ({}, {})",
+                    k % m + 1, k / m + 1),
+        k % m + 1);
+  }
+  return Description<T>::describe(context, block_toeplitz_generators(m, down, across));
+}
 
 template <Scalar T>
 Structured<T> sylvester(const Context& context, std::span<const T> f, std::span<const T> g) {
@@ -169,22 +199,23 @@ template <Scalar T>
 Matrix<T> Structured<T>::dense(Index tile) const {
   const Description<T>& a = Description<T>::of(*this);
   Matrix<T> result(context_, size(), size(), tile);
-  result.fill_tiles(
-      [&](Position corner, HostArray<T> values) {
-        if (!a.reversed) return detail::expand(*a.given, corner, values);
-        detail::expand(*a.given, {corner.row, size() - corner.col - values.cols},
-                       HostArray<T>{&values(0, values.cols - 1), values.rows, values.cols, values.row_stride,
-                                    -values.col_stride});
-      },
-      Threads::workers);
+  if (a.given->structure == Structure::block_toeplitz) {
+    detail::collective(context_, "dense", {detail::same_matrix(a.serial)},
+                       [&] { expand_block_toeplitz(*a.given, a.reversed, detail::view(result)); });
+  } else {
+    result.fill_tiles([&](Position corner, HostArray<T> values) { detail::expand(*a.given, corner, values); },
+                      Threads::workers);
+  }
   return result;
 }
 
 TESSERA_INSTANTIATE_CLASS(Structured);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
-#define TESSERA_INSTANTIATE_TOEPLITZ(T)                                \
-  template Structured<T> toeplitz(const Context&, std::span<const T>); \
+#define TESSERA_INSTANTIATE_TOEPLITZ(T)                                                          \
+  template Structured<T> block_toeplitz(const Context&, HostArray<const T>);                     \
+  template Structured<T> block_toeplitz(const Context&, HostArray<const T>, HostArray<const T>); \
+  template Structured<T> toeplitz(const Context&, std::span<const T>);                           \
   template Structured<T> toeplitz(const Context&, std::span<const T>, std::span<const T>)
 // NOLINTEND(bugprone-macro-parentheses)
 TESSERA_INSTANTIATE_TOEPLITZ(float);

@@ -26,7 +26,9 @@ Result measure(const Operation& operation, Problem<T>& problem, Stopwatch stopwa
   result.operation = operation.name;
   result.matrix = problem.source().name();
   result.n = problem.n();
+  result.block = problem.source().block();
   result.flops = contest.flops(n) * (is_complex<T> ? 4 : 1);
+  if (contest.grows_with_blocks) result.flops *= static_cast<double>(result.block);
   result.residual_bound = contest.residual_bound(n) * std::numeric_limits<Real<T>>::epsilon();
   result.timing = contest.tessera(problem, stopwatch);
   result.tile = problem.tile();
@@ -51,7 +53,7 @@ void measure_all(const Settings& settings, const Stopwatch& stopwatch,
       const Operation& operation = **std::ranges::find(table, name, &Operation::name);
       const std::string_view matrix = settings.matrix.empty() ? operation.matrix : settings.matrix;
       if (!problem || problem->source().name() != matrix) {
-        problem.emplace(stopwatch.context, io::TestMatrix(matrix, n));
+        problem.emplace(stopwatch.context, io::TestMatrix(matrix, n).in_blocks(settings.block));
       }
       report(measure(operation, *problem, stopwatch, settings.compare));
     }

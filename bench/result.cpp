@@ -70,7 +70,7 @@ bool Result::passed() const {
 io::Json Result::json() const {
   const double seconds = timing.median();
   io::Json result;
-  result.set("operation", operation).set("n", n).set("matrix", matrix).set("tile", tile);
+  result.set("operation", operation).set("n", n).set("matrix", matrix).set("tile", tile).set("block", block);
   result.set("seconds", seconds).set("runs", timing.runs).set("gflops", flops / seconds / 1e9);
   result.set("residual", timing.residual).set("passed", passed());
   timing.forecast ? add_forecast(*timing.forecast, device, result) : add_counts(timing, device, result);

@@ -15,6 +15,7 @@ struct Result {
   std::string matrix;
   Index n = 0;
   Index tile = 0;
+  Index block = 1;
   Device device = Device::cpu;
   double flops = 0;
   double residual_bound = 0;

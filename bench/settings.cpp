@@ -88,6 +88,8 @@ Settings parse_settings(io::Words words) {
   app.add_flag("--values-only", values_only, "Time eig-values for eig, and so on");
   app.add_option("--matrix", settings.matrix, "A built-in matrix, for the operation's own")
       ->type_name("NAME");
+  io::add_count(app, "--block", settings.block,
+                "Make a Toeplitz matrix block Toeplitz, with blocks of this order");
   io::add_count(app, "--repeat", settings.repeat, "Timed runs, after one to warm up; the default is 3");
   app.add_flag("--cold", settings.cold, "Do not warm up: the first run pays for handles and memory");
   io::add_run_options(app, settings.run);

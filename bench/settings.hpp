@@ -15,6 +15,7 @@ struct Settings {
   std::vector<Index> sizes;
   std::string matrix;  ///< Empty for each operation's own.
   int repeat = 3;
+  Index block = 1;
   bool cold = false;
   bool compare = false;
   bool complex = false;

@@ -12,6 +12,7 @@ using Values = std::span<const std::string>;
 
 template <PairSource::Kind kind>
 Source open_pair(Job& job, Values values) {
+  if (values.size() == 1) return SequenceSource{kind == PairSource::Kind::hankel, job.open(values[0])};
   return PairSource{kind, job.open(values[0]), job.open(values[1])};
 }
 
@@ -23,11 +24,12 @@ constexpr auto matrix_option_table = std::to_array<MatrixOption>({
        return ToeplitzSource{job.open(values[0]),
                              values.size() > 1 ? std::optional(job.open(values[1])) : std::nullopt};
      }},
-    {"--hankel", "COLUMN LAST_ROW", "Files with the first column and the last row", 2, 2,
-     open_pair<PairSource::Kind::hankel>},
+    {"--hankel", "COLUMN [LAST_ROW]", "The first column and the last row, or all 2n - 1 entries in one file",
+     1, 2, open_pair<PairSource::Kind::hankel>},
     {"--sylvester", "F G", "Two polynomials, leading coefficient first; det is their resultant", 2, 2,
      open_pair<PairSource::Kind::sylvester>},
-    {"--block-toeplitz", "COLUMN ROW", "The first block column (n x m) and block row (m x n)", 2, 2,
+    {"--block-toeplitz", "COLUMN [ROW]",
+     "The first block column (n x m) and row (m x n); Hermitian without ROW", 1, 2,
      open_pair<PairSource::Kind::block_toeplitz>},
     {"--generators", "G B", "The A with A - Z A Z^T = G B^T, where Z shifts down", 2, 2,
      open_pair<PairSource::Kind::generators>},

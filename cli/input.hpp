@@ -13,7 +13,7 @@ namespace tessera::cli {
 class Job;
 struct MatrixWords;
 
-using Source = std::variant<FileSource, BuiltInSource, ToeplitzSource, PairSource>;
+using Source = std::variant<FileSource, BuiltInSource, ToeplitzSource, SequenceSource, PairSource>;
 
 struct MatrixOption {
   std::string_view name;

@@ -2,6 +2,8 @@
 // that the command then chooses. Structured ones also give their O(n) form.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <optional>
@@ -120,6 +122,46 @@ struct ToeplitzSource {
   [[nodiscard]] Structured<T> structured(const Context& context) {
     const io::ToeplitzEntries<T> t = entries<T>();
     return toeplitz<T>(context, t.column, t.row);
+  }
+};
+
+/// A Hankel matrix from its 2n − 1 antidiagonals, or a Hermitian block Toeplitz matrix from its first block
+/// column.
+struct SequenceSource {
+  bool is_hankel;
+  io::MatrixFile file;
+
+  [[nodiscard]] Shape shape() const {
+    const Index length = is_hankel ? file.vector_length() : file.header().rows;
+    if (is_hankel && length % 2 == 0) {
+      throw Error(
+          ErrorKind::invalid_input,
+          fmt::format("{} has {} entries, but a Hankel matrix of order n has 2n - 1", file.path(), length));
+    }
+    const Index n = is_hankel ? (length + 1) / 2 : length;
+    return {n, n, file.header().complex, true};
+  }
+
+  template <Scalar T>
+  [[nodiscard]] Matrix<T> dense(const Context& context, std::optional<Triangle>) {
+    return structured<T>(context).dense();
+  }
+
+  template <Scalar T>
+  [[nodiscard]] Structured<T> structured(const Context& context) {
+    const Index n = shape().rows;
+    const std::vector<T> values = is_hankel ? file.read_vector<T>() : file.read<T>().gather();
+    if (is_hankel) {
+      const std::vector<T> column(values.begin(), values.begin() + n);
+      const std::vector<T> last_row(values.end() - n, values.end());
+      require_negligible_underflows(file, file, column, last_row);
+      return hankel<T>(context, column, last_row);
+    }
+    try {
+      return block_toeplitz<T>(context, column_major(values.data(), n, file.header().cols));
+    } catch (const Error& error) {
+      throw Error(error.kind(), file.path() + ": " + error.what(), error.index());
+    }
   }
 };
 

@@ -13,8 +13,10 @@ namespace tessera::detail {
 template <class T>
 class SharedArray {
  public:
+  explicit SharedArray(std::shared_ptr<const std::vector<T>> values)
+      : owner_(std::move(values)), values_(*owner_) {}
   explicit SharedArray(std::vector<T> values)
-      : owner_(std::make_shared<const std::vector<T>>(std::move(values))), values_(*owner_) {}
+      : SharedArray(std::make_shared<const std::vector<T>>(std::move(values))) {}
 
   [[nodiscard]] SharedArray slice(Index first, Index count) const {
     SharedArray result = *this;
@@ -23,6 +25,7 @@ class SharedArray {
   }
 
   [[nodiscard]] Index size() const { return std::ssize(values_); }
+  [[nodiscard]] T operator[](Index i) const { return values_.begin()[i]; }
 
   // The values where the worker's kernels can read them.
   template <class Worker>

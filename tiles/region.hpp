@@ -23,9 +23,9 @@ struct Region {
 };
 
 template <class W>
-concept Windowed = std::derived_from<W, Region>;
+concept Rectangle = std::derived_from<W, Region>;
 
-template <Windowed W>
+template <Rectangle W>
 W part(W x, Index i, Index j, Index rows, Index cols) {
   x.origin = x.stored(i, j);
   x.rows = rows;
@@ -34,26 +34,26 @@ W part(W x, Index i, Index j, Index rows, Index cols) {
 }
 
 // The leading square.
-template <Windowed W>
+template <Rectangle W>
 W square(const W& x) {
   const Index n = x.rows < x.cols ? x.rows : x.cols;
   return part(x, 0, 0, n, n);
 }
 
-template <Windowed W>
+template <Rectangle W>
 W transpose(W x) {
   std::swap(x.rows, x.cols);
   x.transposed = !x.transposed;
   return x;
 }
 
-template <Windowed W>
+template <Rectangle W>
 W conjugate(W x) {
   x.conjugated = !x.conjugated;
   return x;
 }
 
-template <Windowed W>
+template <Rectangle W>
 W adjoint(W x) {
   return conjugate(transpose(std::move(x)));
 }
@@ -63,45 +63,45 @@ inline Triangle opposite(Triangle triangle) {
 }
 
 // One triangle of a square region.
-template <Windowed W>
+template <Rectangle W>
 struct Triangular {
   W matrix;
   Triangle triangle;
   Diagonal diagonal = Diagonal::stored;
 
   // The same triangle of something else, such as one of its diagonal tiles.
-  template <Windowed Other>
+  template <Rectangle Other>
   [[nodiscard]] Triangular<Other> of(Other other) const {
     return {std::move(other), triangle, diagonal};
   }
 };
 
-template <Windowed W>
+template <Rectangle W>
 Triangular<W> lower(const W& x) {
   return {square(x), Triangle::lower};
 }
 
-template <Windowed W>
+template <Rectangle W>
 Triangular<W> unit_lower(const W& x) {
   return {square(x), Triangle::lower, Diagonal::unit};
 }
 
-template <Windowed W>
+template <Rectangle W>
 Triangular<W> upper(const W& x) {
   return {square(x), Triangle::upper};
 }
 
-template <Windowed W>
+template <Rectangle W>
 Triangular<W> transpose(const Triangular<W>& a) {
   return {transpose(a.matrix), opposite(a.triangle), a.diagonal};
 }
 
-template <Windowed W>
+template <Rectangle W>
 Triangular<W> conjugate(const Triangular<W>& a) {
   return a.of(conjugate(a.matrix));
 }
 
-template <Windowed W>
+template <Rectangle W>
 Triangular<W> adjoint(const Triangular<W>& a) {
   return conjugate(transpose(a));
 }
@@ -114,7 +114,7 @@ X with_op(Op op, const X& x) {
 }
 
 // Sees the given triangle of a Hermitian or symmetric matrix as its lower one.
-template <Windowed W>
+template <Rectangle W>
 W as_lower(Triangle triangle, const W& x, Symmetry symmetry = Symmetry::hermitian) {
   if (triangle == Triangle::lower) return x;
   return symmetry == Symmetry::hermitian ? adjoint(x) : transpose(x);

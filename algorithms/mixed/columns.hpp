@@ -27,7 +27,7 @@ void for_each_share(const TileView<T>& a, const Visit& visit) {
   }
 }
 
-inline SharedArray<int> no_exponents() { return SharedArray<int>({}); }
+inline SharedArray<int> no_exponents() { return SharedArray(std::vector<int>{}); }
 
 // target = 2^rows · source · 2^cols
 template <Scalar From, Scalar To>

@@ -136,6 +136,11 @@ BalancedDisplacement<T> scaled_by(const SharedDisplacement<T>& a, const Powers& 
                                   const std::vector<double>& of_g = {}) {
   if (rows.are_zero() && cols.are_zero() && Powers{of_g}.are_zero()) return {a, rows, cols};
   Displacement<T> t = *a;
+  const auto differ_alike = [excess = rows(0) - cols(0)](double row, double col) {
+    return row - col == excess;
+  };
+  t.hermitian =
+      t.hermitian && rows.rate == 0 && std::ranges::equal(rows.channels, cols.channels, differ_alike);
   for (Index j = 0; j < std::ssize(of_g); ++j) {
     multiply_by_powers(t.g(j), rows, of_g.begin()[j] - rows.channels[0]);
     multiply_by_powers(t.b(j), cols, rows.channels[0] - of_g.begin()[j]);
@@ -240,5 +245,11 @@ BalancedDisplacement<T> balance_rows(const SharedDisplacement<T>& a, const std::
   return scaled_by(a, {channel_sizes(*a, 0).row_powers(cols)}, {cols});
 }
 TESSERA_INSTANTIATE(balance_rows);
+
+template <Scalar T>
+SharedDisplacement<T> scaled_like(const SharedDisplacement<T>& s, const BalancedDisplacement<T>& a) {
+  return scaled_by(s, a.rows, a.cols).matrix;
+}
+TESSERA_INSTANTIATE(scaled_like);
 
 }  // namespace tessera::detail

@@ -63,9 +63,6 @@ struct BalancedDisplacement {
   [[nodiscard]] bool is_exact() const { return rows.are_whole() && cols.are_whole(); }
 };
 
-template <Scalar T>
-using SharedDisplacement = std::shared_ptr<const Displacement<T>>;
-
 // Multiplies what lies k shifts below the diagonal by 2^(k · rate), and brings the channels' entries near
 // 2^level. Ordinary input is shared, not copied.
 template <Scalar T>
@@ -74,5 +71,9 @@ BalancedDisplacement<T> balance_at(const SharedDisplacement<T>& a, double rate =
 // With these powers for the columns' channels of a block Toeplitz matrix, and the rows' to match.
 template <Scalar T>
 BalancedDisplacement<T> balance_rows(const SharedDisplacement<T>& a, const std::vector<double>& cols);
+
+// A block Toeplitz matrix, with the powers that have balanced another.
+template <Scalar T>
+SharedDisplacement<T> scaled_like(const SharedDisplacement<T>& s, const BalancedDisplacement<T>& a);
 
 }  // namespace tessera::detail

@@ -37,7 +37,7 @@ TileView<T> balanced_product(const Balancings<T>& a, const TileView<T>& x) {
     std::ranges::transform(sizes.channels, t.cols.channels, sizes.channels.begin(), std::plus{});
     t = balance_rows(a.given, sizes.channels);
   }
-  const TileView<T> product = mapped(fast_product(x.graph(), *t.matrix), x);
+  const TileView<T> product = mapped(fast_product(x.graph(), t.matrix), x);
   scale_by_powers(negated(t.rows.exponents(x.rows)), product, negated(cols));
   return product;
 }

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "algorithms/blas/copy.hpp"
+#include "algorithms/structured/block_product.hpp"
 #include "algorithms/structured/methods.hpp"
 #include "algorithms/structured/product.hpp"
 #include "algorithms/structured/whole_columns.hpp"
@@ -13,11 +14,6 @@
 
 namespace tessera::detail {
 namespace {
-
-template <Scalar T>
-struct DeterminantAttempt : Verdict {
-  LogDet<T> determinant;
-};
 
 // No method's estimate is below this.
 template <Scalar T>
@@ -57,8 +53,9 @@ double visible_error(const Residual<T>& residual, const TileView<T>& probes,
 
 // More probes need less of a margin. At first a large matrix gets few, since their transforms take time; with
 // pivoting it gets two, since any further ones take a second elimination.
-Index first_probes(Method method, Index n) {
-  if (n <= 2048) return 4;
+template <Scalar T>
+Index first_probes(Method method, const Displacement<T>& t) {
+  if (t.n <= 2048 || (method == Method::schur && multiplies_by_blocks(t))) return 4;
   return method == Method::pivoted ? 2 : 1;
 }
 
@@ -66,38 +63,12 @@ template <Scalar T>
 DeterminantAttempt<T> attempt_determinant(Graph& graph, Method method, const BalancedDisplacement<T>& a,
                                           double tolerance) {
   const Displacement<T>& t = *a.matrix;
-  const TileView<T> probes = blank_matrix<T>(graph, t.n, first_probes(method, t.n), largest_tile);
+  const TileView<T> probes = blank_matrix<T>(graph, t.n, first_probes(method, t), largest_tile);
   fill_probes(probes);
   const auto [elimination, solutions] = eliminate_and_solve(method, t, Wanted::determinant, probes);
-  const auto [determinant, hidden] = unbalanced(elimination, a);
-  DeterminantAttempt<T> result{{method}, determinant};
-  if (determinant.sign == T{0}) return result;
-
-  const LinearMap<T> product = fast_product(graph, t);
-  const Residual<T> first = residual_of(product, solutions, probes);
-  double visible = visible_error(first, probes, elimination, a.is_exact());
-  result.singular = has_no_digits(first.overall);
-  if (!result.singular && (visible + hidden > tolerance || has_no_digits(visible))) {
-    const TileView<T> second = further_probes(first, most_riding);
-    const TileView<T> x =
-        method == Method::pivoted ? solved_by_riding(t, second) : mapped(elimination.inverse, second);
-    const auto residual_in = [&](Index start, Index count) {
-      return residual_of(product, columns_in(x, start, count), columns_in(second, start, count));
-    };
-    result.singular = has_no_digits(residual_in(most_riding, 1).relative);
-    visible = visible_error(residual_in(0, most_riding), columns_in(second, 0, most_riding), elimination,
-                            a.is_exact());
-    // Where refinement gains little, the residual is that of rounding the solution, and no method leaves
-    // less.
-    add(1, columns_in(solutions, 0, 1), 1, columns_in(x, most_riding, 1));
-    const Residual<T> refined = residual_of(product, columns_in(x, most_riding, 1), columns_in(probes, 0, 1));
-    result.settles_balancing = !result.singular && hidden < visible && 4 * refined.norms[0] > first.norms[0];
-  }
-  if (!result.singular) result.estimate = visible + hidden;
-  if (graph.assumes_typical_values()) result.estimate = 0;
-  if (result.estimate <= 2 * least_error<T>(t.n)) result.settles_balancing = true;
-  result.rules_out_pivoting = !result.passes(tolerance) && is_definite(t, elimination);
-  return result;
+  if (elimination.determinant.sign == T{0}) return {{method}, unbalanced(elimination, a).first};
+  return judge_determinant<T>(method, a, elimination, fast_product(graph, a.matrix), {probes, solutions},
+                              tolerance);
 }
 
 template <Scalar T>
@@ -134,6 +105,41 @@ DeterminantAttempt<T> attempt_by_repeating(Graph& graph, const Balancings<T>& a)
 }  // namespace
 
 template <Scalar T>
+DeterminantAttempt<T> judge_determinant(Method method, const BalancedDisplacement<T>& a,
+                                        const Elimination<T>& elimination, const LinearMap<T>& product,
+                                        const SolvedProbes<T>& solved, double tolerance) {
+  const Displacement<T>& t = *a.matrix;
+  const auto& [probes, solutions] = solved;
+  const auto [determinant, hidden] = unbalanced(elimination, a);
+  DeterminantAttempt<T> result{{method}, determinant};
+  const Residual<T> first = residual_of(product, solutions, probes);
+  double visible = visible_error(first, probes, elimination, a.is_exact());
+  result.singular = has_no_digits(first.overall);
+  if (!result.singular && (visible + hidden > tolerance || has_no_digits(visible))) {
+    const TileView<T> second = further_probes(first, most_riding);
+    const TileView<T> x =
+        method == Method::pivoted ? solved_by_riding(t, second) : mapped(elimination.inverse, second);
+    const auto residual_in = [&](Index start, Index count) {
+      return residual_of(product, columns_in(x, start, count), columns_in(second, start, count));
+    };
+    result.singular = has_no_digits(residual_in(most_riding, 1).relative);
+    visible = visible_error(residual_in(0, most_riding), columns_in(second, 0, most_riding), elimination,
+                            a.is_exact());
+    // Where refinement gains little, the residual is that of rounding the solution, and no method leaves
+    // less.
+    add(1, columns_in(solutions, 0, 1), 1, columns_in(x, most_riding, 1));
+    const Residual<T> refined = residual_of(product, columns_in(x, most_riding, 1), columns_in(probes, 0, 1));
+    result.settles_balancing = !result.singular && hidden < visible && 4 * refined.norms[0] > first.norms[0];
+  }
+  if (!result.singular) result.estimate = visible + hidden;
+  if (probes.graph().assumes_typical_values()) result.estimate = 0;
+  if (result.estimate <= 2 * least_error<T>(t.n)) result.settles_balancing = true;
+  result.rules_out_pivoting = !result.passes(tolerance) && is_definite(t, elimination);
+  return result;
+}
+TESSERA_INSTANTIATE(judge_determinant);
+
+template <Scalar T>
 FoundDeterminant<T> structured_log_det(Graph& graph, const Balancings<T>& a,
                                        const StructuredOptions& options) {
   require_workspace(graph, *a.given, is_checked(options) || options.method == Method::fft);
@@ -153,7 +159,8 @@ FoundDeterminant<T> structured_log_det(Graph& graph, const Balancings<T>& a,
   const bool definite = best.rules_out_pivoting;
   // No scaling helps a definite matrix much, so the probes judge it fairly while they leave it digits.
   const bool judged_fairly = definite && !has_no_digits(best.estimate);
-  const bool may_improve = !judged_fairly && best.estimate > 2 * least_error<T>(a.given->n);
+  const bool dense_follows = !definite && expands_instead_of_pivoting(graph.machine(), *a.given);
+  const bool may_improve = !judged_fairly && !dense_follows && best.estimate > 2 * least_error<T>(a.given->n);
   if (options.method == Method::automatic && !best.passes(tolerance) && may_improve) {
     const DeterminantAttempt<T> repeated = attempt_by_repeating(graph, a);
     const bool contradicted =

@@ -1,4 +1,4 @@
-// The entries of a structured matrix, on the host.
+// The entries of a structured matrix.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 
 #include "algorithms/structured/displacement.hpp"
 #include "tessera/matrix.hpp"
+#include "tiles/tile_view.hpp"
 
 namespace tessera::detail {
 
@@ -16,15 +17,6 @@ Sum displacement_entry(const Displacement<T>& t, Index i, Index j) {
   Sum sum = 0;
   for (Index k = 0; k < t.rank; ++k) sum += Sum(t.g(k).begin()[i]) * Sum(t.b(k).begin()[j]);
   return sum;
-}
-
-// An entry is the sum of the displacement's entries up its diagonal. In a block Toeplitz or a Sylvester
-// matrix, only one of those is not 0.
-template <Scalar T>
-T repeated_entry(const Displacement<T>& t, Index i, Index j) {
-  const Index shift = t.structure == Structure::sylvester ? i - (i < t.row_cut ? 0 : t.row_cut)
-                                                          : std::min(i, j) / t.stride * t.stride;
-  return j < shift ? T{0} : displacement_entry<T>(t, i - shift, j - shift);
 }
 
 // The sums may cancel, and a dense method would take their roundings for data, so they are kept wider.
@@ -44,17 +36,21 @@ void expand_general(const Displacement<T>& t, Position corner, HostArray<T> valu
   }
 }
 
-// The block at `corner`.
+// The block at `corner` of a general or a Sylvester matrix, on the host.
 template <Scalar T>
 void expand(const Displacement<T>& t, Position corner, HostArray<T> values) {
   if (t.structure == Structure::general) return expand_general(t, corner, values);
   for (Index j = 0; j < values.cols; ++j) {
     for (Index i = 0; i < values.rows; ++i) {
-      const bool is_first = i < t.stride || j < t.stride || corner.row + i == t.row_cut;
-      values(i, j) =
-          is_first ? repeated_entry(t, corner.row + i, corner.col + j) : values(i - t.stride, j - t.stride);
+      const bool is_second = corner.row + i >= t.row_cut;
+      const Index place = corner.col + j - (corner.row + i) + (is_second ? t.row_cut : 0);
+      values(i, j) = place < 0 ? T{0} : t.b(is_second ? 1 : 0).begin()[place];
     }
   }
 }
+
+// Tasks read the generators in place. With `reversed`, A gets the columns in the opposite order.
+template <Scalar T>
+void expand_block_toeplitz(const Displacement<T>& t, bool reversed, const TileView<T>& a);
 
 }  // namespace tessera::detail

@@ -22,8 +22,9 @@ std::vector<Index> boundaries(Index n, Index size, Index cut) {
 }
 
 template <Scalar T>
-GeneratorTiles<T>::GeneratorTiles(Graph& graph, Index n, Index rank, Index tile, ShiftCut cut)
-    : n_(n), rank_(rank), cut_(cut) {
+GeneratorTiles<T>::GeneratorTiles(Graph& graph, Index n, Index rank, Index tile, ShiftCut cut,
+                                  TakeSteps<T> take)
+    : n_(n), rank_(rank), cut_(cut), take_(std::move(take)) {
   const std::vector<Index> rows = boundaries(n, tile, cut.row);
   for (std::size_t i = 0; i + 1 < rows.size(); ++i) {
     const Owner owner = graph.machine().owner_in_turn(std::ssize(tiles_));
@@ -33,9 +34,29 @@ GeneratorTiles<T>::GeneratorTiles(Graph& graph, Index n, Index rank, Index tile,
 }
 
 template <Scalar T>
-void GeneratorTiles<T>::load(const std::vector<T>& values) {
+void GeneratorTiles<T>::load_columns(HostArray<const T> values, Index first_col, bool conjugated) {
+  for (const auto& [first, rows] : columns(first_col, values.cols)) {
+    load_rows({}, column_major(&values(first, 0), rows.rows, values.cols, values.col_stride),
+              conjugated ? conjugate(rows) : rows);
+  }
+}
+
+template <Scalar T>
+void GeneratorTiles<T>::set_diagonal(Real<T> value, Index first_col, Index count) {
+  laset({}, value, part(tiles_.front().current, 0, first_col, count, count), Band::diagonal());
+}
+
+template <Scalar T>
+std::vector<RowsFrom<T>> GeneratorTiles<T>::columns(Index first, Index count) const {
+  std::vector<RowsFrom<T>> list;
   for (const Buffers& tile : tiles_)
-    load_rows({}, column_major(values.data() + tile.first, tile.current.rows, 2 * rank_, n_), tile.current);
+    list.push_back({tile.first, part(tile.current, 0, first, tile.current.rows, count)});
+  return list;
+}
+
+template <Scalar T>
+void GeneratorTiles<T>::drop_spare_buffers() {
+  for (Buffers& tile : tiles_) tile.next = {};
 }
 
 template <Scalar T>
@@ -67,7 +88,7 @@ Tile<T> GeneratorTiles<T>::look_ahead(Priority priority, const Steps<T>& steps, 
                                       Index last) const {
   const Owner owner = tiles_[containing(first)].current.owner();
   const Tile<T> rows = scratch_tile<T>(steps.tile.graph(), owner, last - first, 2 * rank_);
-  take_steps(priority, steps, with_halo(first, last, steps.count), rows);
+  take_(priority, steps, with_halo(first, last, steps.count), rows);
   return rows;
 }
 
@@ -84,8 +105,8 @@ void GeneratorTiles<T>::advance(Index k, const Steps<T>& steps, Index first, Ind
   for (std::size_t i = top; i < end; ++i) {
     Buffers& tile = tiles_[i];
     const Index dead = std::max<Index>(first - tile.first, 0);
-    take_steps(lookahead(k, k + 1 + static_cast<Index>(i - top)), steps, inputs[i - top],
-               part(tile.next, dead, 0, tile.next.rows - dead, 2 * rank_));
+    take_(lookahead(k, k + 1 + static_cast<Index>(i - top)), steps, inputs[i - top],
+          part(tile.next, dead, 0, tile.next.rows - dead, 2 * rank_));
     std::swap(tile.current, tile.next);
   }
 }
@@ -118,5 +139,23 @@ RowsWithHalo<T> GeneratorTiles<T>::with_halo(Index first, Index last, Index halo
 }
 
 TESSERA_INSTANTIATE_CLASS(GeneratorTiles);
+
+template <Scalar T>
+void sweep_panels(GeneratorTiles<T>& generators, GeneratorTiles<T>* border, const std::vector<Index>& starts,
+                  const std::function<Steps<T>(Priority, const Tile<T>&, Index)>& eliminate, Index row_cut) {
+  const Index count = std::ssize(starts) - 1;
+  const auto start = [&](Index k) { return starts[static_cast<std::size_t>(k)]; };
+  Tile<T> panel = generators.leading(start(1));
+  for (Index k = 0; k < count; ++k) {
+    const Steps<T> steps = eliminate(critical(k), panel, start(k));
+    if (k + 1 < count) panel = generators.look_ahead(critical(k), steps, start(k + 1), start(k + 2));
+    if (k + 2 < count) generators.advance(k, steps, start(k + 1), starts.back());
+    // The border's entries move down by one row a step.
+    if (border != nullptr)
+      border->advance(k, steps, 0, std::min(row_cut + start(k + 1) + steps.stride, starts.back()));
+    panel.graph().progress().milestone("Schur", k + 1, count);
+  }
+}
+TESSERA_INSTANTIATE(sweep_panels);
 
 }  // namespace tessera::detail

@@ -5,11 +5,14 @@
 #include <complex>
 #include <random>
 
+#include "algorithms/structured/block_product.hpp"
+#include "algorithms/structured/block_schur.hpp"
 #include "algorithms/structured/pivot_sum.hpp"
 #include "algorithms/structured/pivoted.hpp"
 #include "algorithms/structured/product.hpp"
 #include "algorithms/structured/schur.hpp"
 #include "algorithms/structured/whole_columns.hpp"
+#include "codelets/structured/cauchy_kernels.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
@@ -17,10 +20,13 @@ namespace {
 
 template <Scalar T>
 Elimination<T> eliminate_unpivoted(Method method, Graph& graph, const Displacement<T>& t, Wanted wanted) {
-  const StepForm form = method == Method::fft ? StepForm::polynomials : StepForm::records;
-  SchurResult<T> factors = factor_schur(graph, t, form, wanted);
+  if (method == Method::schur && has_large_blocks(t)) return eliminate_by_blocks(graph, t, wanted);
+  SchurResult<T> factors = factor_schur(graph, t, form_of(method), wanted);
   Elimination<T> result = sum_pivots<T>(factors.pivots, t.stride);
-  if (factors.inverse) result.inverse = fast_product(graph, *std::move(factors.inverse));
+  if (!factors.inverse) return result;
+  const auto inverse = std::make_shared<const Displacement<T>>(*std::move(factors.inverse));
+  result.inverse = fast_product(graph, inverse);
+  result.inverse_generators = [inverse] { return inverse; };
   return result;
 }
 
@@ -53,7 +59,7 @@ bool is_hermitian(const Displacement<T>& t) {
 
 template <Scalar T>
 bool is_definite(const Displacement<T>& t, const Elimination<T>& elimination) {
-  return elimination.one_sign && is_hermitian(t);
+  return elimination.one_sign && (t.hermitian || is_hermitian(t));
 }
 TESSERA_INSTANTIATE(is_definite);
 
@@ -93,16 +99,28 @@ std::pair<Elimination<T>, TileView<T>> eliminate_and_solve(Method method, const 
 }
 TESSERA_INSTANTIATE(eliminate_and_solve);
 
-std::vector<Method> methods_to_try(const Machine& machine, Index n, Index rank, Method chosen) {
+template <Scalar T>
+bool expands_instead_of_pivoting(const Machine& machine, const Displacement<T>& t) {
+  const bool is_faster = t.n / t.stride <= 512 || t.rank > cauchy::largest_rank;
+  return has_large_blocks(t) && is_faster && dense_copies_fit<T>(machine, t.n);
+}
+TESSERA_INSTANTIATE(expands_instead_of_pivoting);
+
+template <Scalar T>
+std::vector<Method> methods_to_try(const Machine& machine, const Displacement<T>& t, Method chosen) {
   if (chosen != Method::automatic) return {chosen};
-  const Index break_even = rank * machine.tuning.fft_break_even;
-  if (n >= break_even) return {Method::fft, Method::schur, Method::pivoted};
+  if (expands_instead_of_pivoting(machine, t) || t.rank > cauchy::largest_rank) return {Method::schur};
+  const Index break_even = t.rank * machine.tuning.fft_break_even;
+  if (t.n >= break_even && !has_large_blocks(t)) return {Method::fft, Method::schur, Method::pivoted};
   return {Method::schur, Method::pivoted};
 }
+TESSERA_INSTANTIATE(methods_to_try);
 
 template <Scalar T>
 void require_workspace(const Graph& graph, const Displacement<T>& t, bool transforms) {
-  const double copies = transforms ? 16 : 4;
+  const double otherwise = transforms ? 16 : 4;
+  const double by_blocks = (transforms ? 5.0 : 2.5) / graph.machine().grid_size();
+  const double copies = multiplies_by_blocks(t) ? by_blocks : otherwise;
   require_memory(graph, copies * static_cast<double>(t.generators.size()) * sizeof(T),
                  fmt::format("eliminating a structured matrix of order {}", t.n));
 }

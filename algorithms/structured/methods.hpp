@@ -34,8 +34,19 @@ std::pair<Elimination<T>, TileView<T>> eliminate_and_solve(Method method, const 
 template <Scalar T>
 bool is_definite(const Displacement<T>& t, const Elimination<T>& elimination);
 
+// The matrix, its factors, and room to work.
+template <Scalar T>
+bool dense_copies_fit(const Machine& machine, Index n) {
+  return 3 * volume(n, n, sizeof(T)) / machine.grid_size() <= static_cast<double>(machine.memory);
+}
+
+// With few and large blocks, dense LU is faster than pivoting on the generators.
+template <Scalar T>
+bool expands_instead_of_pivoting(const Machine& machine, const Displacement<T>& t);
+
 // From the fastest to the safest.
-std::vector<Method> methods_to_try(const Machine& machine, Index n, Index rank, Method chosen);
+template <Scalar T>
+std::vector<Method> methods_to_try(const Machine& machine, const Displacement<T>& t, Method chosen);
 
 template <Scalar T>
 void require_workspace(const Graph& graph, const Displacement<T>& t, bool transforms);
@@ -96,7 +107,7 @@ auto best_attempt(const Graph& graph, const Balancings<T>& a, std::vector<double
   std::optional<decltype(attempt(Method{}, a.level))> best;
   std::exception_ptr breakdown;
   bool pivots = true;
-  for (const Method method : methods_to_try(graph.machine(), a.given->n, a.given->rank, options.method)) {
+  for (const Method method : methods_to_try(graph.machine(), *a.given, options.method)) {
     for (CandidateRate& candidate : candidates) {
       if (!candidate.is_open_to(method, pivots)) continue;
       try {
@@ -113,6 +124,8 @@ auto best_attempt(const Graph& graph, const Balancings<T>& a, std::vector<double
       }
     }
   }
+  if (!best && options.method == Method::automatic && expands_instead_of_pivoting(graph.machine(), *a.given))
+    best.emplace();
   if (!best || (breakdown && best->singular && options.method != Method::automatic))
     std::rethrow_exception(breakdown);
   return *std::move(best);

@@ -4,8 +4,8 @@
 #include <memory>
 #include <utility>
 
+#include "algorithms/structured/block_product.hpp"
 #include "codelets/structured/convolve.hpp"
-#include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
 namespace {
@@ -38,15 +38,20 @@ Convolution<Real<T>> as_convolution(Graph& graph, Owner owner, const Displacemen
 }  // namespace
 
 template <Scalar T>
-LinearMap<T> fast_product(Graph& graph, Displacement<T> a) {
-  const SharedArray<T> generators(std::exchange(a.generators, {}));
+LinearMap<T> fast_product(Graph& graph, const SharedDisplacement<T>& a) {
+  if (multiplies_by_blocks(*a)) return product_by_blocks(graph, *a);
+  const SharedArray<T> generators(std::shared_ptr<const std::vector<T>>(a, &a->generators));
   const auto by_rank = std::make_shared<std::map<int, Convolution<Real<T>>>>();
   return [=, &graph](const Tile<T>& x, const Tile<T>& y) {
     const int rank = y.owner().rank;
-    if (!by_rank->contains(rank)) by_rank->emplace(rank, as_convolution(graph, y.owner(), a, generators));
+    if (!by_rank->contains(rank)) by_rank->emplace(rank, as_convolution(graph, y.owner(), *a, generators));
     convolve(by_rank->at(rank), x, y);
   };
 }
-TESSERA_INSTANTIATE(fast_product);
+template LinearMap<float> fast_product(Graph&, const SharedDisplacement<float>&);
+template LinearMap<double> fast_product(Graph&, const SharedDisplacement<double>&);
+template LinearMap<std::complex<float>> fast_product(Graph&, const SharedDisplacement<std::complex<float>>&);
+template LinearMap<std::complex<double>> fast_product(Graph&,
+                                                      const SharedDisplacement<std::complex<double>>&);
 
 }  // namespace tessera::detail

@@ -7,6 +7,8 @@
 
 #include "algorithms/structured/border.hpp"
 #include "algorithms/structured/generator_tiles.hpp"
+#include "codelets/lapack/potrf.hpp"
+#include "codelets/structured/lower_rider.hpp"
 #include "codelets/structured/schur_kernels.hpp"
 #include "tiles/instantiate.hpp"
 #include "tiles/tile_store.hpp"
@@ -20,8 +22,6 @@ struct SchurBlocking {
   Index panel;  // the steps between updates of the tiles
   Index tile;   // no fewer rows than a panel has steps
 };
-
-Index whole_multiple(Index size, Index unit) { return std::max<Index>(size / unit, 1) * unit; }
 
 // The largest unit · 2ᵏ that is not above `size`, or else the unit.
 Index doubled_up_to(Index size, Index unit) {
@@ -54,6 +54,10 @@ SchurBlocking choose_blocking(const Machine& machine, const Displacement<T>& t, 
   return blocking;
 }
 
+// Sees a leaf's records before they are used, and the rows that they came from.
+template <Scalar T>
+using LeafHook = std::function<void(Priority, const Steps<T>& records, const Tile<T>& rows, Index first)>;
+
 // Eliminates the rows of a panel, which start at row `first` of the matrix.
 template <Scalar T>
 struct SchurPanels {
@@ -61,10 +65,12 @@ struct SchurPanels {
   Index stride;
   Index leaf;
   HostFuture<SchurPivot<T>> pivots;
+  LeafHook<T> on_leaf;
 
   [[nodiscard]] Steps<T> eliminate(Priority priority, const Tile<T>& rows, Index first) const {
     if (rows.rows > leaf) return eliminate_by_halves(priority, rows, first);
     const Steps<T> records = eliminate_rows(priority, rows, stride);
+    if (on_leaf) on_leaf(priority, records, rows, first);
     const Steps<T> steps = form == StepForm::records ? records : as_polynomials(priority, records);
     report_pivots(priority, records, pivots, first);
     return steps;
@@ -82,27 +88,18 @@ struct SchurPanels {
 // The border has rows only if there are entries for it.
 template <Scalar T>
 SchurResult<T> eliminate_with_border(Graph& graph, const Displacement<T>& t, StepForm form,
-                                     const std::vector<Entry<T>>& border_entries) {
+                                     const std::vector<Entry<T>>& border_entries,
+                                     const LeafHook<T>& on_leaf = {}) {
   const SchurBlocking blocking = choose_blocking(graph.machine(), t, form);
-  const std::vector<Index> starts = boundaries(t.n, blocking.panel, t.row_cut);
-  const Index count = std::ssize(starts) - 1;
-  const auto start = [&](Index k) { return starts[static_cast<std::size_t>(k)]; };
-  SchurPanels<T> panels{form, t.stride, blocking.leaf, HostFuture<SchurPivot<T>>(graph, t.n, {1, 0, 0})};
+  SchurPanels<T> panels{form, t.stride, blocking.leaf, HostFuture<SchurPivot<T>>(graph, t.n, {1, 0, 0}),
+                        on_leaf};
   GeneratorTiles<T> generators(graph, t.n, t.rank, blocking.tile, {t.row_cut, Side::left});
   GeneratorTiles<T> border(graph, t.n, t.rank, blocking.tile, {t.row_cut, Side::right});
-  generators.load(t.generators);
+  generators.load_columns(column_major(t.generators.data(), t.n, 2 * t.rank), 0);
   for (const Entry<T>& entry : border_entries) border.set(entry);
-
-  Tile<T> panel = generators.leading(start(1));
-  for (Index k = 0; k < count; ++k) {
-    const Steps<T> steps = panels.eliminate(critical(k), panel, start(k));
-    if (k + 1 < count) panel = generators.look_ahead(critical(k), steps, start(k + 1), start(k + 2));
-    if (k + 2 < count) generators.advance(k, steps, start(k + 1), t.n);
-    // The border's entries move down by one row a step.
-    if (!border_entries.empty())
-      border.advance(k, steps, 0, std::min(t.row_cut + start(k + 1) + t.stride, t.n));
-    graph.progress().milestone("Schur", k + 1, count);
-  }
+  sweep_panels<T>(generators, border_entries.empty() ? nullptr : &border,
+                  boundaries(t.n, blocking.panel, t.row_cut),
+                  std::bind_front(&SchurPanels<T>::eliminate, &panels), t.row_cut);
 
   SchurResult<T> result{panels.pivots.get(), std::nullopt};
   if (!border_entries.empty())
@@ -115,9 +112,9 @@ SchurResult<T> eliminate_with_border(Graph& graph, const Displacement<T>& t, Ste
 template <Scalar T>
 SchurResult<T> factor_schur(Graph& graph, const Displacement<T>& t, StepForm form, Wanted wanted) {
   if (t.stride > longest_run) {
-    throw Error(ErrorKind::invalid_argument, fmt::format("structured elimination takes blocks of up to {0} x "
-                                                         "{0}, not {1} x {1}; factorize the dense matrix",
-                                                         longest_run, t.stride));
+    throw Error(ErrorKind::invalid_argument,
+                fmt::format("the method fft and schur_pivots take blocks of up to {0} x {0}, not {1} x {1}",
+                            longest_run, t.stride));
   }
   const Border<T> border = wanted == Wanted::inverse_too ? border_of(t) : Border<T>{};
   SchurResult<T> result =
@@ -126,5 +123,31 @@ SchurResult<T> factor_schur(Graph& graph, const Displacement<T>& t, StepForm for
   return result;
 }
 TESSERA_INSTANTIATE(factor_schur);
+
+template <Scalar T>
+void apply_lower_by_steps(Graph& graph, const Displacement<T>& t, StepForm form, LowerOp op,
+                          std::span<T> vector) {
+  std::ranges::transform(vector, vector.begin(), conjugate_of<T>);
+  Displacement<T> with_rider = with_rank(t, 3);
+  if (op == LowerOp::solve) std::ranges::copy(vector, with_rider.b(2).begin());
+  const SharedArray<T> given(std::vector(vector.begin(), vector.end()));
+  HostFuture<T> result(graph, t.n);
+  const auto carry = [&](Priority priority, const Steps<T>& records, const Tile<T>& rows, Index first) {
+    carry_lower_rider(priority, op, records, rows, first, std::real(t.g(0)[0]), given, result);
+  };
+  std::vector<SchurPivot<T>> pivots;
+  try {
+    pivots = eliminate_with_border<T>(graph, with_rider, form, {}, carry).pivots;
+    graph.wait();
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::zero_pivot) throw;
+    throw not_positive_definite(error.index().value_or(1));
+  }
+  const auto bad =
+      std::ranges::find_if(pivots, [](const SchurPivot<T>& pivot) { return std::real(pivot.value) <= 0; });
+  if (bad != pivots.end()) throw not_positive_definite(bad - pivots.begin() + 1);
+  std::ranges::transform(result.get(), vector.begin(), conjugate_of<T>);
+}
+TESSERA_INSTANTIATE(apply_lower_by_steps);
 
 }  // namespace tessera::detail

@@ -6,6 +6,7 @@
 
 #include "algorithms/structured/displacement.hpp"
 #include "codelets/structured/schur_steps.hpp"
+#include "tessera/method.hpp"
 
 namespace tessera::detail {
 
@@ -18,5 +19,14 @@ struct SchurResult {
 // With records it is the method `schur`, and with polynomials the method `fft`. Throws `zero_pivot`. Waits.
 template <Scalar T>
 SchurResult<T> factor_schur(Graph& graph, const Displacement<T>& t, StepForm form, Wanted wanted);
+
+inline StepForm form_of(Method method) {
+  return method == Method::fft ? StepForm::polynomials : StepForm::records;
+}
+
+// For a Toeplitz T = L Lᴴ, replaces the vector by L or L⁻¹ times it. Waits.
+template <Scalar T>
+void apply_lower_by_steps(Graph& graph, const Displacement<T>& t, StepForm form, LowerOp op,
+                          std::span<T> vector);
 
 }  // namespace tessera::detail

@@ -6,6 +6,7 @@
 
 #include "bench/operations/table.hpp"
 #include "bench/peers/levinson.hpp"
+#include "tessera/structured_factors.hpp"
 
 namespace tessera::bench {
 namespace {
@@ -15,6 +16,8 @@ template <Scalar T>
 PeerTiming time_levinson(Problem<T>& problem, const Stopwatch& stopwatch, const std::vector<T>& b,
                          const std::function<double(LogDet<T>, const std::vector<T>&)>& check) {
   constexpr Index largest_order = 1 << 17;
+  if (problem.source().block() > 1)
+    throw Error(ErrorKind::invalid_argument, "Levinson's recursion takes no blocks; time det");
   if (problem.n() > largest_order)
     throw Error(ErrorKind::invalid_argument, "Levinson's recursion would take minutes at this order");
   const io::ToeplitzEntries<T> entries = io::rounded<T>(problem.source().toeplitz());
@@ -27,6 +30,7 @@ PeerTiming time_levinson(Problem<T>& problem, const Stopwatch& stopwatch, const 
 // A named method runs without its check. The residual is the error of log det, against the closed form.
 template <Scalar T, Method method>
 struct StructuredDetBench {
+  static constexpr bool grows_with_blocks = true;
   // Of the direct elimination, whatever the method.
   static double flops(double n) { return (method == Method::pivoted ? 36 : 4) * n * n; }
   static double residual_bound(double n) { return 1000 * n * (1 + n / 5e5); }
@@ -49,9 +53,10 @@ struct StructuredDetBench {
   }
 };
 
-// One right-hand side. The residual is ‖b − A x‖ / ‖b‖.
-template <Scalar T>
+// One right-hand side, perhaps with factors that were made before. The residual is ‖b − A x‖ / ‖b‖.
+template <Scalar T, bool again>
 struct StructuredSolveBench {
+  static constexpr bool grows_with_blocks = true;
   static double flops(double n) { return 6 * n * n; }
   static double residual_bound(double n) { return 100 * std::sqrt(n); }
 
@@ -69,7 +74,10 @@ struct StructuredSolveBench {
     const Structured<T> a = problem.source().template structured<T>(problem.context());
     const Matrix<T> b = right_hand_side(problem);
     Matrix<T> x = b.clone();
-    return stopwatch.time({[&] { x = b.clone(); }, [&] { solve(a, x); }, [&] { return residual(a, x, b); }});
+    std::optional<StructuredFactors<T>> factors;
+    if (again) factors = factorize(a);
+    return stopwatch.time({[&] { x = b.clone(); }, [&] { factors ? factors->solve(x) : solve(a, x); },
+                           [&] { return residual(a, x, b); }});
   }
 
   static PeerTiming peer(Problem<T>& problem, const Stopwatch& stopwatch) {
@@ -91,6 +99,10 @@ template <Scalar T>
 using PivotedBench = StructuredDetBench<T, Method::pivoted>;
 template <Scalar T>
 using AutoBench = StructuredDetBench<T, Method::automatic>;
+template <Scalar T>
+using AutoSolveBench = StructuredSolveBench<T, false>;
+template <Scalar T>
+using SolveAgainBench = StructuredSolveBench<T, true>;
 
 }  // namespace
 
@@ -98,6 +110,7 @@ const Operation schur_operation = operation<SchurBench>("schur", "ising");
 const Operation fft_operation = operation<FftBench>("fft", "ising");
 const Operation pivoted_operation = operation<PivotedBench>("pivoted", "ising");
 const Operation auto_operation = operation<AutoBench>("auto", "ising");
-const Operation auto_solve_operation = operation<StructuredSolveBench>("auto-solve", "ising");
+const Operation auto_solve_operation = operation<AutoSolveBench>("auto-solve", "ising");
+const Operation solve_again_operation = operation<SolveAgainBench>("solve-again", "ising");
 
 }  // namespace tessera::bench

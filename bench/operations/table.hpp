@@ -26,6 +26,7 @@ struct Contest {
   PeerTiming (*peer)(Problem<T>&, const Stopwatch&);
   /// In units of the precision's epsilon.
   double (*residual_bound)(double n) = [](double n) { return 16 * std::sqrt(n); };
+  bool grows_with_blocks = false;  ///< Its flops are for blocks of 1.
 };
 
 struct Operation {
@@ -41,6 +42,7 @@ constexpr Operation operation(std::string_view name, std::string_view matrix) {
   const auto contest = []<class T>(T) {
     Contest<T> result{Bench<T>::flops, Bench<T>::tessera, Bench<T>::peer};
     if constexpr (requires { Bench<T>::residual_bound; }) result.residual_bound = Bench<T>::residual_bound;
+    result.grows_with_blocks = requires { Bench<T>::grows_with_blocks; };
     return result;
   };
   return {
@@ -52,7 +54,7 @@ constexpr Operation operation(std::string_view name, std::string_view matrix) {
 extern const Operation chol_operation, lu_operation, qr_operation, ldl_operation, ldl_no_pivot_operation,
     bidiag_operation, solve_operation, solve_mixed_operation, det_operation, gemm_operation;
 extern const Operation schur_operation, fft_operation, pivoted_operation, auto_operation,
-    auto_solve_operation;
+    auto_solve_operation, solve_again_operation;
 extern const Operation eig_operation, eig_values_operation, svd_operation, svd_values_operation,
     polar_operation;
 
@@ -61,7 +63,8 @@ inline std::vector<const Operation*> operations() {
           &ldl_no_pivot_operation, &bidiag_operation,     &solve_operation, &solve_mixed_operation,
           &det_operation,          &gemm_operation,       &eig_operation,   &eig_values_operation,
           &svd_operation,          &svd_values_operation, &polar_operation, &schur_operation,
-          &fft_operation,          &pivoted_operation,    &auto_operation,  &auto_solve_operation};
+          &fft_operation,          &pivoted_operation,    &auto_operation,  &auto_solve_operation,
+          &solve_again_operation};
 }
 
 }  // namespace tessera::bench

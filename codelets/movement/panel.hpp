@@ -9,7 +9,7 @@
 
 namespace tessera::detail {
 
-template <Windowed W>
+template <Rectangle W>
 Index stacked_rows(const std::vector<W>& pieces) {
   Index rows = 0;
   for (const W& piece : pieces) rows += piece.rows;

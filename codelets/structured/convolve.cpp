@@ -9,7 +9,7 @@
 namespace tessera::detail {
 namespace {
 
-template <Windowed W>
+template <Rectangle W>
 W some_columns(const W& x, Index first, Index count) {
   return part(x, 0, first, x.rows, count);
 }

@@ -18,6 +18,9 @@ enum class StepForm : std::uint8_t {
   polynomials  // (count + 1) × 2r²: coefficients down, the entries of Θ and then of Γ across, by rows
 };
 
+// What to do with the Cholesky factor of a definite matrix.
+enum class LowerOp : std::uint8_t { multiply, solve };
+
 // Consecutive steps.
 template <Scalar T>
 struct Steps {

@@ -58,6 +58,10 @@ template <Scalar T>
 [[nodiscard]] Structured<T> block_toeplitz(const Context& context, HostArray<const T> block_column,
                                            HostArray<const T> block_row);
 
+/// The Hermitian one with this first block column. Any that is Hermitian and definite takes half the work.
+template <Scalar T>
+[[nodiscard]] Structured<T> block_toeplitz(const Context& context, HostArray<const T> block_column);
+
 /// The matrix whose determinant is the resultant of two polynomials, given leading coefficient first:
 /// deg g shifted rows of f, then deg f of g.
 template <Scalar T>
@@ -111,7 +115,8 @@ template <Scalar T>
 [[nodiscard]] Matrix<T> multiply(const Structured<T>& a, const Matrix<T>& x);
 
 /// The D of A = L D U, by `Method::schur`; for a Hankel matrix, of A with its columns reversed. On one kind
-/// of device, its bits depend on neither the tile size nor the number of ranks.
+/// of device, its bits depend on neither the tile size nor the number of ranks. Blocks may have up to 256
+/// rows.
 template <Scalar T>
 [[nodiscard]] std::vector<T> schur_pivots(const Structured<T>& a);
 

@@ -647,6 +647,8 @@ tessera_status tessera_hankel(const tessera_context* context, tessera_array colu
 /// Toeplitz in m × m blocks, from its first m columns (n × m) and its first m rows (m × n).
 tessera_status tessera_block_toeplitz(const tessera_context* context, tessera_array block_column,
                                       tessera_array block_row, tessera_structured** a);
+tessera_status tessera_hermitian_block_toeplitz(const tessera_context* context, tessera_array block_column,
+                                                tessera_structured** a);
 
 /// The matrix whose determinant is the resultant of two polynomials, given leading coefficient first.
 tessera_status tessera_sylvester(const tessera_context* context, tessera_array f, tessera_array g,
@@ -700,6 +702,33 @@ tessera_status tessera_structured_multiply(const tessera_structured* a, const te
 
 /// The n entries of D in A = L D U; for a Hankel matrix, of A with its columns reversed.
 tessera_status tessera_structured_schur_pivots(const tessera_structured* a, tessera_array pivots);
+
+/// One elimination of a structured matrix, kept for many uses. It always has the check.
+typedef struct tessera_structured_factors tessera_structured_factors;
+
+tessera_status tessera_structured_factorize(const tessera_structured* a,
+                                            const tessera_structured_options* options,
+                                            tessera_structured_factors** factors);
+void tessera_structured_factors_destroy(tessera_structured_factors* factors);
+
+/// As for the matrix itself. The first is not collective.
+tessera_status tessera_structured_factors_log_det(const tessera_structured_factors* factors, double* log_abs,
+                                                  tessera_scalar* sign, tessera_accuracy* accuracy);
+tessera_status tessera_structured_factors_solve(const tessera_structured_factors* factors, tessera_matrix* b,
+                                                tessera_accuracy* accuracy);
+
+/// The n diagonal entries of A⁻¹, and the trace of A⁻¹ S.
+tessera_status tessera_structured_factors_inverse_diagonal(const tessera_structured_factors* factors,
+                                                           tessera_array diagonal);
+tessera_status tessera_structured_factors_trace_of_solution(const tessera_structured_factors* factors,
+                                                            const tessera_structured* s,
+                                                            tessera_scalar* trace);
+
+/// X = L X and X = L⁻¹ X, for a definite A = L Lᴴ that is Toeplitz, in blocks or not.
+tessera_status tessera_structured_factors_multiply_by_lower(const tessera_structured_factors* factors,
+                                                            tessera_matrix* x);
+tessera_status tessera_structured_factors_solve_with_lower(const tessera_structured_factors* factors,
+                                                           tessera_matrix* x);
 
 // NOLINTEND(modernize-*, readability-identifier-naming)
 #ifdef __cplusplus

@@ -20,5 +20,6 @@
 #include "tessera/qr.hpp"
 #include "tessera/solve.hpp"
 #include "tessera/structured.hpp"
+#include "tessera/structured_factors.hpp"
 #include "tessera/svd.hpp"
 #include "tessera/types.hpp"

@@ -1,16 +1,11 @@
 #include "tessera/structured.hpp"
 
-#include "interfaces/c/handles.hpp"
+#include "interfaces/c/structured.hpp"
 
 using namespace tessera;
 using namespace tessera::c;
 
-// NOLINTNEXTLINE(readability-identifier-naming): C's name
-struct tessera_structured : Handle<Structured> {};
-
 namespace {
-
-constexpr std::string_view the_structured = "the structured matrix";
 
 // Makes a handle of make<T>(context, call).
 template <class Make>
@@ -24,20 +19,6 @@ tessera_status make_structured(const tessera_context* context, tessera_precision
       };
     });
   });
-}
-
-StructuredOptions structured_options_of(const tessera_structured_options* pointer) {
-  const tessera_structured_options given = options_of(pointer);
-  return {.method = method_of(given.method), .tolerance = given.tolerance, .check = !given.skip_check};
-}
-
-tessera_accuracy accuracy_of(const Accuracy& accuracy, double residual) {
-  return {.method = enumerator_of(accuracy.method),
-          .within_tolerance = accuracy.within_tolerance,
-          .singular = accuracy.singular,
-          .error_estimate = accuracy.error_estimate,
-          .residual = residual,
-          .reserved = {}};
 }
 
 }  // namespace
@@ -72,8 +53,19 @@ tessera_status tessera_hankel(const tessera_context* context, tessera_array colu
 tessera_status tessera_block_toeplitz(const tessera_context* context, tessera_array block_column,
                                       tessera_array block_row, tessera_structured** a) {
   return make_structured(context, block_column.precision, a, [&]<Scalar T>(const Context& on, Call& call) {
-    return call(block_toeplitz<T>, on, array_of<T>(block_column, "the block column"),
-                array_of<T>(block_row, "the block row"));
+    const HostArray<T> down = array_of<T>(block_column, "the block column");
+    const HostArray<T> across = array_of<T>(block_row, "the block row");
+    call.begin();
+    return block_toeplitz<T>(on, down, across);
+  });
+}
+
+tessera_status tessera_hermitian_block_toeplitz(const tessera_context* context, tessera_array block_column,
+                                                tessera_structured** a) {
+  return make_structured(context, block_column.precision, a, [&]<Scalar T>(const Context& on, Call& call) {
+    const HostArray<T> down = array_of<T>(block_column, "the block column");
+    call.begin();
+    return block_toeplitz<T>(on, down);
   });
 }
 

@@ -7,7 +7,7 @@ module tessera_structured_matrices
   implicit none
   private
   public :: tessera_destroy, tessera_inquire, tessera_dense, tessera_log_det, tessera_solve
-  public :: tessera_structured_multiply
+  public :: tessera_structured_multiply, tessera_factorize
 
   interface tessera_destroy
     module procedure destroy_structured
@@ -63,6 +63,13 @@ module tessera_structured_matrices
       type(c_ptr), value :: a, b
       type(c_options), intent(in) :: options
       type(tessera_accuracy), intent(inout) :: accuracy
+    end function
+
+    integer(c_int) function c_factorize(a, options, factors) bind(c, name="tessera_structured_factorize")
+      import
+      type(c_ptr), value :: a
+      type(c_options), intent(in) :: options
+      type(c_ptr), intent(inout) :: factors
     end function
 
     integer(c_int) function c_multiply(a, x, product) bind(c, name="tessera_structured_multiply")
@@ -125,6 +132,15 @@ contains
     type(tessera_accuracy) :: reported
     call conclude(c_solve(a%handle, options_of(method, tolerance, skip_check), b%handle, reported), status)
     if (present(accuracy)) accuracy = reported
+  end subroutine
+
+  subroutine tessera_factorize(a, factors, method, tolerance, status)
+    type(tessera_structured), intent(in) :: a
+    type(tessera_structured_factors), intent(out) :: factors
+    integer, intent(in), optional :: method
+    real(c_double), intent(in), optional :: tolerance
+    integer, intent(out), optional :: status
+    call conclude(c_factorize(a%handle, options_of(method, tolerance), factors%handle), status)
   end subroutine
 
   subroutine tessera_structured_multiply(a, x, product, status)

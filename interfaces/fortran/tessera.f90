@@ -23,6 +23,7 @@ module tessera
   use tessera_matrices
   use tessera_monitoring
   use tessera_structured_matrices
+  use tessera_kept_eliminations
   use tessera_types
   implicit none
   public

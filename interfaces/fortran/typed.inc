@@ -14,6 +14,7 @@
   public :: tessera_fill, tessera_set, tessera_get, tessera_add_entries, tessera_copy_in, tessera_copy_out
   public :: tessera_qr_from_factors, tessera_tau, tessera_toeplitz, tessera_hankel, tessera_block_toeplitz
   public :: tessera_sylvester, tessera_from_generators, tessera_schur_pivots, tessera_fill_tiles
+  public :: tessera_inverse_diagonal
 
   interface tessera_fill
     module procedure fill
@@ -56,6 +57,9 @@
   end interface
   interface tessera_from_generators
     module procedure from_generators
+  end interface
+  interface tessera_inverse_diagonal
+    module procedure inverse_diagonal
   end interface
   interface tessera_schur_pivots
     module procedure schur_pivots
@@ -276,64 +280,7 @@ contains
     call conclude(c_tau(factors%handle, vector_of(tau)), status)
   end subroutine
 
-  ! Without a row, the matrix is Hermitian.
-  subroutine toeplitz(a, context, column, row, status)
-    type(tessera_structured), intent(out) :: a
-    type(tessera_context), intent(in) :: context
-    SCALAR, intent(in), contiguous, target :: column(:)
-    SCALAR, intent(in), contiguous, target, optional :: row(:)
-    integer, intent(out), optional :: status
-    if (present(row)) then
-      call conclude(c_toeplitz(context%handle, vector_of(column), vector_of(row), a%handle), status)
-    else
-      call conclude(c_hermitian_toeplitz(context%handle, vector_of(column), a%handle), status)
-    end if
-  end subroutine
-
-  subroutine hankel(a, context, column, last_row, status)
-    type(tessera_structured), intent(out) :: a
-    type(tessera_context), intent(in) :: context
-    SCALAR, intent(in), contiguous, target :: column(:), last_row(:)
-    integer, intent(out), optional :: status
-    call conclude(c_hankel(context%handle, vector_of(column), vector_of(last_row), a%handle), status)
-  end subroutine
-
-  subroutine block_toeplitz(a, context, block_column, block_row, status)
-    type(tessera_structured), intent(out) :: a
-    type(tessera_context), intent(in) :: context
-    SCALAR, intent(in) :: block_column(:, :), block_row(:, :)
-    integer, intent(out), optional :: status
-    SCALAR, allocatable, target :: down(:, :), across(:, :)
-    allocate (down, source=block_column)
-    allocate (across, source=block_row)
-    call conclude(c_block_toeplitz(context%handle, block_of(down), block_of(across), a%handle), status)
-  end subroutine
-
-  subroutine sylvester(a, context, f, g, status)
-    type(tessera_structured), intent(out) :: a
-    type(tessera_context), intent(in) :: context
-    SCALAR, intent(in), contiguous, target :: f(:), g(:)
-    integer, intent(out), optional :: status
-    call conclude(c_sylvester(context%handle, vector_of(f), vector_of(g), a%handle), status)
-  end subroutine
-
-  subroutine from_generators(a, context, g, b, status)
-    type(tessera_structured), intent(out) :: a
-    type(tessera_context), intent(in) :: context
-    SCALAR, intent(in) :: g(:, :), b(:, :)
-    integer, intent(out), optional :: status
-    SCALAR, allocatable, target :: left(:, :), right(:, :)
-    allocate (left, source=g)
-    allocate (right, source=b)
-    call conclude(c_from_generators(context%handle, block_of(left), block_of(right), a%handle), status)
-  end subroutine
-
-  subroutine schur_pivots(a, pivots, status)
-    type(tessera_structured), intent(in) :: a
-    SCALAR, intent(inout), contiguous, target :: pivots(:)
-    integer, intent(out), optional :: status
-    call conclude(c_schur_pivots(a%handle, vector_of(pivots)), status)
-  end subroutine
+#include "typed_structured.inc"
 
 #if IS_REAL
   ! A V = V diag(values), or with `b`, A V = B V diag(values).

@@ -87,6 +87,21 @@ module tessera_typed_in_c
       type(c_ptr), intent(inout) :: made
     end function
 
+    integer(c_int) function c_hermitian_block_toeplitz(handle, values, made) &
+        bind(c, name="tessera_hermitian_block_toeplitz")
+      import
+      type(c_ptr), value :: handle
+      type(c_array), value :: values
+      type(c_ptr), intent(inout) :: made
+    end function
+
+    integer(c_int) function c_inverse_diagonal(handle, answer) &
+        bind(c, name="tessera_structured_factors_inverse_diagonal")
+      import
+      type(c_ptr), value :: handle
+      type(c_array), value :: answer
+    end function
+
     integer(c_int) function c_qr_from_factors(handle, values, made) bind(c, name="tessera_qr_from_factors")
       import
       type(c_ptr), value :: handle

@@ -21,6 +21,10 @@ module tessera_types
     type(c_ptr) :: handle = c_null_ptr
   end type
 
+  type, public :: tessera_structured_factors
+    type(c_ptr) :: handle = c_null_ptr
+  end type
+
   type, public :: tessera_resources
     character(:), allocatable :: host
     integer :: threads = 0

@@ -64,6 +64,19 @@ TestMatrix::TestMatrix(std::string_view name, Index order, std::uint64_t seed)
   if (is_toeplitz() && family_->check_order != nullptr) family_->check_order(order);
 }
 
+TestMatrix TestMatrix::in_blocks(Index m) const {
+  if (m == 1) return *this;
+  if (!is_toeplitz() || order_ % m != 0 || family_->check_order != nullptr) {
+    throw Error(
+        ErrorKind::invalid_argument,
+        fmt::format("blocks of {} need a Toeplitz matrix of any order, and a multiple of {}; not {}:{}", m, m,
+                    name_, order_));
+  }
+  TestMatrix product = *this;
+  product.block_ = m;
+  return product;
+}
+
 TestMatrix TestMatrix::parse(std::string_view text) {
   const std::size_t colon = std::min(text.find(':'), text.size());
   const auto order = parse_natural(text.substr(std::min(colon + 1, text.size())));
@@ -88,6 +101,15 @@ std::string TestMatrix::catalogue() {
 std::optional<LogDet<double>> TestMatrix::log_det() const {
   if (order_ == 0 || name_ == "minij") return LogDet<double>{};
   if (name_ == "hilbert") return LogDet<double>{1, hilbert_log_det(order_)};
+  if (block_ > 1) {
+    const auto power = [&](Index order, Index exponent) {
+      const auto [sign, log_abs] = family_->log_det(order);
+      return LogDet<double>{std::pow(sign, exponent), log_abs * static_cast<double>(exponent)};
+    };
+    const LogDet<double> outer = power(order_ / block_, block_);
+    const LogDet<double> inner = power(block_, order_ / block_);
+    return LogDet<double>{outer.sign * inner.sign, outer.log_abs + inner.log_abs};
+  }
   if (is_toeplitz()) return family_->log_det(order_);
   return std::nullopt;
 }
@@ -99,8 +121,8 @@ void TestMatrix::require_structured(const Context& context) const {
   constexpr Index copies_of_a_column = 12;
   constexpr Index one_tile_across = 16384;
   try {
-    static_cast<void>(
-        Matrix<double>(context, order_, copies_of_a_column * context.grid().rows, one_tile_across));
+    static_cast<void>(Matrix<double>(
+        context, order_, copies_of_a_column * context.grid().rows * ((block_ + 1) / 2), one_tile_across));
   } catch (const Error& error) {
     throw Error(error.kind(), fmt::format("{}:{} is too large: {}", name_, order_, error.what()));
   }
@@ -108,6 +130,15 @@ void TestMatrix::require_structured(const Context& context) const {
 
 template <Scalar T>
 Blocks<T> TestMatrix::blocks() const {
+  if (block_ > 1) {
+    return blocks_of<T>([m = block_, outer = family_->entries(order_ / block_),
+                         inner = family_->entries(block_)](Index i, Index j) {
+      const auto at = [](const ToeplitzEntries<double>& t, Index lag) {
+        return (lag >= 0 ? t.column : t.row).begin()[std::abs(lag)];
+      };
+      return at(outer, i / m - j / m) * at(inner, i % m - j % m);
+    });
+  }
   if (is_toeplitz()) return toeplitz_blocks<T>(toeplitz());
   if (name_ == "random") return random_blocks<T>(seed_);
   if (name_ == "symmetric") return hermitian_blocks<T>(0, seed_);

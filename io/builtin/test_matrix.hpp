@@ -18,6 +18,10 @@ class TestMatrix {
   /// Throws `invalid_argument` for an unknown name, or an order that the matrix does not have.
   TestMatrix(std::string_view name, Index order, std::uint64_t seed = 0);
 
+  /// The Kronecker product of the family's members of order N / m and m, which is Toeplitz in blocks of m ×
+  /// m.
+  [[nodiscard]] TestMatrix in_blocks(Index m) const;
+
   /// From NAME:N.
   [[nodiscard]] static TestMatrix parse(std::string_view text);
 
@@ -31,13 +35,22 @@ class TestMatrix {
   [[nodiscard]] std::optional<LogDet<double>> log_det() const;
 
   [[nodiscard]] bool is_toeplitz() const { return family_ != nullptr; }
-  /// Needs `is_toeplitz`.
+  [[nodiscard]] Index block() const { return block_; }
+  /// Needs `is_toeplitz`, and no blocks.
   [[nodiscard]] ToeplitzEntries<double> toeplitz() const { return family_->entries(order_); }
 
   /// Throws `invalid_argument` unless `is_toeplitz`.
   template <Scalar T>
   [[nodiscard]] Structured<T> structured(const Context& context) const {
     require_structured(context);
+    if (block_ > 1) {
+      std::vector<T> column(static_cast<std::size_t>(order_ * block_));
+      std::vector<T> row(column.size());
+      blocks<T>()({}, column_major(column.data(), order_, block_));
+      blocks<T>()({}, column_major(row.data(), block_, order_));
+      return block_toeplitz<T>(context, column_major(column.data(), order_, block_),
+                               column_major(row.data(), block_, order_));
+    }
     const ToeplitzEntries<T> t = rounded<T>(toeplitz());
     return tessera::toeplitz<T>(context, t.column, t.row);
   }
@@ -59,6 +72,7 @@ class TestMatrix {
   std::string name_;
   Index order_;
   std::uint64_t seed_;
+  Index block_ = 1;
   const ToeplitzFamily* family_ = nullptr;
 };
 

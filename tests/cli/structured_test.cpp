@@ -8,11 +8,19 @@ namespace {
 
 using namespace std::complex_literals;
 
+TEST_F(Command, AHankelSequenceHasAnOddLength) {
+  const Outcome outcome = run({"det", "--hankel", file("1 2 4 3\n")});
+  EXPECT_EQ(outcome.code, 2);
+  EXPECT_NE(outcome.out.find("has 4 entries"), std::string::npos) << outcome.out;
+}
+
 TEST_F(Command, StructuredDeterminantsByEveryMethod) {
   // The resultant of (x − 1)(x − 2) and g is g(1) g(2).
   const std::vector<std::pair<Words, std::complex<double>>> cases{
       {{"--toeplitz", file("2,1i\n")}, 3},
       {{"--hankel", file("1 2 4\n"), file("4\n3\n5\n")}, -25},
+      {{"--hankel", file("1 2 4 3 5\n")}, -25},
+      {{"--block-toeplitz", file("2 0\n0 3\n1 0\n0 1\n")}, 24},
       {{"--sylvester", file("1 -3 2\n"), file("1 0 0 1i\n")}, (1.0 + 1i) * (8.0 + 1i)},
       {{"--block-toeplitz", file("2 1\n0 2\n1 0\n0 1\n"), file("2 1 1 0\n0 2 0 1\n")}, 9},
       {{"--generators", file("2 0\n1 1\n"), file("1 0\n3 5\n")}, 14}};

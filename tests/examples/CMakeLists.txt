@@ -5,10 +5,8 @@ function(tessera_test_example name)
 endfunction()
 
 tessera_test_example(interpolate CPU_RANKS 2)
-if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
-  set(fewer_samples 30000)  # its million would take a sanitized build too long
-endif()
-tessera_test_example(gaussian_process ${fewer_samples} CPU_RANKS 2)
+tessera_test_example(gaussian_process 30000 CPU_RANKS 2 GPU_RANKS 1)
+tessera_test_example(gaussian_field 100 24 CPU_RANKS 1 2 GPU_RANKS 1)
 tessera_test_example(boundary_elements CPU_RANKS 1 4)
 tessera_test_example(self_consistent_field CPU_RANKS 1 4)
 tessera_test_example(gpu_assembly GPU_RANKS 1 2)

@@ -3,3 +3,4 @@ tessera_add_suite(structured INTERNAL SOURCES schur_test.cpp structured_test.cpp
 tessera_add_suite(closed-forms SOURCES closed_forms_test.cpp RANKS 1 2 3 4)
 tessera_add_suite(estimate SOURCES estimate_test.cpp RANKS 1 2)
 tessera_add_suite(hard-structured SOURCES balance_test.cpp choice_test.cpp)
+tessera_add_suite(blocks SOURCES blocks_test.cpp factors_test.cpp RANKS 1 3)
