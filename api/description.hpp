@@ -16,8 +16,8 @@ struct Description : Balancings<T> {
   bool reversed = false;
   Index serial = 0;
 
-  static Structured<T> describe(const Context& context, Displacement<T> t, bool reversed = false) {
-    Description held{balancings_of(std::move(t)), reversed, Internals::graph(context).next_serial()};
+  static Structured<T> describe(const Context& context, const Displacement<T>& t, bool reversed = false) {
+    Description held{balancings_of(t), reversed, Internals::graph(context).next_serial()};
     return {context, std::make_shared<const Description>(std::move(held))};
   }
 

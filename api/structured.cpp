@@ -11,7 +11,6 @@ namespace tessera {
 
 using detail::collective;
 using detail::Description;
-using detail::Internals;
 using detail::require_valid;
 using detail::same;
 using detail::TileView;
@@ -25,7 +24,7 @@ StructuredLogDet<T> log_det(const Structured<T>& a, const StructuredOptions& opt
   detail::FoundDeterminant<T> det{{{}, detail::exact_by(options.method)}};
   collective(a.context(), "log_det", {same(a), same(options)}, [&] {
     require_valid(options);
-    if (n > 0 && !dense) det = structured_log_det(Internals::graph(a.context()), held, options);
+    if (n > 0 && !dense) det = structured_log_det(held, options);
   });
   if (dense) return detail::log_det_as_dense(a, options);
   return improved_log_det(a, options, with_columns_in_order(a, det));
@@ -67,16 +66,15 @@ TESSERA_INSTANTIATE_STRUCTURED(std::complex<double>);
 template <Scalar T>
 std::vector<T> schur_pivots(const Structured<T>& a) {
   const Description<T>& held = Description<T>::of(a);
-  // Only a whole rate leaves every bit as it is.
-  const detail::BalancedDisplacement<T> t = held.at(std::round(held.grading.full));
   std::vector<T> pivots;
   collective(a.context(), "schur_pivots", {same(a)}, [&] {
     if (a.size() == 0) return;
-    const auto factors = factor_schur(Internals::graph(a.context()), *t.matrix, detail::StepForm::records,
-                                      detail::Wanted::determinant);
-    for (const detail::SchurPivot<T>& pivot : factors.pivots) {
-      const Index i = std::ssize(pivots);
-      pivots.push_back(detail::times_real_power(pivot.value, -t.rows(i) - t.cols(i)));
+    // Only a whole rate leaves every bit as it is.
+    const detail::BalancedDisplacement<T> t = held.at(std::round(held.grading.full));
+    pivots = pivots_of_steps(t.matrix);
+    for (Index i = 0; T & pivot : pivots) {
+      pivot = detail::times_real_power(pivot, -t.rows(i) - t.cols(i));
+      ++i;
     }
   });
   if (const std::optional<Index> index = detail::first_non_finite(pivots))

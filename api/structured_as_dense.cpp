@@ -24,7 +24,7 @@ bool is_worth_expanding(const Structured<T>& a, const StructuredOptions& options
   const double reach = (machine.on_gpu ? 65536 : 8192) * (has_no_digits(found.error_estimate) ? 1 : 0.25);
   const bool in_reach = n <= reach * std::cbrt(static_cast<double>(machine.devices));
   return (in_reach && dense_copies_fit<T>(machine, a.size())) ||
-         (may_need_pivoting && expands_instead_of_pivoting(machine, *Description<T>::of(a).given));
+         (may_need_pivoting && expands_instead_of_pivoting(machine, Description<T>::of(a).given));
 }
 
 // The dense matrix may not fit beside the caller's others, and generators' entries may overflow.

@@ -21,8 +21,8 @@ struct StructuredFactorsState {
   // Refined solves are more accurate, but a large matrix cannot afford n of them.
   [[nodiscard]] bool trusts_generators(const Description<T>& a) const {
     const double estimate = kept.determinant.error_estimate;
-    const bool will_do = kept.determinant.within_tolerance || (a.given->n > 4096 && !has_no_digits(estimate));
-    return kept.solver && kept.inverse_generators && a.given->row_cut == 0 && will_do;
+    const bool will_do = kept.determinant.within_tolerance || (a.given.n > 4096 && !has_no_digits(estimate));
+    return kept.solver && kept.inverse_generators && a.given.row_cut == 0 && will_do;
   }
 
   StructuredOptions options;
@@ -55,13 +55,13 @@ template <Scalar T>
 void apply_cholesky_factor(const Structured<T>& a, Method method, LowerOp op, Matrix<T>& x) {
   const Description<T>& held = Description<T>::of(a);
   collective(a.context(), "multiply_by_lower", {same(a), same(x), op}, [&] {
-    require(held.given->hermitian && !held.reversed,
+    require(held.given.hermitian && !held.reversed,
             "only a Hermitian Toeplitz matrix, in blocks or not, has its Cholesky factor applied");
     require_operand(a, x, "the matrix X");
     if (view(x).is_empty()) return;
     std::vector<T> vectors(static_cast<std::size_t>(x.rows() * x.cols()));
     load(view(x), column_major(vectors.data(), x.rows(), x.cols()));
-    apply_lower(view(x).graph(), held, method, op, vectors);
+    apply_lower(held, method, op, vectors);
     if (first_non_finite(vectors))
       throw Error(ErrorKind::overflow, "the result is too large for this precision");
     store<T>(column_major(vectors.data(), x.rows(), x.cols()), view(x));
@@ -83,9 +83,7 @@ StructuredFactors<T>::StructuredFactors(const Structured<T>& a, const Structured
   const bool eliminates = a.size() > 0 && !detail::is_dense(options.method);
   collective(a.context(), "factorize", {same(a), same(options)}, [&] {
     detail::require_valid(options);
-    if (eliminates)
-      state.kept =
-          keep_elimination(detail::Internals::graph(a.context()), Description<T>::of(a), state.options);
+    if (eliminates) state.kept = keep_elimination(Description<T>::of(a), state.options);
   });
   const detail::FoundDeterminant<T> found = with_columns_in_order(a, state.kept.determinant);
   // A determinant has balancings and methods of its own, which a definite matrix with digits does not need.
@@ -128,16 +126,13 @@ T StructuredFactors<T>::trace_of_solution(const Structured<T>& s) const {
   const auto& state = detail::StructuredFactorsState<T>::of(state_);
   const Description<T>& a = Description<T>::of(matrix_);
   const Description<T>& other = Description<T>::of(s);
-  detail::Graph& graph = detail::Internals::graph(matrix_.context());
   std::optional<T> trace;
   collective(matrix_.context(), "trace_of_solution", {same(matrix_), same(s)}, [&] {
-    detail::require(&graph == &detail::Internals::graph(s.context()),
-                    "the matrices belong to different contexts");
-    detail::require_shape({{}, s.size(), s.size()}, a.given->n, a.given->n, "the matrix S");
-    const bool is_alike = other.given->structure == detail::Structure::block_toeplitz &&
-                          other.given->stride == a.given->stride && other.reversed == a.reversed;
-    if (is_alike && state.trusts_generators(a))
-      trace = detail::trace_of_solution(graph, state.kept, other.given);
+    detail::require(&a.given.graph() == &other.given.graph(), "the matrices belong to different contexts");
+    detail::require_shape({{}, s.size(), s.size()}, a.given.n, a.given.n, "the matrix S");
+    const bool is_alike = other.given.structure == detail::Structure::block_toeplitz &&
+                          other.given.stride == a.given.stride && other.reversed == a.reversed;
+    if (is_alike && state.trusts_generators(a)) trace = detail::trace_of_solution(state.kept, other.given);
   });
   if (!trace) {
     const std::vector<T> diagonal = detail::diagonal_by_solves(*this, &s);

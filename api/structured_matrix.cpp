@@ -2,208 +2,258 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <string_view>
+#include <optional>
 
 #include "algorithms/structured/expand.hpp"
 #include "api/description.hpp"
-#include "api/factors.hpp"
-#include "api/with_type.hpp"
+#include "api/tall_input.hpp"
 #include "tessera/structured.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera {
-
-using detail::blank_displacement;
-using detail::Description;
-using detail::Displacement;
-using detail::require;
-using detail::Structure;
-
+namespace detail {
 namespace {
 
-// A column-major copy of the caller's values, which are finite and the same on every rank.
 template <Scalar T>
-std::vector<T> checked_copy(const Context& context, HostArray<const T> values, std::string_view what) {
-  detail::agree(context, detail::with_type<T>(what), {values.rows, values.cols});
-  require(values.rows >= 0 && values.cols >= 0, fmt::format("the sizes of {} cannot be negative", what));
-  std::vector<T> copy;
-  copy.reserve(static_cast<std::size_t>(values.rows * values.cols));
-  for (Index j = 0; j < values.cols; ++j) {
-    for (Index i = 0; i < values.rows; ++i) copy.push_back(values(i, j));
-  }
-
-  detail::agree(context, "a structured matrix", {{detail::Digest().add_all<T>(copy), what}});
-  if (const std::optional<Index> place = detail::first_non_finite(copy)) {
-    const Index row = (*place - 1) % values.rows + 1;
-    const std::string entry = values.cols == 1 ? fmt::format("{}", row)
-                                               : fmt::format("({}, {})", row, (*place - 1) / values.rows + 1);
-    throw Error(ErrorKind::invalid_input, fmt::format("entry {} of {} is not finite", entry, what), row);
-  }
-  return copy;
+Displacement<T> room_for_generators(Graph& graph, const DisplacementShape& shape) {
+  constexpr double copies = 3;  // as given, and balanced in two ways
+  const Index height = Scattering::of(graph, shape.n, 2 * shape.rank, shape.stride).height;
+  require_memory(graph, copies * volume(height, 2 * shape.rank, sizeof(T)),
+                 fmt::format("a structured matrix of order {}", shape.n));
+  return blank_displacement<T>(graph, shape);
 }
 
+// With the block column in G. B gets the transposed block row from its column m on.
 template <Scalar T>
-std::vector<T> checked_copy(const Context& context, std::span<const T> values, std::string_view what) {
-  return checked_copy(context, column_major(values.data(), std::ssize(values), 1), what);
-}
-
-void require_same_length(std::size_t column, std::size_t row) {
-  require(
-      column == row,
-      fmt::format("the matrix must be square, but its column has {} entries and its row {}", column, row));
-}
-
-// From the first m columns and the first m rows, both column-major.
-template <Scalar T>
-Displacement<T> block_toeplitz_generators(Index m, const std::vector<T>& columns,
-                                          const std::vector<T>& rows) {
-  const Index n = std::ssize(columns) / m;
-  Displacement<T> t = blank_displacement<T>(Structure::block_toeplitz, n, 2 * m);
-  t.stride = m;
-  std::ranges::copy(columns, t.generators.begin());
-  const HostArray<const T> first_rows = column_major(rows.data(), m, n);
-  t.hermitian = true;
-  for (Index i = 0; i < std::min(m, n); ++i) {
-    for (Index j = 0; j < m; ++j) {
-      if (first_rows(i, j) == t.g(j).begin()[i]) continue;
-      throw Error(
-          ErrorKind::invalid_input,
-          fmt::format("the column and the row both give entry ({}, {}), but differ there", i + 1, j + 1),
-          i + 1);
-    }
-    t.g(m + i).begin()[i] = t.b(i).begin()[i] = 1;
-    for (Index j = m; j < n; ++j) t.b(m + i).begin()[j] = first_rows(i, j);
-    for (Index j = 0; j < n && t.hermitian; ++j)
-      t.hermitian =
-          t.g(i).begin()[j] == detail::conjugate_of(j < m ? first_rows(i, j) : t.b(m + i).begin()[j]);
-  }
+Displacement<T> from_block_column(const TallInput<T>& column) {
+  const Index n = column.rows();
+  const Index m = column.cols();
+  require(m > 0 && n % m == 0,
+          fmt::format("the block column is {} x {}, but must be a column of square blocks", n, m));
+  Displacement<T> t = room_for_generators<T>(column.graph(), {Structure::block_toeplitz, n, 2 * m, m});
+  column.read(t.generators, 0);
   return t;
 }
 
-// Of an n × m array.
+// Returns the first entry of the first block in which the column and the row differ.
 template <Scalar T>
-std::vector<T> adjoint_of(const std::vector<T>& columns, Index m) {
-  const Index n = std::ssize(columns) / m;
-  std::vector<T> rows(columns.size());
-  for (Index k = 0; k < std::ssize(rows); ++k)
-    rows.begin()[k] = detail::conjugate_of(columns.begin()[k / m + k % m * n]);
-  return rows;
-}
+std::optional<Position> finish_block_toeplitz(Displacement<T>& t) {
+  const Index m = t.stride;
+  const auto is_conjugate = [](T x, T y) { return x == conjugate_of(y); };
+  Index hermitian = 1;
+  for (Index j = 0; j < m && hermitian == 1; ++j)
+    hermitian = std::ranges::equal(t.g(j), t.b(m + j), is_conjugate);
+  t.hermitian = t.scattering().reduced(Reduction::min, hermitian) == 1;
 
-void require_square_blocks(Index n, Index m) {
-  require(m > 0 && n % m == 0,
-          fmt::format("the block column is {} x {}, but must be a column of square blocks", n, m));
-}
-
-}  // namespace
-
-template <Scalar T>
-Structured<T> toeplitz(const Context& context, std::span<const T> column, std::span<const T> row) {
-  const std::vector<T> down = checked_copy(context, column, "the column");
-  const std::vector<T> across = checked_copy(context, row, "the row");
-  require_same_length(down.size(), across.size());
-  return Description<T>::describe(context, block_toeplitz_generators(1, down, across));
+  Index differing = m * m;
+  for (Index k = m * m - 1; k >= 0 && t.held().contains(0); --k) {
+    if (t.g(k / m).begin()[k % m] != std::exchange(t.b(m + k % m).begin()[k / m], 0)) differing = k;
+  }
+  for (Index i = 0; i < m; ++i) {
+    t.generators.set({i, m + i, 1});
+    t.generators.set({i, t.rank + i, 1});
+  }
+  differing = t.scattering().reduced(Reduction::min, differing);
+  return differing < m * m ? std::optional(Position{differing % m, differing / m}) : std::nullopt;
 }
 
 template <Scalar T>
-Structured<T> toeplitz(const Context& context, std::span<const T> column) {
-  const std::vector<T> down = checked_copy(context, column, "the column");
-  if (!down.empty() && std::imag(down.front()) != 0)
+void require_column_and_row(const TallInput<T>& column, const TallInput<T>& row) {
+  column.require_size(column.rows(), 1);
+  row.require_size(row.rows(), 1);
+  require(column.rows() == row.rows(),
+          fmt::format("the matrix must be square, but its column has {} entries and its row {}",
+                      column.rows(), row.rows()));
+}
+
+template <Scalar T>
+Structured<T> block_toeplitz_of(const Context& context, const TallInput<T>& column, const TallInput<T>& row) {
+  Displacement<T> t = from_block_column(column);
+  row.require_size(t.n, t.stride);
+  row.read(t.generators, 3 * t.stride);
+  if (const std::optional<Position> entry = finish_block_toeplitz(t)) {
+    throw Error(ErrorKind::invalid_input,
+                fmt::format("the column and the row both give entry ({}, {}), but differ there",
+                            entry->row + 1, entry->col + 1),
+                entry->row + 1);
+  }
+  return Description<T>::describe(context, t);
+}
+
+template <Scalar T>
+Structured<T> hermitian_of(const Context& context, const TallInput<T>& column) {
+  Displacement<T> t = from_block_column(column);
+  for (Index j = 0; j < t.stride; ++j)
+    std::ranges::transform(t.g(j), t.b(t.stride + j).begin(), conjugate_of<T>);
+  const std::optional<Position> entry = finish_block_toeplitz(t);
+  if (!entry) return Description<T>::describe(context, t);
+  if (t.stride == 1)
     throw Error(ErrorKind::invalid_input, "the column of a Hermitian matrix must start with a real number",
                 1);
-  return Description<T>::describe(context, block_toeplitz_generators(1, down, adjoint_of(down, 1)));
+  throw Error(
+      ErrorKind::invalid_input,
+      fmt::format("the first block of a Hermitian matrix must be Hermitian, but is not in entry ({}, {})",
+                  entry->row + 1, entry->col + 1),
+      entry->row + 1);
+}
+
+template <Scalar T>
+Structured<T> toeplitz_of(const Context& context, const TallInput<T>& column, const TallInput<T>& row) {
+  require_column_and_row(column, row);
+  return block_toeplitz_of(context, column, row);
 }
 
 // With its columns reversed, it is a Toeplitz matrix.
 template <Scalar T>
-Structured<T> hankel(const Context& context, std::span<const T> column, std::span<const T> last_row) {
-  std::vector<T> across = checked_copy(context, column, "the column");
-  const std::vector<T> down = checked_copy(context, last_row, "the last row");
-  require_same_length(across.size(), down.size());
-  if (!down.empty() && down.front() != across.back()) {
+Structured<T> hankel_of(const Context& context, const TallInput<T>& column, const TallInput<T>& last_row) {
+  require_column_and_row(column, last_row);
+  Displacement<T> t = from_block_column(last_row);
+  column.read(t.generators, 3, true);
+  if (finish_block_toeplitz(t))
     throw Error(ErrorKind::invalid_input, "the column must end with the entry that the last row starts with",
-                std::ssize(down));
-  }
-  std::ranges::reverse(across);
-  return Description<T>::describe(context, block_toeplitz_generators(1, down, across), true);
+                t.n);
+  return Description<T>::describe(context, t, true);
 }
-TESSERA_INSTANTIATE(hankel);
+
+template <Scalar T>
+Structured<T> sylvester_of(const Context& context, const TallInput<T>& f, const TallInput<T>& g) {
+  f.require_size(f.rows(), 1);
+  g.require_size(g.rows(), 1);
+  require(f.rows() > 0 && g.rows() > 0, "a polynomial needs at least one coefficient");
+  const Index cut = g.rows() - 1;
+  const Index n = cut + f.rows() - 1;
+  const bool has_constant = cut == 0 || cut == n;
+  Displacement<T> t =
+      room_for_generators<T>(f.graph(), {Structure::sylvester, has_constant ? n + 1 : n, 2, 1, cut});
+  f.read(t.generators, 2);
+  g.read(t.generators, 3);
+  if (has_constant) {  // times the identity
+    const T constant = t.generators.at({{0, cut == 0 ? 3 : 2}}).front();
+    const auto column =
+        TallArray<T>::by_function(n, 1, [=](Index i, Index /*j*/) { return i == 0 ? constant : T{0}; });
+    return toeplitz(context, column, column);
+  }
+  t.generators.set({0, 0, 1});
+  t.generators.set({cut, 1, 1});
+  return Description<T>::describe(context, t);
+}
+
+template <Scalar T>
+Structured<T> generated_by(const Context& context, const TallInput<T>& g, const TallInput<T>& b) {
+  require(g.cols() > 0, "the generators need at least one column");
+  b.require_size(g.rows(), g.cols());
+  Displacement<T> t = room_for_generators<T>(g.graph(), {.n = g.rows(), .rank = g.cols()});
+  g.read(t.generators, 0);
+  b.read(t.generators, t.rank);
+  return Description<T>::describe(context, t);
+}
+
+}  // namespace
+}  // namespace detail
+
+using detail::TallInput;
+
+template <Scalar T>
+Structured<T> toeplitz(const Context& context, std::span<const T> column, std::span<const T> row) {
+  const TallInput<T> first(context, column, "the column");
+  return detail::toeplitz_of(context, first, {context, row, "the row"});
+}
+
+template <Scalar T>
+Structured<T> toeplitz(const Context& context, std::span<const T> column) {
+  return detail::hermitian_of<T>(context, {context, column, "the column"});
+}
+
+template <Scalar T>
+Structured<T> hankel(const Context& context, std::span<const T> column, std::span<const T> last_row) {
+  const TallInput<T> first(context, column, "the column");
+  return detail::hankel_of(context, first, {context, last_row, "the last row"});
+}
 
 template <Scalar T>
 Structured<T> block_toeplitz(const Context& context, HostArray<const T> block_column,
                              HostArray<const T> block_row) {
-  const std::vector<T> down = checked_copy(context, block_column, "the block column");
-  const std::vector<T> across = checked_copy(context, block_row, "the block row");
-  const Index n = block_column.rows;
-  const Index m = block_column.cols;
-  require_square_blocks(n, m);
-  detail::require_shape({{}, block_row.rows, block_row.cols}, m, n, "the block row");
-  return Description<T>::describe(context, block_toeplitz_generators(m, down, across));
+  const TallInput<T> first(context, block_column, "the block column");
+  return detail::block_toeplitz_of(context, first, {context, block_row, "the block row", true});
 }
 
 template <Scalar T>
 Structured<T> block_toeplitz(const Context& context, HostArray<const T> block_column) {
-  const std::vector<T> down = checked_copy(context, block_column, "the block column");
-  const Index m = block_column.cols;
-  require_square_blocks(block_column.rows, m);
-  const std::vector<T> across = adjoint_of(down, m);
-  for (Index k = 0; k < m * std::min(m, block_column.rows); ++k) {
-    if (across.begin()[k] == block_column(k % m, k / m)) continue;
-    throw Error(
-        ErrorKind::invalid_input,
-        fmt::format("the first block of a Hermitian matrix must be Hermitian, but is not in entry ({}, {})",
-                    k % m + 1, k / m + 1),
-        k % m + 1);
-  }
-  return Description<T>::describe(context, block_toeplitz_generators(m, down, across));
+  return detail::hermitian_of<T>(context, {context, block_column, "the block column"});
 }
 
 template <Scalar T>
 Structured<T> sylvester(const Context& context, std::span<const T> f, std::span<const T> g) {
-  const std::vector<T> upper = checked_copy(context, f, "the first polynomial");
-  const std::vector<T> lower = checked_copy(context, g, "the second polynomial");
-  require(!upper.empty() && !lower.empty(), "a polynomial needs at least one coefficient");
-  const Index cut = std::ssize(lower) - 1;
-  const Index n = cut + std::ssize(upper) - 1;
-  if (cut == 0 || cut == n) {  // a constant, times the identity
-    std::vector<T> column(static_cast<std::size_t>(n));
-    if (n > 0) column.front() = (cut == 0 ? lower : upper).front();
-    return toeplitz<T>(context, column, column);
-  }
-  Displacement<T> t = blank_displacement<T>(Structure::sylvester, n, 2);
-  t.row_cut = cut;
-  t.g(0).front() = t.g(1).begin()[cut] = 1;
-  std::ranges::copy(upper, t.b(0).begin());
-  std::ranges::copy(lower, t.b(1).begin());
-  return Description<T>::describe(context, std::move(t));
+  const TallInput<T> first(context, f, "the first polynomial");
+  return detail::sylvester_of(context, first, {context, g, "the second polynomial"});
 }
-TESSERA_INSTANTIATE(sylvester);
 
 template <Scalar T>
 Structured<T> from_generators(const Context& context, HostArray<const T> g, HostArray<const T> b) {
-  std::vector<T> both = checked_copy(context, g, "the generator G");
-  const std::vector<T> right = checked_copy(context, b, "the generator B");
-  require(g.cols > 0, "the generators need at least one column");
-  detail::require_shape({{}, b.rows, b.cols}, g.rows, g.cols, "the generator B");
-  both.insert(both.end(), right.begin(), right.end());
-  return Description<T>::describe(context, {.n = g.rows, .rank = g.cols, .generators = std::move(both)});
+  const TallInput<T> first(context, g, "the generator G");
+  return detail::generated_by(context, first, {context, b, "the generator B"});
 }
-TESSERA_INSTANTIATE(from_generators);
+
+template <Scalar T>
+Structured<T> toeplitz(const Context& context, const TallArray<T>& column, const TallArray<T>& row) {
+  const TallInput<T> first(context, column, "the column");
+  return detail::toeplitz_of(context, first, {context, row, "the row"});
+}
+
+template <Scalar T>
+Structured<T> toeplitz(const Context& context, const TallArray<T>& column) {
+  const TallInput<T> input(context, column, "the column");
+  input.require_size(input.rows(), 1);
+  return detail::hermitian_of(context, input);
+}
+
+template <Scalar T>
+Structured<T> hankel(const Context& context, const TallArray<T>& column, const TallArray<T>& last_row) {
+  const TallInput<T> first(context, column, "the column");
+  return detail::hankel_of(context, first, {context, last_row, "the last row"});
+}
+
+template <Scalar T>
+Structured<T> block_toeplitz(const Context& context, const TallArray<T>& block_column,
+                             const TallArray<T>& transposed_block_row) {
+  const TallInput<T> first(context, block_column, "the block column");
+  return detail::block_toeplitz_of(context, first,
+                                   {context, transposed_block_row, "the transposed block row"});
+}
+
+template <Scalar T>
+Structured<T> block_toeplitz(const Context& context, const TallArray<T>& block_column) {
+  return detail::hermitian_of<T>(context, {context, block_column, "the block column"});
+}
+
+template <Scalar T>
+Structured<T> sylvester(const Context& context, const TallArray<T>& f, const TallArray<T>& g) {
+  const TallInput<T> first(context, f, "the first polynomial");
+  return detail::sylvester_of(context, first, {context, g, "the second polynomial"});
+}
+
+template <Scalar T>
+Structured<T> from_generators(const Context& context, const TallArray<T>& g, const TallArray<T>& b) {
+  const TallInput<T> first(context, g, "the generator G");
+  return detail::generated_by(context, first, {context, b, "the generator B"});
+}
 
 template <Scalar T>
 Index Structured<T>::size() const {
-  return Description<T>::of(*this).given->n;
+  return detail::Description<T>::of(*this).given.n;
 }
 
 template <Scalar T>
 Matrix<T> Structured<T>::dense(Index tile) const {
-  const Description<T>& a = Description<T>::of(*this);
+  const detail::Description<T>& a = detail::Description<T>::of(*this);
   Matrix<T> result(context_, size(), size(), tile);
-  if (a.given->structure == Structure::block_toeplitz) {
-    detail::collective(context_, "dense", {detail::same_matrix(a.serial)},
-                       [&] { expand_block_toeplitz(*a.given, a.reversed, detail::view(result)); });
+  detail::agree(context_, "dense", {detail::same_matrix(a.serial)});
+  const detail::Displacement<T> t = a.given.gathered();
+  if (t.structure == detail::Structure::block_toeplitz) {
+    detail::collective(context_, "dense", {},
+                       [&] { expand_block_toeplitz(t, a.reversed, detail::view(result)); });
   } else {
-    result.fill_tiles([&](Position corner, HostArray<T> values) { detail::expand(*a.given, corner, values); },
+    result.fill_tiles([&](Position corner, HostArray<T> values) { detail::expand(t, corner, values); },
                       Threads::workers);
   }
   return result;
@@ -211,16 +261,22 @@ Matrix<T> Structured<T>::dense(Index tile) const {
 
 TESSERA_INSTANTIATE_CLASS(Structured);
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
-#define TESSERA_INSTANTIATE_TOEPLITZ(T)                                                          \
-  template Structured<T> block_toeplitz(const Context&, HostArray<const T>);                     \
-  template Structured<T> block_toeplitz(const Context&, HostArray<const T>, HostArray<const T>); \
-  template Structured<T> toeplitz(const Context&, std::span<const T>);                           \
-  template Structured<T> toeplitz(const Context&, std::span<const T>, std::span<const T>)
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
+#define TESSERA_INSTANTIATE_KINDS_FROM(T, Vector, Array)               \
+  template Structured<T> toeplitz(const Context&, Vector, Vector);     \
+  template Structured<T> toeplitz(const Context&, Vector);             \
+  template Structured<T> hankel(const Context&, Vector, Vector);       \
+  template Structured<T> block_toeplitz(const Context&, Array, Array); \
+  template Structured<T> block_toeplitz(const Context&, Array);        \
+  template Structured<T> sylvester(const Context&, Vector, Vector);    \
+  template Structured<T> from_generators(const Context&, Array, Array)
+#define TESSERA_INSTANTIATE_KINDS(T)                                         \
+  TESSERA_INSTANTIATE_KINDS_FROM(T, std::span<const T>, HostArray<const T>); \
+  TESSERA_INSTANTIATE_KINDS_FROM(T, const TallArray<T>&, const TallArray<T>&)
 // NOLINTEND(bugprone-macro-parentheses)
-TESSERA_INSTANTIATE_TOEPLITZ(float);
-TESSERA_INSTANTIATE_TOEPLITZ(double);
-TESSERA_INSTANTIATE_TOEPLITZ(std::complex<float>);
-TESSERA_INSTANTIATE_TOEPLITZ(std::complex<double>);
+TESSERA_INSTANTIATE_KINDS(float);
+TESSERA_INSTANTIATE_KINDS(double);
+TESSERA_INSTANTIATE_KINDS(std::complex<float>);
+TESSERA_INSTANTIATE_KINDS(std::complex<double>);
 
 }  // namespace tessera

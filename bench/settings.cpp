@@ -35,6 +35,8 @@ void add_tuning_options(CLI::App& app, Tuning& tuning) {
   io::add_count(app, "--band", tuning.band, "The band of eigenvalues and singular values");
   io::add_count(app, "--sends-in-flight", tuning.sends_in_flight,
                 "Messages that a rank hands to the network at a time");
+  io::add_count(app, "--generator-piece", tuning.generator_piece,
+                "The fewest entries of generators that get a rank of their own");
   const std::map<std::string, Broadcast> shapes{
       {"auto", Broadcast::automatic}, {"chain", Broadcast::chain}, {"binomial", Broadcast::binomial}};
   app.add_option_function<std::string>(

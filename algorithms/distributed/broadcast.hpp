@@ -29,6 +29,17 @@ void broadcast(Priority priority, const Tile<F>& tile, const TileView<T>& column
   broadcast(tile, column, [&](Index /*i*/) { return priority; });
 }
 
+// To the owners of the items [first, end), which the devices take in turn.
+template <class F>
+void broadcast_in_turn(Priority priority, const Tile<F>& tile, Index first, Index end) {
+  const Machine& machine = tile.graph().machine();
+  if (machine.grid_size() == 1) return;
+  std::vector<Destination> to;
+  for (Index item = first; item < std::min(end, first + machine.grid_size()); ++item)
+    to.push_back({machine.owner_in_turn(item), priority});
+  tile.graph().broadcast(*tile.data, to);
+}
+
 template <class F>
 void send_to(Priority priority, const Tile<F>& tile, Owner reader) {
   const Destination to{reader, priority};

@@ -13,18 +13,24 @@ namespace {
 
 constexpr double power_of_zero = -std::numeric_limits<double>::infinity();
 
-// The exponent of the largest of the entries first, first + stride, ..., where the k-th is times 2^(k ·
-// rate).
+// The exponent of the largest of a generator's held entries in one channel, where the k-th is times
+// 2^(k · rate).
 template <Scalar T>
-double largest_power(std::span<const T> values, double rate, Index first = 0, Index stride = 1) {
+double largest_held_power(const Displacement<T>& t, Index column, double rate, Index channel = 0) {
+  const std::span<const T> values = t.g(column);
   Real<T> largest = 0;
   double power = power_of_zero;
-  for (Index i = first, k = 0; i < std::ssize(values); i += stride, ++k) {
+  for (Index i = channel, k = t.held().first / t.stride; i < std::ssize(values); i += t.stride, ++k) {
     const Real<T> size = largest_part(number(values.begin()[i]));
     largest = std::max(largest, size);
     if (rate != 0 && size > 0) power = std::max(power, std::logb(size) + rate * static_cast<double>(k));
   }
   return rate == 0 ? std::logb(largest) : std::floor(power);
+}
+
+template <Scalar T>
+double largest_power(const Displacement<T>& t, Index column, double rate) {
+  return t.scattering().reduced(Reduction::max, largest_held_power(t, column, rate));
 }
 
 double inverse_power(double power) { return std::isfinite(power) ? -power : 0; }
@@ -64,8 +70,9 @@ ChannelSizes channel_sizes(const Displacement<T>& t, double rate) {
   for (Index j = 0; j < m; ++j) {
     for (Index i = 0; i < m; ++i)
       sizes.powers.push_back(
-          std::max(largest_power(t.g(j), rate, i, m), largest_power(t.b(m + i), -rate, j, m)));
+          std::max(largest_held_power(t, j, rate, i), largest_held_power(t, 3 * m + i, -rate, j)));
   }
+  t.scattering().reduce(Reduction::max, std::span(sizes.powers));
   return sizes;
 }
 
@@ -122,20 +129,18 @@ bool are_alike(const std::vector<double>& powers) {
   return most - least <= 3;
 }
 
-template <Scalar T>
-void multiply_by_powers(std::span<T> values, const Powers& powers, double more) {
-  for (Index i = 0; T & value : values) {
-    if (value != T{0}) value = times_real_power(value, powers(i) + more);
-    ++i;
-  }
-}
-
 // `of_g` says how much of the rows' power goes to each column of general generators' G, and not to B.
 template <Scalar T>
-BalancedDisplacement<T> scaled_by(const SharedDisplacement<T>& a, const Powers& rows, const Powers& cols,
+BalancedDisplacement<T> scaled_by(const Displacement<T>& a, const Powers& rows, const Powers& cols,
                                   const std::vector<double>& of_g = {}) {
   if (rows.are_zero() && cols.are_zero() && Powers{of_g}.are_zero()) return {a, rows, cols};
-  Displacement<T> t = *a;
+  Displacement<T> t = a.clone();
+  const auto multiply_by_powers = [&](std::span<T> values, const Powers& powers, double more) {
+    for (Index i = t.held().first; T & value : values) {
+      if (value != T{0}) value = times_real_power(value, powers(i) + more);
+      ++i;
+    }
+  };
   const auto differ_alike = [excess = rows(0) - cols(0)](double row, double col) {
     return row - col == excess;
   };
@@ -153,13 +158,13 @@ BalancedDisplacement<T> scaled_by(const SharedDisplacement<T>& a, const Powers& 
       multiply_by_powers(t.b(t.stride + j), cols, rows.channels.begin()[j]);
     }
   }
-  return {std::make_shared<const Displacement<T>>(std::move(t)), rows, cols};
+  return {t, rows, cols};
 }
 
 template <Scalar T>
-BalancedDisplacement<T> balance_block_toeplitz(const SharedDisplacement<T>& a, Powers rows, Powers cols,
+BalancedDisplacement<T> balance_block_toeplitz(const Displacement<T>& a, Powers rows, Powers cols,
                                                double level) {
-  const ChannelSizes sizes = channel_sizes(*a, rows.rate);
+  const ChannelSizes sizes = channel_sizes(a, rows.rate);
   equilibrate_channels(sizes, rows.channels, cols.channels);
   if (are_alike(rows.channels) && are_alike(cols.channels)) {
     std::ranges::fill(rows.channels, unless_moderate(inverse_power(std::ranges::max(sizes.powers))));
@@ -173,22 +178,22 @@ BalancedDisplacement<T> balance_block_toeplitz(const SharedDisplacement<T>& a, P
 
 // Both polynomials come near 1, however moderate, or the larger one's errors would fall on the other's rows.
 template <Scalar T>
-BalancedDisplacement<T> balance_sylvester(const SharedDisplacement<T>& a, Powers rows, const Powers& cols,
+BalancedDisplacement<T> balance_sylvester(const Displacement<T>& a, Powers rows, const Powers& cols,
                                           double level) {
-  rows.channels = {level + inverse_power(largest_power(a->b(0), cols.rate)),
-                   level + inverse_power(largest_power(a->b(1), cols.rate))};
+  rows.channels = {level + inverse_power(largest_power(a, 2, cols.rate)),
+                   level + inverse_power(largest_power(a, 3, cols.rate))};
   return scaled_by(a, rows, cols);
 }
 
 // Each column of G comes near 1, and so does the largest term Gⱼ Bⱼᵀ. A term of zeros must not overflow.
 template <Scalar T>
-BalancedDisplacement<T> balance_general(const SharedDisplacement<T>& a, Powers rows, const Powers& cols,
+BalancedDisplacement<T> balance_general(const Displacement<T>& a, Powers rows, const Powers& cols,
                                         double level) {
   std::vector<double> sizes;
   double largest = power_of_zero;
-  for (Index j = 0; j < a->rank; ++j) {
-    sizes.push_back(largest_power(a->g(j), rows.rate));
-    largest = std::max(largest, sizes.back() + largest_power(a->b(j), cols.rate));
+  for (Index j = 0; j < a.rank; ++j) {
+    sizes.push_back(largest_power(a, j, rows.rate));
+    largest = std::max(largest, sizes.back() + largest_power(a, a.rank + j, cols.rate));
   }
   rows.channels = {level + unless_moderate(inverse_power(largest))};
   std::vector<double> of_g;
@@ -196,7 +201,7 @@ BalancedDisplacement<T> balance_general(const SharedDisplacement<T>& a, Powers r
     of_g.push_back(std::isfinite(size)
                        ? unless_moderate(-size)
                        : rows.channels[0] -
-                             unless_moderate(inverse_power(largest_power(a->b(j), cols.rate))));
+                             unless_moderate(inverse_power(largest_power(a, a.rank + j, cols.rate))));
     ++j;
   }
   return scaled_by(a, rows, cols, of_g);
@@ -231,23 +236,23 @@ Exponents Powers::exponents(Index n) const {
 }
 
 template <Scalar T>
-BalancedDisplacement<T> balance_at(const SharedDisplacement<T>& a, double rate, double level) {
-  const Powers rows{.rate = rate, .cut = a->row_cut};
+BalancedDisplacement<T> balance_at(const Displacement<T>& a, double rate, double level) {
+  const Powers rows{.rate = rate, .cut = a.row_cut};
   const Powers cols{.rate = -rate};
-  if (a->structure == Structure::block_toeplitz) return balance_block_toeplitz(a, rows, cols, level);
-  return a->structure == Structure::sylvester ? balance_sylvester(a, rows, cols, level)
-                                              : balance_general(a, rows, cols, level);
+  if (a.structure == Structure::block_toeplitz) return balance_block_toeplitz(a, rows, cols, level);
+  return a.structure == Structure::sylvester ? balance_sylvester(a, rows, cols, level)
+                                             : balance_general(a, rows, cols, level);
 }
 TESSERA_INSTANTIATE(balance_at);
 
 template <Scalar T>
-BalancedDisplacement<T> balance_rows(const SharedDisplacement<T>& a, const std::vector<double>& cols) {
-  return scaled_by(a, {channel_sizes(*a, 0).row_powers(cols)}, {cols});
+BalancedDisplacement<T> balance_rows(const Displacement<T>& a, const std::vector<double>& cols) {
+  return scaled_by(a, {channel_sizes(a, 0).row_powers(cols)}, {cols});
 }
 TESSERA_INSTANTIATE(balance_rows);
 
 template <Scalar T>
-SharedDisplacement<T> scaled_like(const SharedDisplacement<T>& s, const BalancedDisplacement<T>& a) {
+Displacement<T> scaled_like(const Displacement<T>& s, const BalancedDisplacement<T>& a) {
   return scaled_by(s, a.rows, a.cols).matrix;
 }
 TESSERA_INSTANTIATE(scaled_like);

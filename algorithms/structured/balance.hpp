@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <memory>
 #include <vector>
 
 #include "algorithms/norms/scaling.hpp"
@@ -53,7 +52,7 @@ struct Powers {
 // 2^rows · A · 2^cols
 template <Scalar T>
 struct BalancedDisplacement {
-  std::shared_ptr<const Displacement<T>> matrix;
+  Displacement<T> matrix;
   Powers rows;
   Powers cols;
   // If the channels fall into groups that no entry joins: the group of each row channel, and then of each
@@ -66,14 +65,14 @@ struct BalancedDisplacement {
 // Multiplies what lies k shifts below the diagonal by 2^(k · rate), and brings the channels' entries near
 // 2^level. Ordinary input is shared, not copied.
 template <Scalar T>
-BalancedDisplacement<T> balance_at(const SharedDisplacement<T>& a, double rate = 0, double level = 0);
+BalancedDisplacement<T> balance_at(const Displacement<T>& a, double rate = 0, double level = 0);
 
 // With these powers for the columns' channels of a block Toeplitz matrix, and the rows' to match.
 template <Scalar T>
-BalancedDisplacement<T> balance_rows(const SharedDisplacement<T>& a, const std::vector<double>& cols);
+BalancedDisplacement<T> balance_rows(const Displacement<T>& a, const std::vector<double>& cols);
 
 // A block Toeplitz matrix, with the powers that have balanced another.
 template <Scalar T>
-SharedDisplacement<T> scaled_like(const SharedDisplacement<T>& s, const BalancedDisplacement<T>& a);
+Displacement<T> scaled_like(const Displacement<T>& s, const BalancedDisplacement<T>& a);
 
 }  // namespace tessera::detail

@@ -5,7 +5,6 @@
 
 #include "algorithms/norms/column_stats.hpp"
 #include "algorithms/structured/product.hpp"
-#include "algorithms/structured/whole_columns.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
@@ -32,12 +31,12 @@ TileView<T> balanced_product(const Balancings<T>& a, const TileView<T>& x) {
   scale_by_powers(rows, x, cols);
   // X need not be in the units that suit A, and the terms of the product are what must be alike.
   if (!rows.empty()) {
-    Powers sizes{powers_of_channels(x, a.given->stride)};
+    Powers sizes{powers_of_channels(x, a.given.stride)};
     scale_by_powers(negated(sizes.exponents(x.rows)), x, {});
     std::ranges::transform(sizes.channels, t.cols.channels, sizes.channels.begin(), std::plus{});
     t = balance_rows(a.given, sizes.channels);
   }
-  const TileView<T> product = mapped(fast_product(x.graph(), t.matrix), x);
+  const TileView<T> product = mapped(fast_product(t.matrix), x);
   scale_by_powers(negated(t.rows.exponents(x.rows)), product, negated(cols));
   return product;
 }

@@ -5,28 +5,26 @@
 #include <vector>
 
 #include "algorithms/structured/displacement.hpp"
-#include "algorithms/structured/generator_tiles.hpp"
 
 namespace tessera::detail {
 
-template <Scalar T>
-bool multiplies_by_blocks(const Displacement<T>& t) {
+inline bool multiplies_by_blocks(const DisplacementShape& t) {
   return has_large_blocks(t) && t.n / t.stride <= 2048;
 }
 
 // sign · L(left) L(right)ᴴ, where a factor without tiles is left out.
 template <Scalar T>
 struct TriangularProduct {
-  std::vector<RowsFrom<T>> left;
-  std::vector<RowsFrom<T>> right;
+  RowTiles<T> left;
+  RowTiles<T> right;
   double sign = 1;
 };
 
 template <Scalar T>
 LinearMap<T> sum_of_products(Index m, std::vector<TriangularProduct<T>> terms);
 
-// X ↦ T X. Waits until it has read the generators.
+// X ↦ T X
 template <Scalar T>
-LinearMap<T> product_by_blocks(Graph& graph, const Displacement<T>& t);
+LinearMap<T> product_by_blocks(const Displacement<T>& t);
 
 }  // namespace tessera::detail

@@ -19,10 +19,10 @@ using schur::BlockShape;
 template <Scalar T>
 class BlockSchur {
  public:
-  BlockSchur(Graph& graph, const Displacement<T>& t, BlockShape shape)
-      : graph_(&graph), t_(&t), panel_{shape, 0, t.n}, pivots_(graph, t.n / t.stride, {0, 1, {}}) {
+  BlockSchur(const Displacement<T>& t, BlockShape shape)
+      : t_(&t), panel_{shape, 0, t.n}, pivots_(t.graph(), t.n / t.stride, {0, 1, {}}) {
     // Long panels spread the copying of a tile over many steps, and tall tiles waste little on their halos.
-    const Machine& machine = graph.machine();
+    const Machine& machine = t.graph().machine();
     const Index m = t.stride;
     const Index rows = std::clamp<Index>(t.n / 16, std::min<Index>(m, machine.tuning.schur_panel),
                                          machine.tuning.schur_panel);
@@ -42,14 +42,14 @@ class BlockSchur {
                                              const RowsWithHalo<T>& before, const Tile<T>& after) {
       take_block_steps(priority, shape, steps, before, after);
     };
-    return {*graph_, t_->n, panel_.shape.cols() / 2, tile_, {}, take};
+    return {t_->graph(), t_->n, panel_.shape.cols() / 2, tile_, {}, take};
   }
 
   [[nodiscard]] GeneratorTiles<T> load_generators() const {
     GeneratorTiles<T> tiles = blank_tiles();
-    tiles.load_columns(t_->block_column(), 0);
-    if (!panel_.shape.definite)
-      tiles.load_columns(t_->transposed_block_row(), panel_.shape.first_of_w(), true);
+    const Index m = t_->stride;
+    tiles.load_columns(0, m, t_->generators, 0);
+    if (!panel_.shape.definite) tiles.load_columns(panel_.shape.first_of_w(), m, t_->generators, 3 * m, true);
     return tiles;
   }
 
@@ -61,13 +61,10 @@ class BlockSchur {
                       return around(panel_, rows,
                                     [&] { return eliminate_blocks(priority, rows, panel_, pivots_); });
                     });
-    std::vector<BlockPivot> pivots = pivots_.get();
-    graph_->wait();  // tasks read the generators in place
-    return pivots;
+    return pivots_.get();
   }
 
  private:
-  Graph* graph_;
   const Displacement<T>* t_;
   BlockPanel<T> panel_;
   HostFuture<BlockPivot> pivots_;
@@ -98,23 +95,23 @@ Elimination<T> sum_block_pivots(const std::vector<BlockPivot>& pivots, Index n) 
 
 // T⁻¹ is L(G₁) L(W)ᴴ + L(G₂) L(V)ᴴ of the border's rows. For a definite matrix G₁ = −W and G₂ = V.
 template <Scalar T>
-Displacement<T> generators_of_inverse(const GeneratorTiles<T>& border, const BlockShape& shape, Index n) {
-  Displacement<T> inverse{Structure::general, n, 2 * shape.m, shape.m, 0, 0, border.gather()};
-  std::vector<T>& values = inverse.generators;
-  const Index half = 2 * shape.m * n;
-  if (shape.definite) {
-    values.resize(2 * values.size());
-    std::copy_n(values.begin(), half, values.begin() + half);
-    std::transform(values.begin(), values.begin() + half / 2, values.begin(), std::negate());
+Displacement<T> generators_of_inverse(const Scattered<T>& border, const BlockShape& shape) {
+  const Index m = shape.m;
+  Displacement<T> inverse{{.n = border.scattering().rows, .rank = 2 * m, .stride = m}, border};
+  if (shape.definite) inverse.generators = {border.scattering(), 4 * m};
+  for (Index j = 0; j < 2 * m; ++j) {
+    std::ranges::transform(border.column(shape.first_of_w() + j), inverse.b(j).begin(), conjugate_of<T>);
+    if (shape.definite)
+      std::ranges::transform(border.column(j), inverse.g(j).begin(),
+                             [&](T entry) { return j < m ? -entry : entry; });
   }
-  std::transform(values.begin() + half, values.end(), values.begin() + half, conjugate_of<T>);
   return inverse;
 }
 
 template <Scalar T>
-Elimination<T> eliminate_as(Graph& graph, const Displacement<T>& t, BlockShape shape, Wanted wanted) {
+Elimination<T> eliminate_as(const Displacement<T>& t, BlockShape shape, Wanted wanted) {
   const Index m = shape.m;
-  BlockSchur<T> schur(graph, t, shape);
+  BlockSchur<T> schur(t, shape);
   std::optional<GeneratorTiles<T>> border;
   if (wanted == Wanted::inverse_too) {
     border = schur.blank_tiles();
@@ -129,17 +126,16 @@ Elimination<T> eliminate_as(Graph& graph, const Displacement<T>& t, BlockShape s
   result.one_sign = shape.definite;
   if (!border) return result;
 
-  border->drop_spare_buffers();
-  result.inverse_generators = [tiles = *border, shape, n = t.n] {
-    return std::make_shared<const Displacement<T>>(generators_of_inverse(tiles, shape, n));
+  result.inverse_generators = [tiles = border->tiles(), scattering = t.scattering(), shape] {
+    return generators_of_inverse<T>({scattering, tiles}, shape);
   };
-  const auto columns = [&](Index first) { return border->columns(first, m); };
+  const auto columns = [&](Index first) { return columns_in(border->tiles(), first, m); };
   const Index w = shape.first_of_w();
   if (multiplies_by_blocks(t)) {
     result.inverse = sum_of_products<T>(
         m, {{columns(0), columns(w), shape.definite ? -1.0 : 1.0}, {columns(m), columns(w + m)}});
   } else {
-    result.inverse = fast_product(graph, result.inverse_generators());
+    result.inverse = fast_product(result.inverse_generators());
   }
   return result;
 }
@@ -147,31 +143,32 @@ Elimination<T> eliminate_as(Graph& graph, const Displacement<T>& t, BlockShape s
 }  // namespace
 
 template <Scalar T>
-Elimination<T> eliminate_by_blocks(Graph& graph, const Displacement<T>& t, Wanted wanted) {
+Elimination<T> eliminate_by_blocks(const Displacement<T>& t, Wanted wanted) {
   try {
-    if (t.hermitian) return eliminate_as(graph, t, {t.stride, true}, wanted);
+    if (t.hermitian) return eliminate_as(t, {t.stride, true}, wanted);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::not_positive_definite) throw;
   }
-  return eliminate_as(graph, t, {t.stride, false}, wanted);
+  return eliminate_as(t, {t.stride, false}, wanted);
 }
 TESSERA_INSTANTIATE(eliminate_by_blocks);
 
 template <Scalar T>
-void apply_lower_by_blocks(Graph& graph, const Displacement<T>& t, LowerOp op, std::vector<T>& vectors) {
+void apply_lower_by_blocks(const Displacement<T>& t, LowerOp op, std::vector<T>& vectors) {
   const Index count = std::ssize(vectors) / t.n;
   const BlockShape shape{t.stride, true, count + count % 2};  // tiles have an even number of columns
-  BlockSchur<T> schur(graph, t, shape);
+  BlockSchur<T> schur(t, shape);
   GeneratorTiles<T> generators = schur.load_generators();
-  if (op == LowerOp::solve)
-    generators.load_columns(column_major<const T>(vectors.data(), t.n, count), 2 * t.stride);
-  HostFuture<T> results(graph, t.n * count);
+  Scattered<T> given(t.scattering(), count);
+  for (Index j = 0; j < count; ++j)
+    std::copy_n(vectors.begin() + j * t.n + t.held().first, t.held().count(), given.column(j).begin());
+  if (op == LowerOp::solve) generators.load_columns(2 * t.stride, count, given, 0);
+  HostFuture<T> results(t.graph(), t.n * count);
   schur.run(std::move(generators), nullptr,
             [&](BlockPanel<T>& panel, const Tile<T>& rows, const auto& eliminate) {
               const Index first = panel.first;
-              const Tile<T> own = scratch_tile<T>(graph, rows.owner(), rows.rows, shape.riders);
-              load_rows<T>({}, column_major<const T>(vectors.data() + first, rows.rows, count, t.n),
-                           part(own, 0, 0, rows.rows, count));
+              const Tile<T> own = scratch_tile<T>(t.graph(), rows.owner(), rows.rows, shape.riders);
+              given.load({first, 0}, part(own, 0, 0, rows.rows, count));
               panel.op = op;
               panel.vectors = {own};
               const Steps<T> steps = eliminate();

@@ -9,10 +9,10 @@ namespace tessera::detail {
 
 // It pivots within each block. Throws `zero_pivot` at a singular leading block. Waits.
 template <Scalar T>
-Elimination<T> eliminate_by_blocks(Graph& graph, const Displacement<T>& t, Wanted wanted);
+Elimination<T> eliminate_by_blocks(const Displacement<T>& t, Wanted wanted);
 
 // For T = L Lᴴ, replaces the column-major vectors by L or L⁻¹ times them. Waits.
 template <Scalar T>
-void apply_lower_by_blocks(Graph& graph, const Displacement<T>& t, LowerOp op, std::vector<T>& vectors);
+void apply_lower_by_blocks(const Displacement<T>& t, LowerOp op, std::vector<T>& vectors);
 
 }  // namespace tessera::detail

@@ -22,8 +22,7 @@ struct Border {
 // With columns of zeros added to G and to B.
 template <Scalar T>
 Displacement<T> with_rank(const Displacement<T>& t, Index rank) {
-  Displacement<T> wide = blank_displacement<T>(Structure::general, t.n, rank);
-  wide.row_cut = t.row_cut;
+  Displacement<T> wide{{.n = t.n, .rank = rank, .row_cut = t.row_cut}, {t.scattering(), 2 * rank}};
   for (Index j = 0; j < t.rank; ++j) {
     std::ranges::copy(t.g(j), wide.g(j).begin());
     std::ranges::copy(t.b(j), wide.b(j).begin());
@@ -42,9 +41,9 @@ Border<T> border_of(const Displacement<T>& t) {
   const bool is_sylvester = t.structure == Structure::sylvester;
   const Index rank = t.rank + (is_sylvester ? 1 : 2);
   Displacement<T> wide = with_rank(t, rank);
-  wide.b(t.rank)[0] = 1;
+  wide.generators.set({0, rank + t.rank, 1});
   if (is_sylvester) return {std::move(wide), {{0, t.rank, -1}, {0, rank, 1}, {t.row_cut, rank + 1, 1}}};
-  wide.g(t.rank + 1)[0] = 1;
+  wide.generators.set({0, t.rank + 1, 1});
   return {std::move(wide), {{0, t.rank, -1}, {0, rank + t.rank + 1, 1}}};
 }
 

@@ -2,6 +2,7 @@
 // the host. After each it learns whether a multiplier was too large: then it goes back to the round's start,
 // and the guilty panel gets a tournament. Rounds grow while all is well.
 #include "algorithms/structured/cauchy_elimination.hpp"
+#include "algorithms/distributed/broadcast.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -132,6 +133,8 @@ class Rounds {
       const Index k = c_.segment_number(first);
       const LineTile<R> records = factor_panel(critical(k), panel, c_.segment_at(first), c_.waiting,
                                                pivots.slots(first - done(), panel.steps));
+      const Index first_updated = kept_ == Kept::nothing ? c_.segment_number(panel.end()) : 0;
+      broadcast_in_turn(critical(k), records, first_updated, std::ssize(c_.segments));
       for (const Segment<R>& segment : c_.segments_from(first_in_use())) {
         const Index j = c_.segment_number(segment.first);
         const Priority priority =
@@ -190,7 +193,7 @@ class Rounds {
   Index contested_ = -1;  // the start of a panel whose window has failed
 };
 
-// Of a permutation, which it uses up.
+// Of a permutation.
 bool is_odd(std::vector<Index> rows) {
   bool odd = false;
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -207,12 +210,11 @@ LogDet<std::complex<double>> eliminate_cauchy(Generators<R>& c, Kept kept) {
   const std::vector<Pivot<R>> pivots = Rounds<R>(c, kept).run();
   // The pivots' factors −conj(y) multiply to 1, which leaves their halves.
   Product product;
-  std::vector<Index> rows;
   for (const Pivot<R>& pivot : pivots) {
     product.multiply_by(std::complex<double>(pivot.value.re, pivot.value.im) / 2.0);
-    rows.push_back(c.nodes.index_of(pivot.node));
+    c.pivot_rows.push_back(c.nodes.index_of(pivot.node));
   }
-  if (std::ranges::none_of(pivots, is_zero<R>) && is_odd(std::move(rows))) product.multiply_by(-1.0);
+  if (std::ranges::none_of(pivots, is_zero<R>) && is_odd(c.pivot_rows)) product.multiply_by(-1.0);
   return product.as_log_det<std::complex<double>>();
 }
 TESSERA_INSTANTIATE_REAL(eliminate_cauchy);

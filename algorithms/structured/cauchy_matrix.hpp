@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "algorithms/structured/row_tiles.hpp"
 #include "codelets/structured/cauchy_tasks.hpp"
 
 namespace tessera::detail::cauchy {
@@ -18,6 +19,7 @@ struct Generators {
   std::vector<Segment<R>> segments;
   LineTile<R> waiting;
   std::vector<Index> place_of_row;  // out of date once the row is waiting or retired
+  std::vector<Index> pivot_rows{};  // once it is eliminated
 
   [[nodiscard]] Graph& graph() const { return waiting.graph(); }
   [[nodiscard]] Panel panel_at(Index first) const { return {first, std::min(width, nodes.n - first)}; }
@@ -33,15 +35,15 @@ struct Generators {
   }
 };
 
-// From [G F] and B.
+// From G, with any right-hand sides F after it, and B.
 template <class R>
-Generators<R> deal_generators(const LineTile<R>& g_and_f, const LineTile<R>& b);
+Generators<R> deal_generators(const std::vector<RowTiles<Cell<R>>>& g_and_f, const RowTiles<Cell<R>>& b);
 
-// After an elimination that kept the lines: some columns of C⁻¹ [G F], and C⁻ᵀ B with each row
-// i divided by 2 xᵢ.
+// After an elimination that kept the lines: some columns of C⁻¹ [G F], and C⁻ᵀ B with each row i divided by
+// 2 xᵢ, in tiles of this height.
 template <class R>
-LineTile<R> solved_rows(const Generators<R>& c, Index first, Index count);
+RowTiles<Cell<R>> solved_rows(const Generators<R>& c, Index first, Index count, Index height);
 template <class R>
-LineTile<R> solved_columns(const Generators<R>& c);
+RowTiles<Cell<R>> solved_columns(const Generators<R>& c, Index height);
 
 }  // namespace tessera::detail::cauchy

@@ -10,7 +10,6 @@
 #include "algorithms/blas/multiply.hpp"
 #include "algorithms/distributed/host.hpp"
 #include "algorithms/norms/column_stats.hpp"
-#include "algorithms/structured/whole_columns.hpp"
 #include "codelets/movement/host_transfer.hpp"
 #include "tiles/instantiate.hpp"
 

@@ -9,7 +9,6 @@
 #include "algorithms/structured/block_product.hpp"
 #include "algorithms/structured/methods.hpp"
 #include "algorithms/structured/product.hpp"
-#include "algorithms/structured/whole_columns.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
@@ -24,7 +23,7 @@ double least_error(Index n) {
 // That of the matrix as it was given, and the error that no probe shows.
 template <Scalar T>
 std::pair<LogDet<T>, double> unbalanced(const Elimination<T>& elimination, const BalancedDisplacement<T>& a) {
-  const Index n = a.matrix->n;
+  const Index n = a.matrix.n;
   const auto [sign, log_abs] = elimination.determinant;
   const long double of_scaling = (a.rows.sum(n) + a.cols.sum(n)) * std::numbers::ln2_v<long double>;
   const auto result = static_cast<double>(log_abs - of_scaling);
@@ -60,15 +59,13 @@ Index first_probes(Method method, const Displacement<T>& t) {
 }
 
 template <Scalar T>
-DeterminantAttempt<T> attempt_determinant(Graph& graph, Method method, const BalancedDisplacement<T>& a,
-                                          double tolerance) {
-  const Displacement<T>& t = *a.matrix;
-  const TileView<T> probes = blank_matrix<T>(graph, t.n, first_probes(method, t), largest_tile);
+DeterminantAttempt<T> attempt_determinant(Method method, const BalancedDisplacement<T>& a, double tolerance) {
+  const Displacement<T>& t = a.matrix;
+  const TileView<T> probes = blank_matrix<T>(t.graph(), t.n, first_probes(method, t), largest_tile);
   fill_probes(probes);
   const auto [elimination, solutions] = eliminate_and_solve(method, t, Wanted::determinant, probes);
   if (elimination.determinant.sign == T{0}) return {{method}, unbalanced(elimination, a).first};
-  return judge_determinant<T>(method, a, elimination, fast_product(graph, a.matrix), {probes, solutions},
-                              tolerance);
+  return judge_determinant<T>(method, a, elimination, fast_product(a.matrix), {probes, solutions}, tolerance);
 }
 
 template <Scalar T>
@@ -80,16 +77,15 @@ double distance(LogDet<T> a, LogDet<T> b) {
 // The probes judge by norms, so they doubt a matrix that no balancing makes well conditioned. But the Schur
 // algorithm does not depend on the scaling. If runs that round differently agree, their result is right.
 template <Scalar T>
-DeterminantAttempt<T> attempt_by_repeating(Graph& graph, const Balancings<T>& a) {
+DeterminantAttempt<T> attempt_by_repeating(const Balancings<T>& a) {
   constexpr double margin = 100;
-  const double slight_rate = static_cast<double>(a.given->stride) / static_cast<double>(a.given->n);
+  const double slight_rate = static_cast<double>(a.given.stride) / static_cast<double>(a.given.n);
   DeterminantAttempt<T> result{{Method::schur, 0, false}, {}};
   for (const int run : {0, 1, 2}) {
     const BalancedDisplacement<T> rounded =
         balance_at(a.given, a.grading.full + 0.37 * run * slight_rate, 0.29 * run);
     try {
-      const auto [determinant, hidden] =
-          unbalanced(eliminate_by(Method::schur, graph, *rounded.matrix), rounded);
+      const auto [determinant, hidden] = unbalanced(eliminate_by(Method::schur, rounded.matrix), rounded);
       if (run == 0) result.determinant = determinant;
       result.estimate =
           std::max(result.estimate, hidden + margin * distance(determinant, result.determinant));
@@ -108,7 +104,7 @@ template <Scalar T>
 DeterminantAttempt<T> judge_determinant(Method method, const BalancedDisplacement<T>& a,
                                         const Elimination<T>& elimination, const LinearMap<T>& product,
                                         const SolvedProbes<T>& solved, double tolerance) {
-  const Displacement<T>& t = *a.matrix;
+  const Displacement<T>& t = a.matrix;
   const auto& [probes, solutions] = solved;
   const auto [determinant, hidden] = unbalanced(elimination, a);
   DeterminantAttempt<T> result{{method}, determinant};
@@ -140,29 +136,28 @@ DeterminantAttempt<T> judge_determinant(Method method, const BalancedDisplacemen
 TESSERA_INSTANTIATE(judge_determinant);
 
 template <Scalar T>
-FoundDeterminant<T> structured_log_det(Graph& graph, const Balancings<T>& a,
-                                       const StructuredOptions& options) {
-  require_workspace(graph, *a.given, is_checked(options) || options.method == Method::fft);
+FoundDeterminant<T> structured_log_det(const Balancings<T>& a, const StructuredOptions& options) {
+  require_workspace(a.given, is_checked(options) || options.method == Method::fft);
   if (!is_checked(options)) {
     // `schur` needs the rate only to stay in range, and a whole one keeps a singular minor singular.
     const BalancedDisplacement<T> t =
         a.at(options.method == Method::schur ? std::round(a.grading.full) : a.grading.full);
-    const LogDet<T> det = unbalanced(eliminate_by(options.method, graph, *t.matrix), t).first;
+    const LogDet<T> det = unbalanced(eliminate_by(options.method, t.matrix), t).first;
     return {{det, {options.method, no_estimate, det.sign != T{0}, det.sign == T{0}}}};
   }
 
-  const double tolerance = tolerance_for<T>(options, a.given->n);
-  DeterminantAttempt<T> best = best_attempt(graph, a, {a.grading.full, 0}, options,
-                                            [&](Method method, const BalancedDisplacement<T>& t) {
-                                              return attempt_determinant(graph, method, t, tolerance);
-                                            });
+  const double tolerance = tolerance_for<T>(options, a.given.n);
+  DeterminantAttempt<T> best =
+      best_attempt(a, {a.grading.full, 0}, options, [&](Method method, const BalancedDisplacement<T>& t) {
+        return attempt_determinant(method, t, tolerance);
+      });
   const bool definite = best.rules_out_pivoting;
   // No scaling helps a definite matrix much, so the probes judge it fairly while they leave it digits.
   const bool judged_fairly = definite && !has_no_digits(best.estimate);
-  const bool dense_follows = !definite && expands_instead_of_pivoting(graph.machine(), *a.given);
-  const bool may_improve = !judged_fairly && !dense_follows && best.estimate > 2 * least_error<T>(a.given->n);
+  const bool dense_follows = !definite && expands_instead_of_pivoting(a.given.graph().machine(), a.given);
+  const bool may_improve = !judged_fairly && !dense_follows && best.estimate > 2 * least_error<T>(a.given.n);
   if (options.method == Method::automatic && !best.passes(tolerance) && may_improve) {
-    const DeterminantAttempt<T> repeated = attempt_by_repeating(graph, a);
+    const DeterminantAttempt<T> repeated = attempt_by_repeating(a);
     const bool contradicted =
         !has_no_digits(best.estimate) && distance(repeated.determinant, best.determinant) > best.estimate;
     if (repeated.estimate < best.estimate && !contradicted) best = repeated;

@@ -30,7 +30,6 @@ DeterminantAttempt<T> judge_determinant(Method method, const BalancedDisplacemen
 
 // By a structured method, or the best of them. Waits.
 template <Scalar T>
-FoundDeterminant<T> structured_log_det(Graph& graph, const Balancings<T>& a,
-                                       const StructuredOptions& options);
+FoundDeterminant<T> structured_log_det(const Balancings<T>& a, const StructuredOptions& options);
 
 }  // namespace tessera::detail

@@ -4,11 +4,8 @@
 #include <cstdint>
 #include <functional>
 #include <span>
-#include <vector>
 
-#include <memory>
-#include "tessera/matrix.hpp"
-#include "tiles/tile.hpp"
+#include "algorithms/structured/scattered.hpp"
 
 namespace tessera::detail {
 
@@ -22,39 +19,45 @@ namespace tessera::detail {
 // A Toeplitz matrix is block Toeplitz with m = 1.
 enum class Structure : std::uint8_t { block_toeplitz, sylvester, general };
 
-// The n × n matrix T with T − F T Aᵀ = G Bᵀ, in every rank's host memory. F and A shift down by `stride`
-// rows. A shift with a cut is the direct sum of two: nothing moves from above the cut to the rows from it on.
-template <Scalar T>
-struct Displacement {
+// Of the n × n matrix T with T − F T Aᵀ = G Bᵀ. F and A shift down by `stride` rows. A shift with a cut is
+// the direct sum of two: nothing moves from above the cut to the rows from it on.
+struct DisplacementShape {
   Structure structure = Structure::general;
   Index n = 0;
   Index rank = 0;
-  Index stride = 1;           // divides n
-  Index row_cut = 0;          // of F; 0 for none
-  Index col_cut = 0;          // of A; only an inverse has one
-  std::vector<T> generators;  // [G B], column-major
-  bool hermitian = false;     // known only of a block Toeplitz matrix
+  Index stride = 1;   // divides n
+  Index row_cut = 0;  // of F; 0 for none
+  Index col_cut = 0;  // of A; only an inverse has one
+};
 
-  [[nodiscard]] std::span<T> g(Index j) { return {generators.data() + j * n, static_cast<std::size_t>(n)}; }
-  [[nodiscard]] std::span<const T> g(Index j) const {
-    return {generators.data() + j * n, static_cast<std::size_t>(n)};
-  }
+// Copies refer to the same generators.
+template <Scalar T>
+struct Displacement : DisplacementShape {
+  Scattered<T> generators;  // [G B]
+  bool hermitian = false;   // known only of a block Toeplitz matrix
+
+  [[nodiscard]] Graph& graph() const { return *scattering().graph; }
+  [[nodiscard]] const Scattering& scattering() const { return generators.scattering(); }
+  [[nodiscard]] RowRange held() const { return generators.held(); }
+
+  // The held rows of a column.
+  [[nodiscard]] std::span<T> g(Index j) { return generators.column(j); }
+  [[nodiscard]] std::span<const T> g(Index j) const { return generators.column(j); }
   [[nodiscard]] std::span<T> b(Index j) { return g(rank + j); }
   [[nodiscard]] std::span<const T> b(Index j) const { return g(rank + j); }
 
-  // Of a block Toeplitz matrix. The second has zeros for its first block.
-  [[nodiscard]] HostArray<const T> block_column() const { return column_major(g(0).data(), n, stride); }
-  [[nodiscard]] HostArray<const T> transposed_block_row() const {
-    return column_major(b(stride).data(), n, stride);
-  }
+  [[nodiscard]] Displacement clone() const { return {*this, generators.clone(), hermitian}; }
+  [[nodiscard]] Displacement gathered() const { return {*this, generators.gathered(), hermitian}; }
 };
 
+// With generators of zeros.
 template <Scalar T>
-using SharedDisplacement = std::shared_ptr<const Displacement<T>>;
+Displacement<T> blank_displacement(Graph& graph, const DisplacementShape& shape) {
+  return {shape, {Scattering::of(graph, shape.n, 2 * shape.rank, shape.stride), 2 * shape.rank}};
+}
 
 // From this size on, a step takes a whole block by matrix products.
-template <Scalar T>
-bool has_large_blocks(const Displacement<T>& t) {
+inline bool has_large_blocks(const DisplacementShape& t) {
   return t.structure == Structure::block_toeplitz && t.stride >= 8;
 }
 
@@ -64,19 +67,9 @@ T conjugate_of(T x) {
   return x;
 }
 
-// With generators of zeros.
+// Brings them to the hosts. Waits.
 template <Scalar T>
-Displacement<T> blank_displacement(Structure structure, Index n, Index rank) {
-  return {structure, n, rank, 1, 0, 0, std::vector<T>(static_cast<std::size_t>(2 * n * rank))};
-}
-
-// Submits Y = M X, at Y's owner. X and Y are different n × k tiles: each holds whole columns.
-template <Scalar T>
-using LinearMap = std::function<void(const Tile<T>& x, const Tile<T>& y)>;
-
-// Brings them to every rank's host. Collective.
-template <Scalar T>
-using InverseGenerators = std::function<SharedDisplacement<T>()>;
+using InverseGenerators = std::function<Displacement<T>()>;
 
 enum class Wanted : std::uint8_t { determinant, inverse_too };
 

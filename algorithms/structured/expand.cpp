@@ -14,7 +14,7 @@ void expand_block_toeplitz(const Displacement<T>& t, bool reversed, const TileVi
     const Index above = (tile.cols - 1) / m * m;
     const Position first{corner.row - above, reversed ? t.n - corner.col - tile.cols : corner.col};
     const Tile<T> strip = scratch_tile<T>(a.graph(), tile.owner(), above + tile.rows, std::min(m, tile.cols));
-    produce_tile<T>(strip, Threads::workers, [&t, m, first](HostArray<T> values) {
+    produce_tile<T>(strip, Threads::workers, [t, m, first](HostArray<T> values) {
       for (Index j = 0; j < values.cols; ++j) {
         const Index channel = (first.col + j) % m;
         const Index top = first.row - (first.col + j - channel);  // in the first block column, or above it

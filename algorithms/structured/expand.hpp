@@ -1,4 +1,4 @@
-// The entries of a structured matrix.
+// The entries of a structured matrix, from generators that every rank holds.
 #pragma once
 
 #include <algorithm>
@@ -49,7 +49,7 @@ void expand(const Displacement<T>& t, Position corner, HostArray<T> values) {
   }
 }
 
-// Tasks read the generators in place. With `reversed`, A gets the columns in the opposite order.
+// With `reversed`, A gets the columns in the opposite order.
 template <Scalar T>
 void expand_block_toeplitz(const Displacement<T>& t, bool reversed, const TileView<T>& a);
 

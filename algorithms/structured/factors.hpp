@@ -4,10 +4,10 @@
 #include <optional>
 #include <vector>
 
-#include "codelets/structured/schur_steps.hpp"
 #include "algorithms/structured/determinant.hpp"
 #include "algorithms/structured/refinement.hpp"
 #include "algorithms/structured/solution.hpp"
+#include "codelets/structured/schur_steps.hpp"
 
 namespace tessera::detail {
 
@@ -20,7 +20,7 @@ struct KeptElimination {
 
 // Waits, as do the others.
 template <Scalar T>
-KeptElimination<T> keep_elimination(Graph& graph, const Balancings<T>& a, const StructuredOptions& options);
+KeptElimination<T> keep_elimination(const Balancings<T>& a, const StructuredOptions& options);
 
 // These two need the inverse's generators, of a matrix without a cut.
 template <Scalar T>
@@ -28,11 +28,11 @@ std::vector<T> diagonal_of_inverse(const KeptElimination<T>& kept);
 
 // tr(A⁻¹ S), for an S that is Toeplitz in blocks of A's stride.
 template <Scalar T>
-T trace_of_solution(Graph& graph, const KeptElimination<T>& kept, const SharedDisplacement<T>& s);
+T trace_of_solution(const KeptElimination<T>& kept, const Displacement<T>& s);
 
 // For a definite matrix A = L Lᴴ that is Toeplitz, in blocks or not. Replaces the column-major vectors by L
 // or L⁻¹ times them, and eliminates again for that.
 template <Scalar T>
-void apply_lower(Graph& graph, const Balancings<T>& a, Method method, LowerOp op, std::vector<T>& vectors);
+void apply_lower(const Balancings<T>& a, Method method, LowerOp op, std::vector<T>& vectors);
 
 }  // namespace tessera::detail

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "algorithms/structured/whole_columns.hpp"
+#include "algorithms/distributed/broadcast.hpp"
 #include "codelets/entrywise/add.hpp"
-#include "codelets/movement/host_transfer.hpp"
 #include "codelets/movement/packed.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -24,69 +23,46 @@ std::vector<Index> boundaries(Index n, Index size, Index cut) {
 template <Scalar T>
 GeneratorTiles<T>::GeneratorTiles(Graph& graph, Index n, Index rank, Index tile, ShiftCut cut,
                                   TakeSteps<T> take)
-    : n_(n), rank_(rank), cut_(cut), take_(std::move(take)) {
+    : rank_(rank), cut_(cut), take_(std::move(take)) {
   const std::vector<Index> rows = boundaries(n, tile, cut.row);
   for (std::size_t i = 0; i + 1 < rows.size(); ++i) {
-    const Owner owner = graph.machine().owner_in_turn(std::ssize(tiles_));
+    const Owner owner = graph.machine().owner_in_turn(std::ssize(current_));
     const auto buffer = [&] { return scratch_tile<T>(graph, owner, rows[i + 1] - rows[i], 2 * rank); };
-    tiles_.push_back({rows[i], buffer(), buffer()});
+    current_.push_back({rows[i], buffer()});
+    next_.push_back(buffer());
   }
 }
 
 template <Scalar T>
-void GeneratorTiles<T>::load_columns(HostArray<const T> values, Index first_col, bool conjugated) {
-  for (const auto& [first, rows] : columns(first_col, values.cols)) {
-    load_rows({}, column_major(&values(first, 0), rows.rows, values.cols, values.col_stride),
-              conjugated ? conjugate(rows) : rows);
-  }
-}
-
-template <Scalar T>
-void GeneratorTiles<T>::set_diagonal(Real<T> value, Index first_col, Index count) {
-  laset({}, value, part(tiles_.front().current, 0, first_col, count, count), Band::diagonal());
-}
-
-template <Scalar T>
-std::vector<RowsFrom<T>> GeneratorTiles<T>::columns(Index first, Index count) const {
-  std::vector<RowsFrom<T>> list;
-  for (const Buffers& tile : tiles_)
-    list.push_back({tile.first, part(tile.current, 0, first, tile.current.rows, count)});
-  return list;
-}
-
-template <Scalar T>
-void GeneratorTiles<T>::drop_spare_buffers() {
-  for (Buffers& tile : tiles_) tile.next = {};
+void GeneratorTiles<T>::load_columns(Index first, Index count, const Scattered<T>& source, Index source_col,
+                                     bool conjugated) {
+  for (const auto& [top, rows] : columns_in(current_, first, count))
+    source.load({top, source_col}, conjugated ? conjugate(rows) : rows);
 }
 
 template <Scalar T>
 void GeneratorTiles<T>::set(const Entry<T>& entry) {
-  const Buffers& tile = tiles_[containing(entry.row)];
-  laset({}, entry.value, part(tile.current, entry.row - tile.first, entry.col, 1, 1));
+  const auto& [first, rows] = current_[containing(entry.row)];
+  laset({}, entry.value, part(rows, entry.row - first, entry.col, 1, 1));
 }
 
 template <Scalar T>
-std::vector<T> GeneratorTiles<T>::gather() const {
-  HostFuture<T> values(tiles_.front().current.graph(), 2 * rank_ * n_);
-  for (const Buffers& tile : tiles_) {
-    for (Index j = 0; j < 2 * rank_; ++j)
-      download_tile(part(tile.current, 0, j, tile.current.rows, 1), values, j * n_ + tile.first);
-  }
-  return values.get();
+void GeneratorTiles<T>::set_diagonal(Real<T> value, Index first_col, Index count) {
+  laset({}, value, part(current_.front().rows, 0, first_col, count, count), Band::diagonal());
 }
 
 template <Scalar T>
 Tile<T> GeneratorTiles<T>::leading(Index last) const {
-  const Tile<T>& source = tiles_.front().current;
+  const Tile<T>& source = current_.front().rows;
   const Tile<T> copy = scratch_tile<T>(source.graph(), source.owner(), last, source.cols);
-  geadd(critical(0), 1, part(source, 0, 0, last, source.cols), 0, copy);
+  stack_tiles(critical(0), tiles_between(current_, 0, last), copy);
   return copy;
 }
 
 template <Scalar T>
 Tile<T> GeneratorTiles<T>::look_ahead(Priority priority, const Steps<T>& steps, Index first,
                                       Index last) const {
-  const Owner owner = tiles_[containing(first)].current.owner();
+  const Owner owner = current_[containing(first)].rows.owner();
   const Tile<T> rows = scratch_tile<T>(steps.tile.graph(), owner, last - first, 2 * rank_);
   take_(priority, steps, with_halo(first, last, steps.count), rows);
   return rows;
@@ -97,41 +73,30 @@ void GeneratorTiles<T>::advance(Index k, const Steps<T>& steps, Index first, Ind
   if (first >= last) return;
   const std::size_t top = containing(first);
   const std::size_t end = containing(last - 1) + 1;
-  // A halo is packed before any update is submitted, so that it leaves first.
+  // The steps and the halos leave before any update is submitted.
+  broadcast_in_turn(critical(k), steps.tile, static_cast<Index>(top), static_cast<Index>(end));
   std::vector<RowsWithHalo<T>> inputs;
   for (std::size_t i = top; i < end; ++i)
-    inputs.push_back(with_halo(std::max(first, tiles_[i].first), tiles_[i].last(), steps.count));
+    inputs.push_back(with_halo(std::max(first, current_[i].first), current_[i].end(), steps.count));
 
   for (std::size_t i = top; i < end; ++i) {
-    Buffers& tile = tiles_[i];
-    const Index dead = std::max<Index>(first - tile.first, 0);
+    const Index dead = std::max<Index>(first - current_[i].first, 0);
     take_(lookahead(k, k + 1 + static_cast<Index>(i - top)), steps, inputs[i - top],
-          part(tile.next, dead, 0, tile.next.rows - dead, 2 * rank_));
-    std::swap(tile.current, tile.next);
+          part(next_[i], dead, 0, next_[i].rows - dead, 2 * rank_));
+    std::swap(current_[i].rows, next_[i]);
   }
 }
 
 template <Scalar T>
 std::size_t GeneratorTiles<T>::containing(Index row) const {
-  return static_cast<std::size_t>(std::ranges::upper_bound(tiles_, row, {}, &Buffers::first) -
-                                  tiles_.begin() - 1);
-}
-
-template <Scalar T>
-std::vector<Tile<T>> GeneratorTiles<T>::pieces(Index first, Index last) const {
-  std::vector<Tile<T>> list;
-  for (std::size_t i = containing(first); i < tiles_.size() && tiles_[i].first < last; ++i) {
-    const Index begin = std::max(first, tiles_[i].first);
-    const Index end = std::min(last, tiles_[i].last());
-    list.push_back(part(tiles_[i].current, begin - tiles_[i].first, 0, end - begin, 2 * rank_));
-  }
-  return list;
+  return static_cast<std::size_t>(std::ranges::upper_bound(current_, row, {}, &RowsFrom<T>::end) -
+                                  current_.begin());
 }
 
 template <Scalar T>
 RowsWithHalo<T> GeneratorTiles<T>::with_halo(Index first, Index last, Index halo) const {
   const Index top = std::max<Index>(first - halo, 0);
-  RowsWithHalo<T> rows{pieces(top, last)};
+  RowsWithHalo<T> rows{tiles_between(current_, top, last)};
   for (Tile<T>& piece : rows.pieces) piece = packed_for(rows.pieces.back().owner(), piece);
   if (top < cut_.row && cut_.row <= first)
     rows.beyond_cut = {{0, cut_.side == Side::left ? 0 : rank_}, cut_.row - top, rank_};

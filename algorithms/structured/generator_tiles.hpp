@@ -1,10 +1,11 @@
 // The rows of [G B] in tiles, distributed in turn over all ranks and GPUs.
 #pragma once
 
-#include <vector>
-
 #include <algorithm>
 #include <functional>
+#include <vector>
+
+#include "algorithms/structured/scattered.hpp"
 #include "codelets/structured/schur_steps.hpp"
 
 namespace tessera::detail {
@@ -21,12 +22,6 @@ std::vector<Index> boundaries(Index n, Index size, Index cut);
 inline Index whole_multiple(Index size, Index unit) { return std::max<Index>(size / unit, 1) * unit; }
 
 template <Scalar T>
-struct RowsFrom {
-  Index first;
-  Tile<T> rows;
-};
-
-template <Scalar T>
 using TakeSteps =
     std::function<void(Priority, const Steps<T>&, const RowsWithHalo<T>& before, const Tile<T>& after)>;
 
@@ -38,18 +33,14 @@ class GeneratorTiles {
   GeneratorTiles(Graph& graph, Index n, Index rank, Index tile, ShiftCut cut,
                  TakeSteps<T> take = take_steps<T>);
 
-  // From column-major values that outlast the tasks.
-  void load_columns(HostArray<const T> values, Index first_col, bool conjugated = false);
+  // Columns [first, first + count) get those of the source from `source_col` on.
+  void load_columns(Index first, Index count, const Scattered<T>& source, Index source_col,
+                    bool conjugated = false);
   void set(const Entry<T>& entry);
   // Of the top rows, from this column on.
   void set_diagonal(Real<T> value, Index first_col, Index count);
 
-  [[nodiscard]] std::vector<RowsFrom<T>> columns(Index first, Index count) const;
-  // After the last step.
-  void drop_spare_buffers();
-
-  // Column-major, on every rank. Waits.
-  [[nodiscard]] std::vector<T> gather() const;
+  [[nodiscard]] const RowTiles<T>& tiles() const { return current_; }
 
   // A copy of rows [0, last).
   [[nodiscard]] Tile<T> leading(Index last) const;
@@ -61,23 +52,14 @@ class GeneratorTiles {
   void advance(Index k, const Steps<T>& steps, Index first, Index last);
 
  private:
-  struct Buffers {
-    Index first;
-    Tile<T> current;
-    Tile<T> next;
-
-    [[nodiscard]] Index last() const { return first + current.rows; }
-  };
-
   [[nodiscard]] std::size_t containing(Index row) const;
-  [[nodiscard]] std::vector<Tile<T>> pieces(Index first, Index last) const;
   [[nodiscard]] RowsWithHalo<T> with_halo(Index first, Index last, Index halo) const;
 
-  Index n_;
   Index rank_;
   ShiftCut cut_;
   TakeSteps<T> take_;
-  std::vector<Buffers> tiles_;
+  RowTiles<T> current_;
+  TileList<T> next_;
 };
 
 // Eliminates the panels between these rows in turn, with look-ahead, and takes their steps on the other rows

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <span>
+#include <utility>
 
 #include "tiles/instantiate.hpp"
 
@@ -35,20 +36,28 @@ LogSize total_at(double rate, const std::vector<LogSize>& terms) {
 // diagonal. Far from it, neighbours share a term. With `repeats`, each block counts as often as the matrix
 // holds it.
 template <Scalar T>
-void add_terms(std::span<const T> values, Index m, double direction, bool repeats,
+void add_terms(const Displacement<T>& t, Index column, double direction, bool repeats,
                std::vector<LogSize>& terms) {
-  const Index blocks = std::ssize(values) / m;
+  const Index m = t.stride;
+  const Index blocks = t.n / m;
+  const RowRange held{t.held().first / m, t.held().end / m};
+  const T* value = t.g(column).data();
+  std::vector<double> moments;  // for each term, its size, and that times its mean k
   for (Index first = 0, end = 1; first < blocks; first = end, end = std::min(end + 1 + end / 256, blocks)) {
     double sum = 0;
     double time = 0;
-    for (Index k = first; k < end; ++k) {
+    for (Index k = std::max(first, held.first); k < std::min(end, held.end); ++k) {
       double size = 0;
-      for (Index i = k * m; i < (k + 1) * m; ++i) size += largest_part(number(values.begin()[i]));
+      for (Index i = 0; i < m; ++i) size += largest_part(number(*value++));
       if (repeats) size *= static_cast<double>(blocks - k);
       sum += size;
       time += size * static_cast<double>(k);
     }
-    if (sum > 0) terms.push_back({std::log2(sum), direction * time / sum});
+    moments.insert(moments.end(), {sum, time});
+  }
+  t.scattering().reduce(Reduction::sum, std::span(moments));
+  for (std::size_t k = 0; k < moments.size(); k += 2) {
+    if (moments[k] > 0) terms.push_back({std::log2(moments[k]), direction * moments[k + 1] / moments[k]});
   }
 }
 
@@ -63,7 +72,7 @@ class GradedNorm {
     lists_.resize(static_cast<std::size_t>(repeats ? 1 : 2 * t.rank));
     for (Index j = 0; j < 2 * t.rank; ++j) {
       if (repeats && j >= t.stride && j < 3 * t.stride) continue;  // the unit vectors
-      add_terms(t.g(j), t.stride, j < t.rank ? 1 : -1, repeats, lists_.begin()[repeats ? 0 : j]);
+      add_terms(t, j, j < t.rank ? 1 : -1, repeats, lists_.begin()[repeats ? 0 : j]);
     }
   }
 
@@ -125,15 +134,14 @@ double flattest_rate(const GradedNorm& norm, double start, double shifts) {
 // The channels' units and the rate bear on each other, and far diagonals may have underflowed at the rate 0.
 // So the rate is found again until it stays.
 template <Scalar T>
-Balancings<T> balancings_of(Displacement<T> given) {
-  const auto a = std::make_shared<const Displacement<T>>(std::move(given));
+Balancings<T> balancings_of(const Displacement<T>& a) {
   Balancings<T> result{a, balance_at(a), {}};
-  const Index blocks = a->n / a->stride;
+  const Index blocks = a.n / a.stride;
   if (blocks < 2) return result;
   const auto shifts = static_cast<double>(blocks);
   double& full = result.grading.full;
   for (int round = 0; round < 8; ++round) {
-    const GradedNorm norm(*result.at(full).matrix);
+    const GradedNorm norm(result.at(full).matrix);
     const double before = std::exchange(full, flattest_rate(norm, full, shifts));
     if (full == 0) return result;
     const double twice_least = norm.at(full - before).power + 1;

@@ -14,7 +14,7 @@ struct Grading {
 // A matrix, and the ways to balance it.
 template <Scalar T>
 struct Balancings {
-  SharedDisplacement<T> given;
+  Displacement<T> given;
   BalancedDisplacement<T> level;  // at the rate 0
   Grading grading;
 
@@ -24,6 +24,6 @@ struct Balancings {
 };
 
 template <Scalar T>
-Balancings<T> balancings_of(Displacement<T> given);
+Balancings<T> balancings_of(const Displacement<T>& a);
 
 }  // namespace tessera::detail

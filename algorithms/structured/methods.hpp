@@ -24,7 +24,7 @@ TileView<T> solved_by_riding(const Displacement<T>& t, const TileView<T>& b);
 
 // These wait. Without pivoting they throw `zero_pivot`.
 template <Scalar T>
-Elimination<T> eliminate_by(Method method, Graph& graph, const Displacement<T>& t);
+Elimination<T> eliminate_by(Method method, const Displacement<T>& t);
 // With T⁻¹ B for a few columns, unless the determinant is 0.
 template <Scalar T>
 std::pair<Elimination<T>, TileView<T>> eliminate_and_solve(Method method, const Displacement<T>& t,
@@ -49,7 +49,7 @@ template <Scalar T>
 std::vector<Method> methods_to_try(const Machine& machine, const Displacement<T>& t, Method chosen);
 
 template <Scalar T>
-void require_workspace(const Graph& graph, const Displacement<T>& t, bool transforms);
+void require_workspace(const Displacement<T>& t, bool transforms);
 
 inline bool is_checked(const StructuredOptions& options) {
   return options.check || options.method == Method::automatic;
@@ -97,8 +97,9 @@ struct CandidateRate {
 // Calls attempt(method, balanced), which returns a Verdict and more, for each method at each rate. Returns
 // the first result within the tolerance, or else the one with the least estimate.
 template <Scalar T, class Attempt>
-auto best_attempt(const Graph& graph, const Balancings<T>& a, std::vector<double> rates,
-                  const StructuredOptions& options, const Attempt& attempt) {
+auto best_attempt(const Balancings<T>& a, std::vector<double> rates, const StructuredOptions& options,
+                  const Attempt& attempt) {
+  const Machine& machine = a.given.graph().machine();
   rates.erase(std::unique(rates.begin(), rates.end()), rates.end());
   std::vector<CandidateRate> candidates;
   candidates.reserve(rates.size());
@@ -107,12 +108,12 @@ auto best_attempt(const Graph& graph, const Balancings<T>& a, std::vector<double
   std::optional<decltype(attempt(Method{}, a.level))> best;
   std::exception_ptr breakdown;
   bool pivots = true;
-  for (const Method method : methods_to_try(graph.machine(), *a.given, options.method)) {
+  for (const Method method : methods_to_try(machine, a.given, options.method)) {
     for (CandidateRate& candidate : candidates) {
       if (!candidate.is_open_to(method, pivots)) continue;
       try {
         auto next = attempt(method, a.at(candidate.rate));
-        if (next.passes(tolerance_for<T>(options, a.given->n))) return next;
+        if (next.passes(tolerance_for<T>(options, a.given.n))) return next;
         candidate.settled = next.settles_balancing;
         pivots = pivots && !next.rules_out_pivoting;
         if (!best || next.replaces(*best)) best = std::move(next);
@@ -124,7 +125,7 @@ auto best_attempt(const Graph& graph, const Balancings<T>& a, std::vector<double
       }
     }
   }
-  if (!best && options.method == Method::automatic && expands_instead_of_pivoting(graph.machine(), *a.given))
+  if (!best && options.method == Method::automatic && expands_instead_of_pivoting(machine, a.given))
     best.emplace();
   if (!best || (breakdown && best->singular && options.method != Method::automatic))
     std::rethrow_exception(breakdown);

@@ -1,6 +1,7 @@
 // Swapping rows would destroy T's structure, but not that of the Cauchy-like C = Φ T D⁻¹ Φ⁻¹, where Φ is the
 // Fourier transform and D = diag(exp(−iπ j / n)).
 #include "algorithms/structured/pivoted.hpp"
+#include "algorithms/structured/transform.hpp"
 
 #include <fmt/core.h>
 
@@ -9,7 +10,6 @@
 #include "algorithms/structured/cauchy_elimination.hpp"
 #include "algorithms/structured/circular_displacement.hpp"
 #include "codelets/structured/cauchy_kernels.hpp"
-#include "codelets/structured/convolve.hpp"
 #include "tessera/error.hpp"
 #include "tiles/instantiate.hpp"
 #include "tiles/tile_store.hpp"
@@ -24,30 +24,15 @@ FftMapping untwisting(Index n, Index interleaved = 1) {
 
 // The generators of C, with the transforms of any right-hand sides beside G.
 template <Scalar T>
-cauchy::Generators<Real<T>> to_cauchy(Graph& graph, CircularDisplacement<T> a, FftMapping entrance,
-                                      const std::optional<Tile<T>>& appended) {
-  const Index n = entrance.n;
-  const Index extra = appended ? appended->cols : 0;
-  const auto g_and_f = scratch_tile<Spectral<T>>(graph, {}, n, a.rank + extra);
-  const auto b = scratch_tile<Spectral<T>>(graph, {}, n, a.rank);
-  const SharedArray<T> generators(std::move(a.generators));
-  add_host_spectra(generators.slice(0, n * a.rank), {.n = n}, Fourier::forward,
-                   part(g_and_f, 0, 0, n, a.rank));
-  add_host_spectra(generators.slice(n * a.rank, n * a.rank), untwisting(n), Fourier::backward, b);
-  if (appended) add_spectra(*appended, entrance, Fourier::forward, part(g_and_f, 0, a.rank, n, extra));
-  return cauchy::deal_generators(g_and_f, b);
-}
-
-// C⁻¹ has the entries (C⁻¹ G)ⱼ · (C⁻ᵀ B)ᵢ / (xᵢ − yⱼ), and the sum over i is an interpolation from x to y.
-template <Scalar T>
-LinearMap<T> inverse_from(const cauchy::Generators<Real<T>>& eliminated, FftMapping entrance,
-                          FftMapping exit) {
-  const Convolution<Real<T>> convolution{entrance,
-                                         solved_columns(eliminated),
-                                         {.n = exit.n, .twist = 1},
-                                         {solved_rows(eliminated, 0, eliminated.rank)},
-                                         exit};
-  return [=](const Tile<T>& x, const Tile<T>& y) { convolve(convolution, x, y); };
+cauchy::Generators<Real<T>> to_cauchy(const Displacement<T>& a, const FftMapping& entrance, ArrayShape shape,
+                                      const RowTiles<T>& appended) {
+  const Scattered<T> circular = circular_generators(a);
+  const Index rank = circular.cols() / 2;
+  std::vector<Arrays<Real<T>>> g_and_f{
+      spectra_of(circular.tiles(0, rank), {.n = a.n}, Fourier::forward, shape)};
+  if (!appended.empty()) g_and_f.push_back(spectra_of(appended, entrance, Fourier::forward, shape));
+  return cauchy::deal_generators<Real<T>>(
+      g_and_f, spectra_of(circular.tiles(rank, rank), untwisting(a.n), Fourier::backward, shape));
 }
 
 // det T = (−i)ⁿ⁻¹ det C
@@ -63,7 +48,7 @@ LogDet<T> of_original(LogDet<std::complex<double>> of_cauchy, Index n) {
 }
 
 template <Scalar T>
-void require_room_for_pivoting(const Graph& graph, const Displacement<T>& a) {
+void require_room_for_pivoting(const Displacement<T>& a) {
   const Index rank = a.structure == Structure::general ? a.rank + 2 : a.rank;
   if (a.n > cauchy::Nodes::largest_order || rank > cauchy::largest_rank) {
     throw Error(
@@ -71,29 +56,35 @@ void require_room_for_pivoting(const Graph& graph, const Displacement<T>& a) {
         fmt::format("pivoting takes an order up to {} and a displacement rank up to {}, not {} and {}",
                     cauchy::Nodes::largest_order, cauchy::largest_rank, a.n, rank));
   }
-  // Both generators: transformed, distributed, saved and solved. Then the cotangents.
-  const auto columns = static_cast<double>(8 * rank + 7);
-  require_memory(graph, columns * static_cast<double>(a.n) * sizeof(Spectral<T>), "pivoting");
+  // Both generators: transformed, dealt, saved and solved. In pieces, the transforms are padded. Every rank
+  // has the cotangents and the pivots.
+  const auto pieces = static_cast<double>(a.scattering().pieces());
+  const double columns = static_cast<double>(pieces > 1 ? 16 * rank : 8 * rank) / pieces + 7;
+  require_memory(a.graph(), columns * static_cast<double>(a.n) * sizeof(Spectral<T>), "pivoting");
 }
 
 }  // namespace
 
 template <Scalar T>
-Elimination<T> eliminate_pivoted(Graph& graph, const Displacement<T>& a, Wanted wanted,
-                                 const std::optional<Tile<T>>& appended) {
-  require_room_for_pivoting(graph, a);
-  CircularDisplacement<T> circular = circular_displacement(graph, a);
-  const FftMapping entrance{.n = a.n, .interleaved = circular.interleaved};
-  const FftMapping exit = untwisting(a.n, circular.interleaved);
-  cauchy::Generators<Real<T>> c = to_cauchy(graph, std::move(circular), entrance, appended);
+Elimination<T> eliminate_pivoted(const Displacement<T>& a, Wanted wanted, const RowTiles<T>& appended) {
+  require_room_for_pivoting(a);
+  const ArrayShape shape{a.n, a.scattering().pieces()};
+  const FftMapping entrance{.n = a.n, .interleaved = a.stride};
+  const FftMapping exit = untwisting(a.n, a.stride);
+  cauchy::Generators<Real<T>> c = to_cauchy(a, entrance, shape, appended);
 
-  cauchy::Kept kept = appended ? cauchy::Kept::rows : cauchy::Kept::nothing;
+  cauchy::Kept kept = appended.empty() ? cauchy::Kept::nothing : cauchy::Kept::rows;
   if (wanted == Wanted::inverse_too) kept = cauchy::Kept::rows_and_columns;
   const LogDet<T> determinant = of_original<T>(eliminate_cauchy(c, kept), a.n);
   if (determinant.sign == T{0}) return {determinant, {}};
 
-  if (appended) from_spectra(solved_rows(c, c.rank, appended->cols), exit, *appended);
-  return {determinant, wanted == Wanted::inverse_too ? inverse_from<T>(c, entrance, exit) : LinearMap<T>{}};
+  if (!appended.empty())
+    from_spectra(solved_rows(c, c.rank, width_of(appended), shape.height()), exit, appended);
+  if (wanted == Wanted::determinant) return {determinant, {}};
+  // C⁻¹ has the entries (C⁻¹ G)ⱼ · (C⁻ᵀ B)ᵢ / (xᵢ − yⱼ), and the sum over i is an interpolation from x to y.
+  const auto columns = solved_columns(c, shape.height());
+  const auto rows = solved_rows(c, 0, c.rank, shape.height());
+  return {determinant, Convolution<T>{shape, entrance, columns, {.n = a.n, .twist = 1}, rows, exit}};
 }
 TESSERA_INSTANTIATE(eliminate_pivoted);
 

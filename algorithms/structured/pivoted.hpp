@@ -1,8 +1,6 @@
 // Gaussian elimination with row pivoting in O(r n²), for any structured matrix.
 #pragma once
 
-#include <optional>
-
 #include "algorithms/structured/displacement.hpp"
 
 namespace tessera::detail {
@@ -11,7 +9,6 @@ namespace tessera::detail {
 // sides, are overwritten with their solutions. Those lose the condition number once, where `inverse` may lose
 // its square.
 template <Scalar T>
-Elimination<T> eliminate_pivoted(Graph& graph, const Displacement<T>& a, Wanted wanted,
-                                 const std::optional<Tile<T>>& appended);
+Elimination<T> eliminate_pivoted(const Displacement<T>& a, Wanted wanted, const RowTiles<T>& appended);
 
 }  // namespace tessera::detail

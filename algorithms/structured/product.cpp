@@ -1,57 +1,52 @@
 #include "algorithms/structured/product.hpp"
 
-#include <map>
-#include <memory>
-#include <utility>
-
 #include "algorithms/structured/block_product.hpp"
-#include "codelets/structured/convolve.hpp"
+#include "algorithms/structured/transform.hpp"
+#include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
 namespace {
 
-// A = Σⱼ L(Gⱼ) L(Bⱼ)ᵀ, where the columns of L(v) are v and its shifts. The first factor is a convolution and
-// the second a correlation, whose spectrum is the backward transform. Padding keeps them from wrapping round.
-template <Scalar T>
-Convolution<Real<T>> as_convolution(Graph& graph, Owner owner, const Displacement<T>& a,
-                                    const SharedArray<T>& generators) {
-  const Index length = fast_fft_length(2 * a.n - 1);
-  const Complex<double> normalized{1 / static_cast<double>(length), 0};
-  const auto spectra = [&](Index count) { return scratch_tile<Spectral<T>>(graph, owner, length, count); };
-  const auto columns = [&](Index first, Index count) { return generators.slice(first * a.n, count * a.n); };
-  const FftMapping entrance{.n = a.n, .cut = a.col_cut};
-  const FftMapping exit{.n = a.n, .cut = a.row_cut, .scale = normalized};
+// Padding keeps a convolution from wrapping round.
+ArrayShape padded_for(const DisplacementShape& a, Index pieces) {
+  return ArrayShape::padded(2 * a.n - 1, pieces);
+}
 
-  if (a.structure == Structure::block_toeplitz && a.stride == 1) {  // part of a single circulant
-    const Tile<Spectral<T>> circulant = spectra(1);
-    add_host_spectra(columns(0, 1), entrance, Fourier::forward, circulant);
-    add_host_spectra(columns(3, 1), entrance, Fourier::backward, circulant);
-    return {entrance, circulant, {}, {}, exit};
-  }
-  const Tile<Spectral<T>> of_g = spectra(a.rank * exit.pieces());
-  const Tile<Spectral<T>> of_b = spectra(a.rank * entrance.pieces());
-  add_host_spectra(columns(0, a.rank), {.n = a.n, .cut = a.row_cut}, Fourier::forward, of_g);
-  add_host_spectra(columns(a.rank, a.rank), entrance, Fourier::backward, of_b);
-  return {entrance, of_b, {.n = a.n, .stride = a.stride, .scale = normalized}, {of_g}, exit};
+Complex<double> normalizing(ArrayShape shape) { return {1 / static_cast<double>(shape.length), 0}; }
+
+// It is part of a single circulant.
+template <Scalar T>
+LinearMap<T> toeplitz_product(const Displacement<T>& a) {
+  const ArrayShape shape = padded_for(a, a.scattering().pieces());
+  const FftMapping entrance{.n = a.n};
+  const auto spectrum =
+      circulant_spectrum(a.generators.tiles(0, 1), a.generators.tiles(3, 1), entrance, shape);
+  return Convolution<T>{shape, entrance, spectrum, {}, {}, {.n = a.n, .scale = normalizing(shape)}};
 }
 
 }  // namespace
 
+// A = Σⱼ L(Gⱼ) L(Bⱼ)ᵀ, where the columns of L(v) are v and its shifts. The first factor is a convolution and
+// the second a correlation, whose spectrum is the backward transform.
 template <Scalar T>
-LinearMap<T> fast_product(Graph& graph, const SharedDisplacement<T>& a) {
-  if (multiplies_by_blocks(*a)) return product_by_blocks(graph, *a);
-  const SharedArray<T> generators(std::shared_ptr<const std::vector<T>>(a, &a->generators));
-  const auto by_rank = std::make_shared<std::map<int, Convolution<Real<T>>>>();
-  return [=, &graph](const Tile<T>& x, const Tile<T>& y) {
-    const int rank = y.owner().rank;
-    if (!by_rank->contains(rank)) by_rank->emplace(rank, as_convolution(graph, y.owner(), *a, generators));
-    convolve(by_rank->at(rank), x, y);
-  };
+LinearMap<T> product_of_generators(const DisplacementShape& a, const RowTiles<T>& generators, Index pieces) {
+  const ArrayShape shape = padded_for(a, pieces);
+  const FftMapping entrance{.n = a.n, .cut = a.col_cut};
+  const auto of_g =
+      spectra_of(columns_in(generators, 0, a.rank), {.n = a.n, .cut = a.row_cut}, Fourier::forward, shape);
+  const auto of_b = spectra_of(columns_in(generators, a.rank, a.rank), entrance, Fourier::backward, shape);
+  const FftMapping middle{.n = a.n, .stride = a.stride, .scale = normalizing(shape)};
+  return Convolution<T>{shape,  entrance, of_b,
+                        middle, of_g,     {.n = a.n, .cut = a.row_cut, .scale = normalizing(shape)}};
 }
-template LinearMap<float> fast_product(Graph&, const SharedDisplacement<float>&);
-template LinearMap<double> fast_product(Graph&, const SharedDisplacement<double>&);
-template LinearMap<std::complex<float>> fast_product(Graph&, const SharedDisplacement<std::complex<float>>&);
-template LinearMap<std::complex<double>> fast_product(Graph&,
-                                                      const SharedDisplacement<std::complex<double>>&);
+TESSERA_INSTANTIATE(product_of_generators);
+
+template <Scalar T>
+LinearMap<T> fast_product(const Displacement<T>& a) {
+  if (multiplies_by_blocks(a)) return product_by_blocks(a);
+  if (a.structure == Structure::block_toeplitz && a.stride == 1) return toeplitz_product(a);
+  return product_of_generators(a, a.generators.tiles(0, 2 * a.rank), a.scattering().pieces());
+}
+TESSERA_INSTANTIATE(fast_product);
 
 }  // namespace tessera::detail

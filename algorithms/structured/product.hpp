@@ -1,17 +1,15 @@
+// X ↦ A X, in O(r n log n) a column.
 #pragma once
 
 #include "algorithms/structured/displacement.hpp"
 
 namespace tessera::detail {
 
-// X ↦ A X, in O(r n log n) a column. The map keeps the generators, and transforms them once on each rank
-// that it runs on.
 template <Scalar T>
-LinearMap<T> fast_product(Graph& graph, const SharedDisplacement<T>& a);
+LinearMap<T> fast_product(const Displacement<T>& a);
 
+// From generators in tiles, by transforms in so many pieces.
 template <Scalar T>
-LinearMap<T> fast_product(Graph& graph, Displacement<T> a) {
-  return fast_product(graph, std::make_shared<const Displacement<T>>(std::move(a)));
-}
+LinearMap<T> product_of_generators(const DisplacementShape& a, const RowTiles<T>& generators, Index pieces);
 
 }  // namespace tessera::detail

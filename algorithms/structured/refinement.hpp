@@ -5,7 +5,7 @@
 
 #include "algorithms/blas/copy.hpp"
 #include "algorithms/structured/check.hpp"
-#include "algorithms/structured/whole_columns.hpp"
+#include "algorithms/structured/row_tiles.hpp"
 
 namespace tessera::detail {
 

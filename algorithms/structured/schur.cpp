@@ -7,8 +7,11 @@
 
 #include "algorithms/structured/border.hpp"
 #include "algorithms/structured/generator_tiles.hpp"
+#include "algorithms/structured/product.hpp"
 #include "codelets/lapack/potrf.hpp"
+#include "codelets/movement/host_transfer.hpp"
 #include "codelets/structured/lower_rider.hpp"
+#include "codelets/structured/pivot_sum.hpp"
 #include "codelets/structured/schur_kernels.hpp"
 #include "tiles/instantiate.hpp"
 #include "tiles/tile_store.hpp"
@@ -37,10 +40,10 @@ SchurBlocking blocking_for_records(const Machine& machine, Index n, Index stride
 }
 
 // With leaves one short of a power of two, products just fit the fastest transforms. Longer leaves lose fewer
-// digits, but take longer. A panel's polynomials take no more memory than the generators.
-SchurBlocking blocking_for_polynomials(const Machine& machine, Index n, Index stride, Index rank) {
+// digits, but take longer. A panel's polynomials take no more memory than a piece of the generators.
+SchurBlocking blocking_for_polynomials(const Machine& machine, Index piece, Index stride, Index rank) {
   const Index leaf = whole_multiple(machine.tuning.polynomial_leaf, stride);
-  const Index panel = doubled_up_to(n / (2 * rank), leaf);
+  const Index panel = doubled_up_to(piece / (2 * rank), leaf);
   return {leaf, panel, panel};
 }
 
@@ -48,7 +51,7 @@ template <Scalar T>
 SchurBlocking choose_blocking(const Machine& machine, const Displacement<T>& t, StepForm form) {
   SchurBlocking blocking = form == StepForm::records
                                ? blocking_for_records(machine, t.n, t.stride)
-                               : blocking_for_polynomials(machine, t.n, t.stride, t.rank);
+                               : blocking_for_polynomials(machine, t.scattering().height, t.stride, t.rank);
   if (machine.tile > 0) blocking.tile = whole_multiple(machine.tile, t.stride);
   blocking.panel = std::min(blocking.panel, blocking.tile);
   return blocking;
@@ -64,19 +67,18 @@ struct SchurPanels {
   StepForm form;
   Index stride;
   Index leaf;
-  HostFuture<SchurPivot<T>> pivots;
+  PivotSum<T> sum;
   LeafHook<T> on_leaf;
 
-  [[nodiscard]] Steps<T> eliminate(Priority priority, const Tile<T>& rows, Index first) const {
+  [[nodiscard]] Steps<T> eliminate(Priority priority, const Tile<T>& rows, Index first) {
     if (rows.rows > leaf) return eliminate_by_halves(priority, rows, first);
     const Steps<T> records = eliminate_rows(priority, rows, stride);
     if (on_leaf) on_leaf(priority, records, rows, first);
-    const Steps<T> steps = form == StepForm::records ? records : as_polynomials(priority, records);
-    report_pivots(priority, records, pivots, first);
-    return steps;
+    sum.add(records);
+    return form == StepForm::records ? records : as_polynomials(priority, records);
   }
 
-  [[nodiscard]] Steps<T> eliminate_by_halves(Priority priority, const Tile<T>& rows, Index first) const {
+  [[nodiscard]] Steps<T> eliminate_by_halves(Priority priority, const Tile<T>& rows, Index first) {
     const Index half = doubled_up_to(rows.rows - 1, leaf);
     const Steps<T> earlier = eliminate(priority, part(rows, 0, 0, half, rows.cols), first);
     const Tile<T> rest = scratch_tile<T>(rows.graph(), rows.owner(), rows.rows - half, rows.cols);
@@ -85,67 +87,95 @@ struct SchurPanels {
   }
 };
 
+template <Scalar T>
+struct SchurResult {
+  PivotTotals totals;
+  RowTiles<T> border;
+};
+
 // The border has rows only if there are entries for it.
 template <Scalar T>
-SchurResult<T> eliminate_with_border(Graph& graph, const Displacement<T>& t, StepForm form,
+SchurResult<T> eliminate_with_border(const Displacement<T>& t, StepForm form,
                                      const std::vector<Entry<T>>& border_entries,
                                      const LeafHook<T>& on_leaf = {}) {
+  if (t.stride > longest_run) {
+    throw Error(ErrorKind::invalid_argument,
+                fmt::format("the method fft and schur_pivots take blocks of up to {0} x {0}, not {1} x {1}",
+                            longest_run, t.stride));
+  }
+  Graph& graph = t.graph();
   const SchurBlocking blocking = choose_blocking(graph.machine(), t, form);
-  SchurPanels<T> panels{form, t.stride, blocking.leaf, HostFuture<SchurPivot<T>>(graph, t.n, {1, 0, 0}),
-                        on_leaf};
+  SchurPanels<T> panels{form, t.stride, blocking.leaf, PivotSum<T>(t.n), on_leaf};
   GeneratorTiles<T> generators(graph, t.n, t.rank, blocking.tile, {t.row_cut, Side::left});
   GeneratorTiles<T> border(graph, t.n, t.rank, blocking.tile, {t.row_cut, Side::right});
-  generators.load_columns(column_major(t.generators.data(), t.n, 2 * t.rank), 0);
+  generators.load_columns(0, 2 * t.rank, t.generators, 0);
   for (const Entry<T>& entry : border_entries) border.set(entry);
   sweep_panels<T>(generators, border_entries.empty() ? nullptr : &border,
                   boundaries(t.n, blocking.panel, t.row_cut),
                   std::bind_front(&SchurPanels<T>::eliminate, &panels), t.row_cut);
+  return {panels.sum.totals(), border.tiles()};
+}
 
-  SchurResult<T> result{panels.pivots.get(), std::nullopt};
-  if (!border_entries.empty())
-    result.inverse = {Structure::general, t.n, t.rank, t.stride, 0, t.row_cut, border.gather()};
+template <Scalar T>
+Elimination<T> elimination_with(const PivotTotals& totals, Index n) {
+  Elimination<T> result{{T{1}, totals.log.real()}, {}, totals.error, totals.drift, totals.negative % n == 0};
+  if constexpr (is_complex<T>) {
+    result.determinant.sign = static_cast<T>(std::polar(1.0, totals.log.imag()));
+  } else if (totals.negative % 2 == 1) {
+    result.determinant.sign = -1;
+  }
   return result;
 }
 
 }  // namespace
 
 template <Scalar T>
-SchurResult<T> factor_schur(Graph& graph, const Displacement<T>& t, StepForm form, Wanted wanted) {
-  if (t.stride > longest_run) {
-    throw Error(ErrorKind::invalid_argument,
-                fmt::format("the method fft and schur_pivots take blocks of up to {0} x {0}, not {1} x {1}",
-                            longest_run, t.stride));
-  }
+Elimination<T> eliminate_by_steps(const Displacement<T>& t, StepForm form, Wanted wanted) {
   const Border<T> border = wanted == Wanted::inverse_too ? border_of(t) : Border<T>{};
-  SchurResult<T> result =
-      eliminate_with_border(graph, border.widened ? *border.widened : t, form, border.entries);
-  graph.wait();  // tasks read the generators in place
+  const SchurResult<T> found = eliminate_with_border(border.widened.value_or(t), form, border.entries);
+  Elimination<T> result = elimination_with<T>(found.totals, t.n);
+  if (wanted == Wanted::determinant) return result;
+
+  const DisplacementShape shape{Structure::general, t.n, width_of(found.border) / 2, t.stride, 0, t.row_cut};
+  result.inverse = product_of_generators(shape, found.border, t.scattering().pieces());
+  result.inverse_generators = [shape, scattering = t.scattering(), tiles = found.border] {
+    return Displacement<T>{shape, {scattering, tiles}};
+  };
   return result;
 }
-TESSERA_INSTANTIATE(factor_schur);
+TESSERA_INSTANTIATE(eliminate_by_steps);
 
 template <Scalar T>
-void apply_lower_by_steps(Graph& graph, const Displacement<T>& t, StepForm form, LowerOp op,
-                          std::span<T> vector) {
+std::vector<T> pivots_of_steps(const Displacement<T>& t) {
+  HostFuture<T> pivots(t.graph(), t.n);
+  eliminate_with_border<T>(
+      t, StepForm::records, {},
+      [&](Priority /*priority*/, const Steps<T>& records, const Tile<T>& /*rows*/, Index first) {
+        download_tile(part(records.tile, 0, 0, 1, records.count), pivots, first);
+      });
+  return pivots.get();
+}
+TESSERA_INSTANTIATE(pivots_of_steps);
+
+template <Scalar T>
+void apply_lower_by_steps(const Displacement<T>& t, StepForm form, LowerOp op, std::span<T> vector) {
   std::ranges::transform(vector, vector.begin(), conjugate_of<T>);
   Displacement<T> with_rider = with_rank(t, 3);
-  if (op == LowerOp::solve) std::ranges::copy(vector, with_rider.b(2).begin());
+  if (op == LowerOp::solve)
+    std::copy_n(vector.begin() + t.held().first, t.held().count(), with_rider.b(2).begin());
   const SharedArray<T> given(std::vector(vector.begin(), vector.end()));
-  HostFuture<T> result(graph, t.n);
+  const Real<T> diagonal = std::real(t.generators.at({{0, 0}}).front());
+  HostFuture<T> result(t.graph(), t.n);
   const auto carry = [&](Priority priority, const Steps<T>& records, const Tile<T>& rows, Index first) {
-    carry_lower_rider(priority, op, records, rows, first, std::real(t.g(0)[0]), given, result);
+    carry_lower_rider(priority, op, records, rows, first, diagonal, given, result);
   };
-  std::vector<SchurPivot<T>> pivots;
   try {
-    pivots = eliminate_with_border<T>(graph, with_rider, form, {}, carry).pivots;
-    graph.wait();
+    const Index negative = eliminate_with_border<T>(with_rider, form, {}, carry).totals.first_negative;
+    if (negative > 0) throw not_positive_definite(negative);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::zero_pivot) throw;
     throw not_positive_definite(error.index().value_or(1));
   }
-  const auto bad =
-      std::ranges::find_if(pivots, [](const SchurPivot<T>& pivot) { return std::real(pivot.value) <= 0; });
-  if (bad != pivots.end()) throw not_positive_definite(bad - pivots.begin() + 1);
   std::ranges::transform(result.get(), vector.begin(), conjugate_of<T>);
 }
 TESSERA_INSTANTIATE(apply_lower_by_steps);

@@ -1,7 +1,6 @@
 // The generalized Schur algorithm: T = L D U without pivoting, on the generators alone.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "algorithms/structured/displacement.hpp"
@@ -10,15 +9,14 @@
 
 namespace tessera::detail {
 
+// With records it is the method `schur`, and with polynomials the method `fft`. These throw `zero_pivot`, and
+// wait.
 template <Scalar T>
-struct SchurResult {
-  std::vector<SchurPivot<T>> pivots;
-  std::optional<Displacement<T>> inverse;
-};
+Elimination<T> eliminate_by_steps(const Displacement<T>& t, StepForm form, Wanted wanted);
 
-// With records it is the method `schur`, and with polynomials the method `fft`. Throws `zero_pivot`. Waits.
+// On every rank.
 template <Scalar T>
-SchurResult<T> factor_schur(Graph& graph, const Displacement<T>& t, StepForm form, Wanted wanted);
+std::vector<T> pivots_of_steps(const Displacement<T>& t);
 
 inline StepForm form_of(Method method) {
   return method == Method::fft ? StepForm::polynomials : StepForm::records;
@@ -26,7 +24,6 @@ inline StepForm form_of(Method method) {
 
 // For a Toeplitz T = L Lᴴ, replaces the vector by L or L⁻¹ times it. Waits.
 template <Scalar T>
-void apply_lower_by_steps(Graph& graph, const Displacement<T>& t, StepForm form, LowerOp op,
-                          std::span<T> vector);
+void apply_lower_by_steps(const Displacement<T>& t, StepForm form, LowerOp op, std::span<T> vector);
 
 }  // namespace tessera::detail

@@ -10,7 +10,6 @@
 #include "algorithms/norms/column_stats.hpp"
 #include "algorithms/structured/methods.hpp"
 #include "algorithms/structured/product.hpp"
-#include "algorithms/structured/whole_columns.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
@@ -111,24 +110,23 @@ void finish_solve(const StructuredSolver<T>& solver, const std::optional<TileVie
 template <Scalar T>
 SolveAttempt<T> attempt_solve(Method method, const BalancedDisplacement<T>& a, const TileView<T>& given,
                               const StructuredOptions& options) {
-  const Displacement<T>& t = *a.matrix;
-  Graph& graph = given.graph();
+  const Displacement<T>& t = a.matrix;
   const double tolerance = tolerance_for<T>(options, t.n);
   SolveAttempt<T> result{{method}, balanced_sides(a, given)};
   const TileView<T> b = result.x.y;
 
   const Index riding = b.cols <= most_riding ? b.cols : 0;
   const TileView<T> probes =
-      blank_matrix<T>(graph, t.n, is_checked(options) ? probes_of_a_solve(t.n) : 0, largest_tile);
+      blank_matrix<T>(t.graph(), t.n, is_checked(options) ? probes_of_a_solve(t.n) : 0, largest_tile);
   const TileView<T> appended =
-      blank_matrix<T>(graph, t.n, probes.cols + std::max<Index>(riding, 1), largest_tile);
+      blank_matrix<T>(t.graph(), t.n, probes.cols + std::max<Index>(riding, 1), largest_tile);
   fill_probes(probes);
   copy(probes, columns_in(appended, 0, probes.cols));
   copy(columns_in(b, 0, riding), columns_in(appended, probes.cols, riding));
 
   const auto [elimination, solved] = eliminate_and_solve(method, t, Wanted::inverse_too, appended);
   if (elimination.determinant.sign == T{0}) return result;
-  StructuredSolver<T> solver{method, a, {fast_product(graph, a.matrix), elimination.inverse}};
+  StructuredSolver<T> solver{method, a, {fast_product(a.matrix), elimination.inverse}};
   if (is_checked(options)) solver.judge(probes, columns_in(solved, 0, probes.cols), tolerance);
   result.singular = solver.check.error == no_bound;
   result.rules_out_pivoting = result.singular && is_definite(t, elimination);
@@ -152,7 +150,7 @@ StructuredSolution<T> solution_of(const SolveAttempt<T>& attempt, const Structur
 
 template <Scalar T>
 TileView<T> StructuredSolver<T>::unrefined(const TileView<T>& b) const {
-  return method == Method::pivoted ? solved_by_riding(*a.matrix, b) : mapped(refine.inverse, b);
+  return method == Method::pivoted ? solved_by_riding(a.matrix, b) : mapped(refine.inverse, b);
 }
 
 template <Scalar T>
@@ -168,7 +166,7 @@ TESSERA_INSTANTIATE_CLASS(StructuredSolver);
 template <Scalar T>
 std::vector<double> rates_for_a_solve(const Balancings<T>& a) {
   std::vector<double> rates{0, a.grading.gentle, a.grading.full};
-  const Index shifts = a.given->n / a.given->stride;
+  const Index shifts = a.given.n / a.given.stride;
   std::erase_if(rates, [&](double rate) {
     return std::abs(rate) * static_cast<double>(shifts) > 4 * std::numeric_limits<Real<T>>::max_exponent;
   });
@@ -179,9 +177,9 @@ TESSERA_INSTANTIATE(rates_for_a_solve);
 template <Scalar T>
 StructuredSolution<T> structured_solve(const Balancings<T>& a, const TileView<T>& b,
                                        const StructuredOptions& options) {
-  require_workspace(b.graph(), *a.given, true);
-  const SolveAttempt<T> best = best_attempt(
-      b.graph(), a, rates_for_a_solve(a), options, [&](Method method, const BalancedDisplacement<T>& t) {
+  require_workspace(a.given, true);
+  const SolveAttempt<T> best =
+      best_attempt(a, rates_for_a_solve(a), options, [&](Method method, const BalancedDisplacement<T>& t) {
         return attempt_solve(method, with_groups_alike(t, b), b, options);
       });
   return solution_of(best, options, b.rows);

@@ -18,16 +18,27 @@ std::vector<int> nodes_of(const LineTile<R>& lines) {
   return nodes;
 }
 
-// Each segment nominates its best rows, and the panel's segment chooses among them.
+// Each segment nominates its best rows, and each rank the best of those. The ranks then meet in a binomial
+// tree, which ends at the panel's segment.
 template <class R>
 LineTile<R> winning_rows(const Generators<R>& c, Panel panel) {
   const Segment<R>& host = c.segment_at(panel.first);
   const auto columns = scratch_tile<Cell<R>>(c.graph(), host.owner(), panel.steps, host.columns.cols);
   geadd({}, 1, lines_between(host.columns, host.first, panel.first, panel.end()), 0, columns);
-  std::vector<LineTile<R>> finalists{c.waiting};
-  for (const Segment<R>& segment : c.segments_from(panel.first))
-    finalists.push_back(nominate<R>({c.rows_from(panel.first, segment)}, columns, segment));
-  return nominate(finalists, columns, host);
+  const std::span<const Segment<R>> segments = c.segments_from(panel.first);
+  const auto ranks = std::min(segments.size(), static_cast<std::size_t>(c.graph().machine().grid_size()));
+  std::vector<std::vector<LineTile<R>>> entrants(ranks);
+  entrants[0].push_back(c.waiting);
+  for (std::size_t i = 0; const Segment<R>& segment : segments)
+    entrants[i++ % ranks].push_back(nominate<R>({c.rows_from(panel.first, segment)}, columns, segment));
+  const auto best_of = [&](std::size_t i) {
+    if (entrants[i].size() > 1) entrants[i] = {nominate(entrants[i], columns, segments[i])};
+    return entrants[i].front();
+  };
+  for (std::size_t gap = 1; gap < ranks; gap *= 2) {
+    for (std::size_t i = 0; i + gap < ranks; i += 2 * gap) entrants[i] = {best_of(i), best_of(i + gap)};
+  }
+  return best_of(0);
 }
 
 }  // namespace

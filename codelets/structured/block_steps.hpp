@@ -7,6 +7,7 @@
 
 #include "codelets/structured/block_step.hpp"
 #include "codelets/structured/schur_steps.hpp"
+#include "runtime/graph/host_future.hpp"
 
 namespace tessera::detail {
 

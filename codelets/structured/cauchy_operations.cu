@@ -4,7 +4,7 @@
 namespace tessera::detail::gpu {
 
 TESSERA_INSTANTIATE_REAL_FOR(for_each_entry, cauchy::Tabulate);
-TESSERA_INSTANTIATE_REAL_FOR(for_each_entry, cauchy::DistributeLines);
+TESSERA_INSTANTIATE_REAL_FOR(for_each_entry, cauchy::NumberLines);
 TESSERA_INSTANTIATE_REAL_FOR(for_each_entry, cauchy::Harvest);
 TESSERA_INSTANTIATE_REAL_FOR(for_each_entry, cauchy::Select);
 TESSERA_INSTANTIATE_REAL_FOR(for_each_entry, cauchy::Repeat);

@@ -28,31 +28,35 @@ struct LineOrder {
   int first_node;
   Index rotation;
   Index first;
+
+  [[nodiscard]] constexpr Index number(Index i) const { return (first + i + n - rotation) % n; }
 };
 
+// Gives lines their nodes, and zeros for the rest.
 template <class R>
-struct DistributeLines {
+struct NumberLines {
   LineOrder order;
-  Entries<const Cell<R>> generators;
   Entries<Cell<R>> lines;
   TESSERA_KERNEL void operator()(Index i, Index j) const {
-    if (order.first + i >= order.n) return lines.set(i, j, {});
-    const Index number = (order.first + i + order.n - order.rotation) % order.n;
+    const bool has_node = j == 0 && order.first + i < order.n;
     lines.set(i, j,
-              j == 0 ? node_cell<R>(order.first_node + static_cast<int>(number)) : generators(number, j - 1));
+              has_node ? node_cell<R>(order.first_node + static_cast<int>(order.number(i))) : Complex<R>{});
   }
 };
 
-// Puts the entries of retired lines, from `first_entry` on, into the rows that their nodes name.
+// Puts the entries of retired lines, from `first_entry` on, into the rows that their nodes name, as far as
+// the target has those.
 template <class R>
 struct Harvest {
   FftMapping weights;
   Index first_entry;
+  Index target_rows;
   Entries<const Cell<R>> lines;
   Entries<Cell<R>> target;
   TESSERA_KERNEL void operator()(Index i, Index j) const {
-    const Index number = Nodes{weights.n}.index_of(node_in(lines(i, 0)));
-    target.set(number, j, lines(i, 1 + first_entry + j) * weights.weight<R>(number));
+    const Index row = Nodes{weights.n}.index_of(node_in(lines(i, 0))) - weights.first;
+    if (row >= 0 && row < target_rows)
+      target.set(row, j, lines(i, 1 + first_entry + j) * weights.weight<R>(row));
   }
 };
 

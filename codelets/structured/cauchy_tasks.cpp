@@ -26,6 +26,15 @@ void select_lines(Worker& worker, const int* order, Index height, Index taken, I
   for_each_entry(worker, target, Band::all(), Select<R>{order, height, taken, source, target});
 }
 
+// Of updating so many lines of each side. They look up a short stretch of the cotangents.
+template <class R>
+Work work_on_lines(Index lines, Index steps, const Segment<R>& segment) {
+  const Index width = segment.rows.cols + segment.columns.cols;
+  Work work = multiply_adds<Cell<R>>(volume(lines, steps, 2 * width), steps);
+  work.bytes = (2 * width + 1) * (lines + steps) * Index{sizeof(Cell<R>)};
+  return work;
+}
+
 // Windows of twice as many rows as there are columns, the last filled up with vacant ones.
 template <class R, class Worker>
 Block<Cell<R>> whole_windows(Worker& worker, Index rows, const Region& columns) {
@@ -65,15 +74,15 @@ Tile<R> tabulate_cotangents(Graph& graph, Owner owner, Nodes nodes) {
 TESSERA_INSTANTIATE_REAL(tabulate_cotangents);
 
 template <class R>
-void distribute_lines(const LineTile<R>& generators, LineOrder order, const LineTile<R>& lines) {
+void number_lines(LineOrder order, const LineTile<R>& lines) {
   submit(
-      {"deal"},
-      [=](auto& worker, auto source, auto target) {
-        for_each_entry(worker, target, Band::all(), DistributeLines<R>{order, source, target});
+      {"number lines"},
+      [=](auto& worker, auto block) {
+        for_each_entry(worker, block, Band::all(), NumberLines<R>{order, block});
       },
-      read(generators), write(lines));
+      write(lines));
 }
-TESSERA_INSTANTIATE_REAL(distribute_lines);
+TESSERA_INSTANTIATE_REAL(number_lines);
 
 template <class R>
 void harvest_lines(const LineTile<R>& lines, Index first_entry, FftMapping weights,
@@ -82,7 +91,7 @@ void harvest_lines(const LineTile<R>& lines, Index first_entry, FftMapping weigh
       {"harvest"},
       [=](auto& worker, auto source, auto block) {
         for_each_entry(worker, Region{{}, source.rows, block.cols}, Band::all(),
-                       Harvest<R>{weights, first_entry, source, block});
+                       Harvest<R>{weights, first_entry, block.rows, source, block});
       },
       read(lines), update(target));
 }
@@ -96,10 +105,7 @@ LineTile<R> factor_panel(Priority priority, Panel panel, const Segment<R>& segme
   const auto earlier = std::exchange(
       passed_over, scratch_tile<Cell<R>>(graph, segment.owner(), passed_over.rows, passed_over.cols));
   submit(
-      {"panel",
-       priority,
-       {},
-       multiply_adds<Cell<R>>(volume(panel.steps, panel.steps, records.rows), panel.steps).by({1, 0.7e-6})},
+      {"panel", priority, {}, work_on_lines(panel.steps, panel.steps, segment).by({1, 0.7e-6})},
       [](auto& worker, auto rows, auto columns, auto waiting, auto cotangents, auto left_over, auto recorded,
          std::span<Pivot<R>> slots) {
         const Block<Cell<R>> window = stack(worker, std::vector<Input<Cell<R>>>{waiting, rows});
@@ -129,9 +135,7 @@ void update_segment(Priority priority, Panel panel, const LineTile<R>& records, 
       {"update generators",
        priority,
        {},
-       multiply_adds<Cell<R>>(volume(segment.size() - live_from + retired, panel.steps,
-                                     2 * (segment.rows.cols + segment.columns.cols)))
-           .by({0.3})},
+       work_on_lines(segment.size() - live_from + retired, panel.steps, segment).by({0.3})},
       [=, layout = layout_of(segment)](auto& worker, auto rows, auto columns, auto growth_flag, auto recorded,
                                        auto cotangents) {
         const auto between = [](Block<Cell<R>> side, Index first, Index end) {

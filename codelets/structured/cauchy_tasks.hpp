@@ -51,7 +51,7 @@ template <class R>
 Tile<R> tabulate_cotangents(Graph& graph, Owner owner, Nodes nodes);
 
 template <class R>
-void distribute_lines(const LineTile<R>& generators, LineOrder order, const LineTile<R>& lines);
+void number_lines(LineOrder order, const LineTile<R>& lines);
 
 template <class R>
 void harvest_lines(const LineTile<R>& lines, Index first_entry, FftMapping weights,

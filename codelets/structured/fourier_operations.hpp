@@ -17,13 +17,17 @@ struct FftMapping {
   Index n = 0;
   Index cut = 0;     // if not 0, the entries from here on have an array of their own, in the same places
   Index stride = 1;  // only its multiples pass
-  Index twist = 0;   // entry i is multiplied by scale · exp(−iπ twist · i / n)
+  Index twist = 0;   // entry i is multiplied by scale · exp(−iπ (twist · i + chirp · i²) / n)
+  Index chirp = 0;
   Complex<double> scale{1, 0};
   Index interleaved = 1;  // the vector is this many interleaved ones, which the array has end to end
+  Index first = 0;        // the number of the entry at place 0, in a piece of both
 
-  [[nodiscard]] constexpr Index pieces() const { return cut > 0 ? 2 : 1; }
-  [[nodiscard]] constexpr Index piece_of(Index i) const { return cut > 0 && i >= cut ? 1 : 0; }
-  [[nodiscard]] constexpr bool passes(Index i) const { return i < n && (stride == 1 || i % stride == 0); }
+  [[nodiscard]] constexpr Index arrays() const { return cut > 0 ? 2 : 1; }
+  [[nodiscard]] constexpr Index array_of(Index i) const { return cut > 0 && first + i >= cut ? 1 : 0; }
+  [[nodiscard]] constexpr bool passes(Index i) const {
+    return first + i < n && (stride == 1 || (first + i) % stride == 0);
+  }
 
   // The vector's entry that belongs at place i of the array.
   [[nodiscard]] constexpr Index entry_at(Index i) const {
@@ -35,15 +39,16 @@ struct FftMapping {
   template <class R>
   [[nodiscard]] TESSERA_KERNEL Complex<R> weight(Index i) const {
     Complex<double> value = scale;
-    if (twist != 0) {
-      const double angle = -std::numbers::pi * static_cast<double>(twist * i) / static_cast<double>(n);
+    if (twist != 0 || chirp != 0) {
+      const Index power = (twist + chirp * (first + i)) * (first + i) % (2 * n);
+      const double angle = -std::numbers::pi * static_cast<double>(power) / static_cast<double>(n);
       value = value * Complex<double>{std::cos(angle), std::sin(angle)};
     }
     return {static_cast<R>(value.re), static_cast<R>(value.im)};
   }
 };
 
-// Sets every entry of the arrays: the pieces of each vector in turn.
+// Sets every entry of the arrays: those of each vector in turn.
 template <Scalar T>
 struct Spread {
   FftMapping mapping;
@@ -51,9 +56,9 @@ struct Spread {
   Entries<Spectral<T>> arrays;
 
   TESSERA_KERNEL void operator()(Index i, Index j) const {
-    const Index split = mapping.pieces() - 1;
+    const Index split = mapping.arrays() - 1;
     Complex<Real<T>> value{};
-    if (mapping.passes(i) && mapping.piece_of(i) == (j & split)) {
+    if (mapping.passes(i) && mapping.array_of(i) == (j & split)) {
       const Number<T> entry = vectors(mapping.entry_at(i), j >> split);
       if constexpr (is_complex<T>) {
         value = entry;
@@ -75,7 +80,7 @@ struct Collect {
 
   TESSERA_KERNEL void operator()(Index i, Index j) const {
     const Complex<Real<T>> value =
-        arrays(i, j * mapping.pieces() + mapping.piece_of(i)) * mapping.weight<Real<T>>(i);
+        arrays(i, j * mapping.arrays() + mapping.array_of(i)) * mapping.weight<Real<T>>(i);
     if constexpr (is_complex<T>) {
       vectors.set(mapping.entry_at(i), j, value);
     } else {

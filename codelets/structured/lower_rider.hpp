@@ -6,6 +6,7 @@
 
 #include "codelets/shared_array.hpp"
 #include "codelets/structured/schur_steps.hpp"
+#include "runtime/graph/host_future.hpp"
 
 namespace tessera::detail {
 

@@ -54,6 +54,12 @@ struct StepInRegisters {
     for (int i = 0; i < 2 * (rank - 1); ++i) step.multipliers[i] = record[first_multiplier + i];
     return step;
   }
+
+  __device__ __forceinline__ void write(N pivot, N* record) const {
+    record_pivot<N>({pivot, column}, record);
+#pragma unroll
+    for (int i = 0; i < 2 * (rank - 1); ++i) record[first_multiplier + i] = multipliers[i];
+  }
 };
 
 template <Side side, class N, int rank, int height>

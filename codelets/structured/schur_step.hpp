@@ -32,20 +32,42 @@ TESSERA_KERNEL Complex<R> times(Complex<R> a, Complex<R> b) {
   return fused(a, b, Complex<R>{});
 }
 
+#ifdef __CUDA_ARCH__
+// A GPU's own division branches to handle the edges of the range, and nothing overlaps a branch. This is its
+// straight path, which rounds correctly wherever 1 / b and the remainder are normal numbers.
+__device__ inline float reciprocal(float b) {
+  float r = 0;
+  asm("rcp.approx.f32 %0, %1;" : "=f"(r) : "f"(b));
+  return fused(r, fused(-b, r, 1.0F), r);
+}
+__device__ inline double reciprocal(double b) {
+  double r = 0;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(r) : "d"(b));
+  const double error = fused(-b, r, 1.0);
+  r = fused(r, fused(error, error, error), r);
+  return fused(r, fused(-b, r, 1.0), r);
+}
+#endif
+
 template <std::floating_point R>
 TESSERA_KERNEL R over(R a, R b) {
+#ifdef __CUDA_ARCH__
+  const R r = reciprocal(b);
+  const R quotient = a * r;
+  return fused(fused(-b, quotient, a), r, quotient);
+#else
   return a / b;
+#endif
 }
 // Smith's formula, which squares nothing.
 template <class R>
 TESSERA_KERNEL Complex<R> over(Complex<R> a, Complex<R> b) {
-  if (std::fabs(b.re) < std::fabs(b.im)) {
-    a = {a.im, -a.re};
-    b = {b.im, -b.re};
-  }
-  const R slope = b.im / b.re;
+  const bool turns = std::fabs(b.re) < std::fabs(b.im);
+  a = {turns ? a.im : a.re, turns ? -a.re : a.im};
+  b = {turns ? b.im : b.re, turns ? -b.re : b.im};
+  const R slope = over(b.im, b.re);
   const R length = fused(b.im, slope, b.re);
-  return {fused(a.im, slope, a.re) / length, fused(-a.re, slope, a.im) / length};
+  return {over(fused(a.im, slope, a.re), length), over(fused(-a.re, slope, a.im), length)};
 }
 
 template <std::floating_point R>

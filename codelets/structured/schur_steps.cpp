@@ -1,16 +1,11 @@
 #include "codelets/structured/schur_steps.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 
 #include "codelets/movement/panel.hpp"
 #include "codelets/structured/polynomials.hpp"
 #include "codelets/structured/schur_kernels.hpp"
-#include "codelets/structured/schur_step.hpp"
 #include "runtime/graph/task.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -30,29 +25,6 @@ void eliminate_in_runs(Worker& worker, Index stride, Input<T> live, Block<T> rec
     live = rest;
     std::swap(spare[0], spare[1]);
   }
-}
-
-template <Scalar T>
-SchurPivot<T> pivot_of(const Number<T>* record, Index rank) {
-  const Number<T>* alpha = record + schur::first_multiplier;
-  Number<T> reflection{};
-  for (Index j = 0; j + 1 < rank; ++j) reflection = schur::fused(alpha[j], alpha[rank - 1 + j], reflection);
-  return {std::bit_cast<T>(record[0]), std::bit_cast<T>(reflection), schur::pivot_column(record)};
-}
-
-template <Scalar T>
-void require_usable_pivots(std::span<const SchurPivot<T>> pivots, Index first) {
-  const auto is_unusable = [](T pivot) {
-    return pivot == T{0} || !std::isfinite(std::real(pivot)) || !std::isfinite(std::imag(pivot));
-  };
-  const auto broken = std::ranges::find_if(pivots, is_unusable, &SchurPivot<T>::value);
-  if (broken == pivots.end()) return;
-  const Index order = first + (broken - pivots.begin()) + 1;
-  throw Error(
-      ErrorKind::zero_pivot,
-      fmt::format("elimination without pivoting broke down, because pivot {} is {}; try the method pivoted",
-                  order, broken->value == T{0} ? "zero" : "not finite"),
-      order);
 }
 
 template <class Worker, Scalar T>
@@ -83,20 +55,6 @@ Work work_of(const Steps<T>& steps, const Tile<T>& rows) {
 }  // namespace
 
 template <Scalar T>
-void load_rows(Priority priority, HostArray<const T> values, const Tile<T>& rows) {
-  submit(
-      {"schur load", priority},
-      [values](auto& worker, auto target) {
-        for (Index j = 0; j < values.cols; ++j) {
-          const T* column = worker.upload(std::span(&values(0, j), static_cast<std::size_t>(values.rows)));
-          copy_block(worker, block_at(column, values.rows, 1), part(target, 0, j, values.rows, 1));
-        }
-      },
-      write(rows));
-}
-TESSERA_INSTANTIATE(load_rows);
-
-template <Scalar T>
 Steps<T> eliminate_rows(Priority priority, const Tile<T>& top, Index stride) {
   const Tile<T> records = scratch_tile<T>(top.graph(), top.owner(), top.cols, top.rows);
   submit(
@@ -111,25 +69,6 @@ Steps<T> eliminate_rows(Priority priority, const Tile<T>& top, Index stride) {
   return {StepForm::records, top.rows, top.cols / 2, stride, records};
 }
 TESSERA_INSTANTIATE(eliminate_rows);
-
-template <Scalar T>
-void report_pivots(Priority priority, const Steps<T>& records, const HostFuture<SchurPivot<T>>& pivots,
-                   Index first) {
-  submit(
-      {"schur pivots", priority},
-      [first](auto& worker, auto block, std::span<SchurPivot<T>> slots) {
-        std::vector<T> values(static_cast<std::size_t>(block.rows * block.cols));
-        download_block(worker, block, std::span(values));
-        const auto* record = reinterpret_cast<const Number<T>*>(values.data());
-        for (SchurPivot<T>& slot : slots) {
-          slot = pivot_of<T>(record, block.rows / 2);
-          record += block.rows;
-        }
-        require_usable_pivots<T>(slots, first);
-      },
-      read(records.tile), pivots.slots(first, records.count));
-}
-TESSERA_INSTANTIATE(report_pivots);
 
 template <Scalar T>
 void take_steps(Priority priority, const Steps<T>& steps, const RowsWithHalo<T>& before,

@@ -4,9 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "runtime/graph/host_future.hpp"
 #include "runtime/graph/priority.hpp"
-#include "tessera/matrix.hpp"
 #include "tiles/tile.hpp"
 
 namespace tessera::detail {
@@ -39,27 +37,9 @@ struct RowsWithHalo {
   Region beyond_cut{};  // the part of the halo that counts as zeros
 };
 
-// What the host learns of a step. The pivot g · h is a sum with a term for each column of the generators.
-template <Scalar T>
-struct SchurPivot {
-  T value;
-  T reflection;  // the share of all terms but the pivot column's: for r = 2, two reflection coefficients'
-                 // product
-  int column;
-};
-
-// From column-major values that outlast the task.
-template <Scalar T>
-void load_rows(Priority priority, HostArray<const T> values, const Tile<T>& rows);
-
 // Takes a step for each row of `top`, at its owner. A breakdown leaves a pivot that is 0 or not finite.
 template <Scalar T>
 Steps<T> eliminate_rows(Priority priority, const Tile<T>& top, Index stride);
-
-// Into the slots from `first` on. Fails with `zero_pivot` at a breakdown.
-template <Scalar T>
-void report_pivots(Priority priority, const Steps<T>& records, const HostFuture<SchurPivot<T>>& pivots,
-                   Index first);
 
 // `after` becomes what the steps make of the last rows of `before`.
 template <Scalar T>

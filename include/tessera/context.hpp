@@ -59,6 +59,8 @@ struct Tuning {
   Index band = 0;       ///< The band of eigenvalues and singular values: at most 64, or 32 for complex128.
   Broadcast broadcast = Broadcast::automatic;
   Index sends_in_flight = 0;  ///< The messages that a rank hands to the network at a time.
+  /// The fewest entries of a structured matrix's generators that are worth a rank of their own.
+  Index generator_piece = 0;
 };
 
 /// Zeros leave the choice to Tessera. Every rank passes the same device, grid, tile, transport and tuning.

@@ -9,6 +9,7 @@
 #include "tessera/context.hpp"
 #include "tessera/matrix.hpp"
 #include "tessera/method.hpp"
+#include "tessera/tall_array.hpp"
 #include "tessera/types.hpp"
 
 namespace tessera {
@@ -18,8 +19,9 @@ template <Scalar T>
 struct Description;
 }  // namespace detail
 
-/// Made by the functions below, which copy their input. Every rank passes the same values. A NaN, an infinity
-/// or two values for one entry throws `invalid_input`. It never changes, so copies share their memory.
+/// Made by the functions below, which copy their input; of a large matrix each rank keeps a part. Every rank
+/// passes the same values, except as a TallArray. A NaN, an infinity or two values for one entry throws
+/// `invalid_input`. It never changes, so copies share their memory.
 template <Scalar T>
 class Structured {
  public:
@@ -71,6 +73,26 @@ template <Scalar T>
 template <Scalar T>
 [[nodiscard]] Structured<T> from_generators(const Context& context, HostArray<const T> g,
                                             HostArray<const T> b);
+
+/// The same from a function, or from the ranks' own pieces. A vector is an array of one column.
+template <Scalar T>
+[[nodiscard]] Structured<T> toeplitz(const Context& context, const TallArray<T>& column,
+                                     const TallArray<T>& row);
+template <Scalar T>
+[[nodiscard]] Structured<T> toeplitz(const Context& context, const TallArray<T>& column);
+template <Scalar T>
+[[nodiscard]] Structured<T> hankel(const Context& context, const TallArray<T>& column,
+                                   const TallArray<T>& last_row);
+template <Scalar T>
+[[nodiscard]] Structured<T> block_toeplitz(const Context& context, const TallArray<T>& block_column,
+                                           const TallArray<T>& transposed_block_row);
+template <Scalar T>
+[[nodiscard]] Structured<T> block_toeplitz(const Context& context, const TallArray<T>& block_column);
+template <Scalar T>
+[[nodiscard]] Structured<T> sylvester(const Context& context, const TallArray<T>& f, const TallArray<T>& g);
+template <Scalar T>
+[[nodiscard]] Structured<T> from_generators(const Context& context, const TallArray<T>& g,
+                                            const TallArray<T>& b);
 
 struct StructuredOptions {
   /// `automatic` tries the structured methods from the fastest, and then the dense matrix if it is small

@@ -634,7 +634,7 @@ tessera_status tessera_polar(tessera_matrix* a, const tessera_polar_options* opt
 // ---- Structured matrices ----
 
 /// A square matrix with displacement structure, in O(n) memory. It takes the precision of the arrays that it
-/// is made from, which have the same values on every rank.
+/// is made from, which have the same values on every rank unless they are pieces.
 typedef struct tessera_structured tessera_structured;
 
 tessera_status tessera_toeplitz(const tessera_context* context, tessera_array column, tessera_array row,
@@ -657,6 +657,15 @@ tessera_status tessera_sylvester(const tessera_context* context, tessera_array f
 /// The A with A − Z A Zᵀ = G Bᵀ, where Z shifts down by one row, and G and B are n × r.
 tessera_status tessera_from_generators(const tessera_context* context, tessera_array g, tessera_array b,
                                        tessera_structured** a);
+
+/// For an order n at which no rank should hold all values. Each passes its own rows, from `first_row` on, and
+/// together they hold each row once. The first is Toeplitz in blocks as wide as the arrays, from the block
+/// column and the transposed block row. Without that row, it is Hermitian.
+tessera_status tessera_toeplitz_from_pieces(const tessera_context* context, int64_t n, int64_t first_row,
+                                            tessera_array column, const tessera_array* row,
+                                            tessera_structured** a);
+tessera_status tessera_generators_from_pieces(const tessera_context* context, int64_t n, int64_t first_row,
+                                              tessera_array g, tessera_array b, tessera_structured** a);
 
 void tessera_structured_destroy(tessera_structured* a);
 

@@ -45,8 +45,10 @@ tessera_status tessera_hermitian_toeplitz(const tessera_context* context, tesser
 tessera_status tessera_hankel(const tessera_context* context, tessera_array column, tessera_array last_row,
                               tessera_structured** a) {
   return make_structured(context, column.precision, a, [&]<Scalar T>(const Context& on, Call& call) {
-    return call(hankel<T>, on, read_vector<T>(column, "the column"),
-                read_vector<T>(last_row, "the last row"));
+    const std::vector<T> down = read_vector<T>(column, "the column");
+    const std::vector<T> across = read_vector<T>(last_row, "the last row");
+    call.begin();
+    return hankel<T>(on, down, across);
   });
 }
 
@@ -72,15 +74,42 @@ tessera_status tessera_hermitian_block_toeplitz(const tessera_context* context, 
 tessera_status tessera_sylvester(const tessera_context* context, tessera_array f, tessera_array g,
                                  tessera_structured** a) {
   return make_structured(context, f.precision, a, [&]<Scalar T>(const Context& on, Call& call) {
-    return call(sylvester<T>, on, read_vector<T>(f, "the first polynomial"),
-                read_vector<T>(g, "the second polynomial"));
+    const std::vector<T> upper = read_vector<T>(f, "the first polynomial");
+    const std::vector<T> lower = read_vector<T>(g, "the second polynomial");
+    call.begin();
+    return sylvester<T>(on, upper, lower);
   });
 }
 
 tessera_status tessera_from_generators(const tessera_context* context, tessera_array g, tessera_array b,
                                        tessera_structured** a) {
   return make_structured(context, g.precision, a, [&]<Scalar T>(const Context& on, Call& call) {
-    return call(from_generators<T>, on, array_of<T>(g, "the generator G"), array_of<T>(b, "the generator B"));
+    const HostArray<T> left = array_of<T>(g, "the generator G");
+    const HostArray<T> right = array_of<T>(b, "the generator B");
+    call.begin();
+    return from_generators<T>(on, left, right);
+  });
+}
+
+tessera_status tessera_toeplitz_from_pieces(const tessera_context* context, int64_t n, int64_t first_row,
+                                            tessera_array column, const tessera_array* row,
+                                            tessera_structured** a) {
+  return make_structured(context, column.precision, a, [&]<Scalar T>(const Context& on, Call& call) {
+    const auto down = TallArray<T>::by_pieces(n, first_row, array_of<T>(column, "the column"));
+    const auto across =
+        row == nullptr ? down : TallArray<T>::by_pieces(n, first_row, array_of<T>(*row, "the row"));
+    call.begin();
+    return row == nullptr ? block_toeplitz(on, down) : block_toeplitz(on, down, across);
+  });
+}
+
+tessera_status tessera_generators_from_pieces(const tessera_context* context, int64_t n, int64_t first_row,
+                                              tessera_array g, tessera_array b, tessera_structured** a) {
+  return make_structured(context, g.precision, a, [&]<Scalar T>(const Context& on, Call& call) {
+    const auto left = TallArray<T>::by_pieces(n, first_row, array_of<T>(g, "the generator G"));
+    const auto right = TallArray<T>::by_pieces(n, first_row, array_of<T>(b, "the generator B"));
+    call.begin();
+    return from_generators(on, left, right);
   });
 }
 

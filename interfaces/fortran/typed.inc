@@ -14,7 +14,7 @@
   public :: tessera_fill, tessera_set, tessera_get, tessera_add_entries, tessera_copy_in, tessera_copy_out
   public :: tessera_qr_from_factors, tessera_tau, tessera_toeplitz, tessera_hankel, tessera_block_toeplitz
   public :: tessera_sylvester, tessera_from_generators, tessera_schur_pivots, tessera_fill_tiles
-  public :: tessera_inverse_diagonal
+  public :: tessera_inverse_diagonal, tessera_toeplitz_from_pieces, tessera_generators_from_pieces
 
   interface tessera_fill
     module procedure fill
@@ -57,6 +57,12 @@
   end interface
   interface tessera_from_generators
     module procedure from_generators
+  end interface
+  interface tessera_toeplitz_from_pieces
+    module procedure toeplitz_from_pieces
+  end interface
+  interface tessera_generators_from_pieces
+    module procedure generators_from_pieces
   end interface
   interface tessera_inverse_diagonal
     module procedure inverse_diagonal

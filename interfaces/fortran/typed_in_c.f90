@@ -79,6 +79,25 @@ module tessera_typed_in_c
       type(c_ptr), intent(inout) :: a
     end function
 
+    integer(c_int) function c_toeplitz_from_pieces(context, n, first_row, column, row, a) &
+        bind(c, name="tessera_toeplitz_from_pieces")
+      import
+      type(c_ptr), value :: context
+      integer(c_int64_t), value :: n, first_row
+      type(c_array), value :: column
+      type(c_array), intent(in), optional :: row
+      type(c_ptr), intent(inout) :: a
+    end function
+
+    integer(c_int) function c_generators_from_pieces(context, n, first_row, g, b, a) &
+        bind(c, name="tessera_generators_from_pieces")
+      import
+      type(c_ptr), value :: context
+      integer(c_int64_t), value :: n, first_row
+      type(c_array), value :: g, b
+      type(c_ptr), intent(inout) :: a
+    end function
+
     integer(c_int) function c_hermitian_toeplitz(handle, values, made) &
         bind(c, name="tessera_hermitian_toeplitz")
       import

@@ -57,6 +57,38 @@
     call conclude(c_from_generators(context%handle, block_of(left), block_of(right), a%handle), status)
   end subroutine
 
+  ! This rank has the rows from `first_row` on, which counts from 1. The block row is transposed.
+  subroutine toeplitz_from_pieces(a, context, n, first_row, column, row, status)
+    type(tessera_structured), intent(out) :: a
+    type(tessera_context), intent(in) :: context
+    integer, intent(in) :: n, first_row
+    SCALAR, intent(in) :: column(:, :)
+    SCALAR, intent(in), optional :: row(:, :)
+    integer, intent(out), optional :: status
+    SCALAR, allocatable, target :: down(:, :), across(:, :)
+    type(c_array), allocatable :: row_if_given
+    allocate (down, source=column)
+    if (present(row)) then
+      allocate (across, source=row)
+      row_if_given = block_of(across)
+    end if
+    call conclude(c_toeplitz_from_pieces(context%handle, int(n, c_int64_t), int(first_row - 1, c_int64_t), &
+                                         block_of(down), row_if_given, a%handle), status)
+  end subroutine
+
+  subroutine generators_from_pieces(a, context, n, first_row, g, b, status)
+    type(tessera_structured), intent(out) :: a
+    type(tessera_context), intent(in) :: context
+    integer, intent(in) :: n, first_row
+    SCALAR, intent(in) :: g(:, :), b(:, :)
+    integer, intent(out), optional :: status
+    SCALAR, allocatable, target :: left(:, :), right(:, :)
+    allocate (left, source=g)
+    allocate (right, source=b)
+    call conclude(c_generators_from_pieces(context%handle, int(n, c_int64_t), int(first_row - 1, c_int64_t), &
+                                           block_of(left), block_of(right), a%handle), status)
+  end subroutine
+
   subroutine schur_pivots(a, pivots, status)
     type(tessera_structured), intent(in) :: a
     SCALAR, intent(inout), contiguous, target :: pivots(:)

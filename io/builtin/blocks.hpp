@@ -46,6 +46,8 @@ Blocks<T> random_blocks(std::uint64_t seed) {
 /// A Toeplitz matrix by its first column and its first row, which start with the same entry.
 template <Scalar T>
 struct ToeplitzEntries {
+  T operator()(Index i, Index j) const { return i >= j ? column.begin()[i - j] : row.begin()[j - i]; }
+
   std::vector<T> column;
   std::vector<T> row;
 };
@@ -60,10 +62,7 @@ ToeplitzEntries<T> rounded(const ToeplitzEntries<double>& entries) {
 
 template <Scalar T, Scalar Stored>
 Blocks<T> toeplitz_blocks(ToeplitzEntries<Stored> entries) {
-  return blocks_of<T>([t = std::move(entries)](Index i, Index j) {
-    return std::complex<double>(i >= j ? t.column[static_cast<std::size_t>(i - j)]
-                                       : t.row[static_cast<std::size_t>(j - i)]);
-  });
+  return blocks_of<T>([t = std::move(entries)](Index i, Index j) { return std::complex<double>(t(i, j)); });
 }
 
 template <Scalar T>

@@ -37,6 +37,16 @@ Blocks<T> hermitian_blocks(double shift, std::uint64_t seed) {
   });
 }
 
+ToeplitzEntries<double> tabulated(const ToeplitzFamily& family, Index n) {
+  const Diagonals diagonal = family.diagonals(n);
+  ToeplitzEntries<double> t;
+  for (Index k = 0; k < n; ++k) {
+    t.column.push_back(diagonal(k));
+    t.row.push_back(diagonal(-k));
+  }
+  return t;
+}
+
 double hilbert_log_det(Index n) {
   long double sum = 0;
   for (Index pivot = 0; pivot < n; ++pivot) {
@@ -114,32 +124,32 @@ std::optional<LogDet<double>> TestMatrix::log_det() const {
   return std::nullopt;
 }
 
-void TestMatrix::require_structured(const Context& context) const {
+ToeplitzEntries<double> TestMatrix::toeplitz() const { return tabulated(*family_, order_); }
+
+std::function<double(Index, Index)> TestMatrix::toeplitz_entry() const {
+  if (block_ == 1) return [t = family_->diagonals(order_)](Index i, Index j) { return t(i - j); };
+  return [m = block_, outer = tabulated(*family_, order_ / block_), inner = tabulated(*family_, block_)](
+             Index i, Index j) { return outer(i / m, j / m) * inner(i % m, j % m); };
+}
+
+template <Scalar T>
+Structured<T> TestMatrix::structured(const Context& context) const {
   if (!is_toeplitz())
     throw Error(ErrorKind::invalid_argument, fmt::format("{} is not a Toeplitz matrix", name_));
-  // A matrix takes no memory until it is written, but is refused if it would not fit.
-  constexpr Index copies_of_a_column = 12;
-  constexpr Index one_tile_across = 16384;
-  try {
-    static_cast<void>(Matrix<double>(
-        context, order_, copies_of_a_column * context.grid().rows * ((block_ + 1) / 2), one_tile_across));
-  } catch (const Error& error) {
-    throw Error(error.kind(), fmt::format("{}:{} is too large: {}", name_, order_, error.what()));
-  }
+  // Some families make tables, which must wait until an order that is too large has been refused.
+  std::function<double(Index, Index)> entry;
+  const auto edge = [&](bool is_column) {
+    return TallArray<T>::by_function(order_, block_, [&, is_column](Index i, Index j) {
+      if (!entry) entry = toeplitz_entry();
+      return narrow<T>(is_column ? entry(i, j) : entry(j, i));
+    });
+  };
+  return block_toeplitz(context, edge(true), edge(false));
 }
 
 template <Scalar T>
 Blocks<T> TestMatrix::blocks() const {
-  if (block_ > 1) {
-    return blocks_of<T>([m = block_, outer = family_->entries(order_ / block_),
-                         inner = family_->entries(block_)](Index i, Index j) {
-      const auto at = [](const ToeplitzEntries<double>& t, Index lag) {
-        return (lag >= 0 ? t.column : t.row).begin()[std::abs(lag)];
-      };
-      return at(outer, i / m - j / m) * at(inner, i % m - j % m);
-    });
-  }
-  if (is_toeplitz()) return toeplitz_blocks<T>(toeplitz());
+  if (is_toeplitz()) return block_ > 1 ? blocks_of<T>(toeplitz_entry()) : toeplitz_blocks<T>(toeplitz());
   if (name_ == "random") return random_blocks<T>(seed_);
   if (name_ == "symmetric") return hermitian_blocks<T>(0, seed_);
   if (name_ == "spd") return hermitian_blocks<T>(2 * static_cast<double>(order_), seed_);
@@ -150,6 +160,10 @@ Blocks<T> TestMatrix::blocks() const {
   return blocks_of<T>([](Index i, Index j) { return 1 / static_cast<double>(i + j + 1); });
 }
 
+template Structured<float> TestMatrix::structured(const Context&) const;
+template Structured<double> TestMatrix::structured(const Context&) const;
+template Structured<std::complex<float>> TestMatrix::structured(const Context&) const;
+template Structured<std::complex<double>> TestMatrix::structured(const Context&) const;
 template Blocks<float> TestMatrix::blocks() const;
 template Blocks<double> TestMatrix::blocks() const;
 template Blocks<std::complex<float>> TestMatrix::blocks() const;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,8 +19,7 @@ class TestMatrix {
   /// Throws `invalid_argument` for an unknown name, or an order that the matrix does not have.
   TestMatrix(std::string_view name, Index order, std::uint64_t seed = 0);
 
-  /// The Kronecker product of the family's members of order N / m and m, which is Toeplitz in blocks of m ×
-  /// m.
+  /// The Kronecker product of the family's members of orders N / m and m: Toeplitz in blocks of order m.
   [[nodiscard]] TestMatrix in_blocks(Index m) const;
 
   /// From NAME:N.
@@ -37,23 +37,11 @@ class TestMatrix {
   [[nodiscard]] bool is_toeplitz() const { return family_ != nullptr; }
   [[nodiscard]] Index block() const { return block_; }
   /// Needs `is_toeplitz`, and no blocks.
-  [[nodiscard]] ToeplitzEntries<double> toeplitz() const { return family_->entries(order_); }
+  [[nodiscard]] ToeplitzEntries<double> toeplitz() const;
 
   /// Throws `invalid_argument` unless `is_toeplitz`.
   template <Scalar T>
-  [[nodiscard]] Structured<T> structured(const Context& context) const {
-    require_structured(context);
-    if (block_ > 1) {
-      std::vector<T> column(static_cast<std::size_t>(order_ * block_));
-      std::vector<T> row(column.size());
-      blocks<T>()({}, column_major(column.data(), order_, block_));
-      blocks<T>()({}, column_major(row.data(), block_, order_));
-      return block_toeplitz<T>(context, column_major(column.data(), order_, block_),
-                               column_major(row.data(), block_, order_));
-    }
-    const ToeplitzEntries<T> t = rounded<T>(toeplitz());
-    return tessera::toeplitz<T>(context, t.column, t.row);
-  }
+  [[nodiscard]] Structured<T> structured(const Context& context) const;
 
   /// Only the random matrices have imaginary parts.
   template <Scalar T>
@@ -67,7 +55,7 @@ class TestMatrix {
   }
 
  private:
-  void require_structured(const Context& context) const;
+  [[nodiscard]] std::function<double(Index, Index)> toeplitz_entry() const;
 
   std::string name_;
   Index order_;

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <utility>
+#include <vector>
 
 #include "tessera/error.hpp"
 
@@ -24,29 +26,19 @@ LogDet<double> log_det_of(double sign, Wide log_abs) {
 
 double alternating(Index k) { return k % 2 == 0 ? 1 : -1; }
 
-// T(i, j) = diagonal(i − j)
-template <class F>
-ToeplitzEntries<double> from_diagonals(Index n, F diagonal) {
-  ToeplitzEntries<double> t{std::vector<double>(static_cast<std::size_t>(n)), {}};
-  t.row = t.column;
-  std::ranges::generate(t.column, [&, k = Index{0}]() mutable { return diagonal(k++); });
-  std::ranges::generate(t.row, [&, k = Index{0}]() mutable { return diagonal(k--); });
-  return t;
-}
-
-ToeplitzEntries<double> kms_entries(Index n, double below, double above) {
-  return from_diagonals(n, [=](Index k) { return std::pow(k > 0 ? below : above, std::abs(k)); });
+Diagonals kms_diagonals(double below, double above) {
+  return [=](Index k) { return std::pow(k > 0 ? below : above, std::abs(k)); };
 }
 
 LogDet<double> kms_log_det(Index n, double below, double above) {
   return log_det_of(1, wide(n - 1) * std::log1p(-Wide{below} * above));
 }
 
-ToeplitzEntries<double> tridiagonal_entries(Index n, double on, double beside) {
-  return from_diagonals(n, [=](Index k) {
+Diagonals three_diagonals(double on, double beside) {
+  return [=](Index k) {
     if (k == 0) return on;
     return std::abs(k) == 1 ? beside : 0;
-  });
+  };
 }
 
 // t(k) = (−1)ᵏ Γ(1 + 2α) / (Γ(1 + α + β − k) Γ(1 + α − β + k)), by the ratio of neighbours.
@@ -101,54 +93,53 @@ void check_legendre_order(Index n) {
               fmt::format("legendre needs an order one below an odd prime, such as {}, not {}", next, n));
 }
 
-ToeplitzEntries<double> legendre_entries(Index n) {
+Diagonals legendre_diagonals(Index n) {
   const Index p = n + 1;
   std::vector<bool> is_square(static_cast<std::size_t>(p));
   for (Index root = 1, square = 1; root <= p / 2; ++root) {
     is_square[static_cast<std::size_t>(square)] = true;
     square = (square + 2 * root + 1) % p;
   }
-  return from_diagonals(n, [&](Index k) {
+  return [p, is_square = std::move(is_square)](Index k) {
     if (k == 0) return 0.0;
     return is_square[static_cast<std::size_t>((k + p) % p)] ? 1.0 : -1.0;
-  });
+  };
 }
 
 constexpr auto families = std::to_array<ToeplitzFamily>({
     {"ising", "t(k) = 1 / (pi (k + 1/2)): spin correlations of the critical Ising model",
-     [](Index n) {
-       return from_diagonals(n,
-                             [](Index k) { return std::numbers::inv_pi / (static_cast<double>(k) + 0.5); });
+     [](Index /*n*/) -> Diagonals {
+       return [](Index k) { return std::numbers::inv_pi / (static_cast<double>(k) + 0.5); };
      },
      [](Index n) { return fisher_hartwig_log_det(n, 0, -0.5L); }},
     {"fisher-hartwig", "the pure Fisher-Hartwig symbol with alpha = 0.3, beta = 0.2",
-     [](Index n) {
-       return ToeplitzEntries<double>{fisher_hartwig_column(n, 0.3L, 0.2L),
-                                      fisher_hartwig_column(n, 0.3L, -0.2L)};
+     [](Index n) -> Diagonals {
+       return [column = fisher_hartwig_column(n, 0.3L, 0.2L), row = fisher_hartwig_column(n, 0.3L, -0.2L)](
+                  Index k) { return (k >= 0 ? column : row).begin()[std::abs(k)]; };
      },
      [](Index n) { return fisher_hartwig_log_det(n, 0.3L, 0.2L); }},
-    {"kms", "t(k) = 0.5^|k|, positive definite", [](Index n) { return kms_entries(n, 0.5, 0.5); },
+    {"kms", "t(k) = 0.5^|k|, positive definite", [](Index /*n*/) { return kms_diagonals(0.5, 0.5); },
      [](Index n) { return kms_log_det(n, 0.5, 0.5); }},
     {"kms-unsymmetric", "t(k) = 0.7^k and t(-k) = (-0.4)^k",
-     [](Index n) { return kms_entries(n, 0.7, -0.4); }, [](Index n) { return kms_log_det(n, 0.7, -0.4); }},
+     [](Index /*n*/) { return kms_diagonals(0.7, -0.4); }, [](Index n) { return kms_log_det(n, 0.7, -0.4); }},
     {"gaussian", "t(k) = 0.5^(k^2), positive definite",
-     [](Index n) { return from_diagonals(n, [](Index k) { return std::exp2(-std::pow(k, 2)); }); },
+     [](Index /*n*/) -> Diagonals { return [](Index k) { return std::exp2(-std::pow(k, 2)); }; },
      gaussian_log_det},
-    {"tridiagonal", "-1, 2, -1, positive definite", [](Index n) { return tridiagonal_entries(n, 2, -1); },
+    {"tridiagonal", "-1, 2, -1, positive definite", [](Index /*n*/) { return three_diagonals(2, -1); },
      [](Index n) { return log_det_of(1, std::log(wide(n + 1))); }},
     {"tridiagonal-ones", "1, 1, 1: every third leading minor is singular",
-     [](Index n) { return tridiagonal_entries(n, 1, 1); },
+     [](Index /*n*/) { return three_diagonals(1, 1); },
      [](Index n) { return log_det_of(n % 3 == 2 ? 0 : alternating(n / 3), 0); }},
     {"distance", "t(k) = |k|, with a zero diagonal",
-     [](Index n) { return from_diagonals(n, [](Index k) { return static_cast<double>(std::abs(k)); }); },
+     [](Index /*n*/) -> Diagonals { return [](Index k) { return static_cast<double>(std::abs(k)); }; },
      [](Index n) {
        return log_det_of(n == 1 ? 0 : alternating(n - 1),
                          std::log(wide(n - 1)) + wide(n - 2) * std::numbers::ln2_v<Wide>);
      }},
     {"shift", "the cyclic shift: every leading minor is singular",
-     [](Index n) { return from_diagonals(n, [n](Index k) { return (k - 1) % n == 0 ? 1.0 : 0.0; }); },
+     [](Index n) -> Diagonals { return [n](Index k) { return (k - 1) % n == 0 ? 1.0 : 0.0; }; },
      [](Index n) { return log_det_of(alternating(n - 1), 0); }},
-    {"legendre", "t(k) = the Legendre symbol (k / p), where p = N + 1 is an odd prime", legendre_entries,
+    {"legendre", "t(k) = the Legendre symbol (k / p), where p = N + 1 is an odd prime", legendre_diagonals,
      [](Index n) { return log_det_of(1, wide(n - 2) / 2 * std::log(wide(n + 1))); }, check_legendre_order},
 });
 

@@ -17,6 +17,13 @@ MPI_Op operation(Reduction reduction) {
   return reduction == Reduction::max ? MPI_MAX : MPI_MIN;
 }
 
+// With their total last.
+std::vector<int> starts_of(const std::vector<int>& counts) {
+  std::vector<int> starts(counts.size() + 1);
+  std::partial_sum(counts.begin(), counts.end(), starts.begin() + 1);
+  return starts;
+}
+
 }  // namespace
 
 void rest(Waited waited) {
@@ -87,13 +94,34 @@ Index Communicator::reduce(Reduction reduction, Index value) const {
 
 void Communicator::merge(std::span<std::byte> bytes) const { all_reduce(bytes, MPI_BYTE, MPI_BOR); }
 
+std::vector<int> Communicator::counts_sent_here(const std::vector<int>& counts) const {
+  std::vector<int> here(counts.size());
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ialltoall(counts.data(), 1, MPI_INT, here.data(), 1, MPI_INT, comm_, &request);
+  complete(request);
+  return here;
+}
+
+void Communicator::all_to_all(int value_bytes, const void* sent, const std::vector<int>& sent_counts,
+                              void* received, const std::vector<int>& received_counts) const {
+  const std::vector<int> sent_starts = starts_of(sent_counts);
+  const std::vector<int> received_starts = starts_of(received_counts);
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  MPI_Type_contiguous(value_bytes, MPI_BYTE, &type);
+  MPI_Type_commit(&type);
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ialltoallv(sent, sent_counts.data(), sent_starts.data(), type, received, received_counts.data(),
+                 received_starts.data(), type, comm_, &request);
+  complete(request);
+  MPI_Type_free(&type);
+}
+
 std::vector<std::string> Communicator::exchange(const std::string& text) const {
   std::vector<Index> lengths(static_cast<std::size_t>(size_));
   lengths[static_cast<std::size_t>(rank_)] = std::ssize(text);
   reduce(Reduction::sum, lengths);
   const std::vector<int> counts(lengths.begin(), lengths.end());
-  std::vector<int> starts(counts.size() + 1);
-  std::partial_sum(counts.begin(), counts.end(), starts.begin() + 1);
+  const std::vector<int> starts = starts_of(counts);
 
   std::string all(static_cast<std::size_t>(starts.back()), '\0');
   MPI_Request request = MPI_REQUEST_NULL;

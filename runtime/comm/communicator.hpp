@@ -3,13 +3,14 @@
 
 #include <mpi.h>
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
+#include <numeric>
 #include <span>
 #include <string>
 #include <vector>
 
-#include <chrono>
 #include "tessera/types.hpp"
 
 namespace tessera::detail {
@@ -20,6 +21,13 @@ using Waited = std::chrono::steady_clock::duration;
 
 // Leaves the core to others, for a small part of the time that this thread has waited.
 void rest(Waited waited);
+
+// Values end to end, with so many for each rank, or from each.
+template <class Value>
+struct ByRank {
+  std::vector<Value> values;
+  std::vector<int> counts;
+};
 
 // A private duplicate of the caller's communicator. Its collectives never block inside MPI: they call
 // `while_waiting`, so that tiles keep moving and a shared core is left to whoever has work.
@@ -44,6 +52,14 @@ class Communicator {
   // Gives every rank all bytes, where each was set by one rank and left 0 by the others.
   void merge(std::span<std::byte> bytes) const;
 
+  template <class Value>
+  [[nodiscard]] ByRank<Value> all_to_all(const ByRank<Value>& sent) const {
+    ByRank<Value> received{{}, counts_sent_here(sent.counts)};
+    received.values.resize(std::reduce(received.counts.begin(), received.counts.end(), std::size_t{0}));
+    all_to_all(sizeof(Value), sent.values.data(), sent.counts, received.values.data(), received.counts);
+    return received;
+  }
+
   // Each rank's text, by rank.
   [[nodiscard]] std::vector<std::string> exchange(const std::string& text) const;
 
@@ -53,6 +69,9 @@ class Communicator {
  private:
   template <class T>
   void all_reduce(std::span<T> values, MPI_Datatype type, MPI_Op op) const;
+  [[nodiscard]] std::vector<int> counts_sent_here(const std::vector<int>& counts) const;
+  void all_to_all(int value_bytes, const void* sent, const std::vector<int>& sent_counts, void* received,
+                  const std::vector<int>& received_counts) const;
   void complete(MPI_Request& request) const;
 
   MPI_Comm comm_ = MPI_COMM_NULL;

@@ -50,9 +50,9 @@ void check_options(const Options& options, int ranks) {
 }
 
 Agreed same_tuning(const Tuning& tuning) {
-  return {
-      Digest().add(tuning.lookahead, tuning.qr_panel, tuning.band, tuning.broadcast, tuning.sends_in_flight),
-      "the tuning"};
+  return {Digest().add(tuning.lookahead, tuning.qr_panel, tuning.band, tuning.broadcast,
+                       tuning.sends_in_flight, tuning.generator_piece),
+          "the tuning"};
 }
 
 // Launchers do not pass the environment to all nodes unasked, so one rank's setting holds for all.

@@ -8,8 +8,8 @@ namespace tessera::detail {
 
 FullTuning FullTuning::of(const Tuning& wanted, bool on_gpu) {
   constexpr Index most = 1 << 20;
-  const auto [least_given, most_given] =
-      std::minmax({wanted.lookahead, wanted.qr_panel, wanted.band, wanted.sends_in_flight});
+  const auto [least_given, most_given] = std::minmax(
+      {wanted.lookahead, wanted.qr_panel, wanted.band, wanted.sends_in_flight, wanted.generator_piece});
   if (least_given < 0 || most_given > most)
     throw Error(ErrorKind::invalid_argument, "the numbers of a tuning must lie between 0 and 1048576");
 
@@ -19,6 +19,7 @@ FullTuning FullTuning::of(const Tuning& wanted, bool on_gpu) {
   fill_in(tuning.lookahead, 3);
   fill_in(tuning.band, by_device(64, 32));
   fill_in(tuning.sends_in_flight, 4);
+  fill_in(tuning.generator_piece, most);
   tuning.widest_qr_panel = by_device(1024, 192);  // wider ones only add to the arithmetic
   tuning.panels_in_a_tile = by_device(2, 1);
   tuning.tiles_in_a_sum = by_device(most, 16);
@@ -31,6 +32,7 @@ FullTuning FullTuning::of(const Tuning& wanted, bool on_gpu) {
   tuning.schur_panel = by_device(2048, 512);
   tuning.schur_tiles = by_device(4, 16);
   tuning.polynomial_leaf = by_device(8191, 511);
+  tuning.transform_entries = by_device(1 << 22, 1 << 16);
   tuning.fft_break_even = by_device(1 << 17, 1 << 11);
   return tuning;
 }

@@ -23,7 +23,8 @@ struct FullTuning : Tuning {
   Index schur_panel = 0;
   Index schur_tiles = 0;  // for each device
   Index polynomial_leaf = 0;
-  Index fft_break_even = 0;  // the order from which `fft` beats `schur`, for each generator
+  Index transform_entries = 0;  // that one task transforms, unless a column has more
+  Index fft_break_even = 0;  // the order from which `fft` beats `schur`, for each generator and rank or GPU
 };
 
 }  // namespace tessera::detail

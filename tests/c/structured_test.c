@@ -1,3 +1,5 @@
+#include <mpi.h>
+
 #include "support.h"
 
 // Kac, Murdock and Szegő's matrix, whose pivots are 1, 3/4, 3/4, …
@@ -91,7 +93,58 @@ static void every_method(void) {
   tessera_structured_destroy(a);
 }
 
+// Its inverse is tridiagonal, and its Cholesky factor is the matrix's lower triangle, times √3 / 2 after the
+// first column.
+static double complex decaying_factor(int64_t i, int64_t j) {
+  return i < j ? 0 : decaying(i, j) * (j == 0 ? 1 : sqrt(0.75));
+}
+
+static void kept_factors(void) {
+  tessera_structured* a = NULL;
+  tessera_structured_factors* factors = NULL;
+  OK(tessera_hermitian_block_toeplitz(context, array_from(decaying, ORDER, 1), &a));
+  OK(tessera_structured_factorize(a, NULL, &factors));
+  double log_abs = 0;
+  tessera_scalar trace = {0};
+  const tessera_array diagonal = scratch(precision, ORDER, 1);
+  OK(tessera_structured_factors_log_det(factors, &log_abs, NULL, NULL));
+  OK(tessera_structured_factors_trace_of_solution(factors, a, &trace));
+  OK(tessera_structured_factors_inverse_diagonal(factors, diagonal));
+  CHECK(near(log_abs, (ORDER - 1) * log(0.75)) && near(number(trace), ORDER));
+  CHECK(near(load(diagonal, 0, 0), 4.0 / 3) && near(load(diagonal, 1, 0), 5.0 / 3));
+
+  tessera_matrix* const x = matrix_from(decaying, ORDER, 3);
+  OK(tessera_structured_factors_solve(factors, x, NULL));
+  OK(tessera_structured_factors_multiply_by_lower(factors, x));
+  CHECK(equals(x, decaying_factor, ORDER, 3));
+  OK(tessera_structured_factors_solve_with_lower(factors, x));
+  CHECK(equals(x, identity, ORDER, 3));
+  tessera_structured_factors_destroy(factors);
+  tessera_structured_destroy(a);
+}
+
+// The last rank has every row.
+static void pieces(void) {
+  int rank = 0;
+  int ranks = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  const int64_t rows = rank == ranks - 1 ? ORDER : 0;
+  const tessera_array row = array_from(first_row, rows, 1);
+  tessera_structured* a = NULL;
+  OK(tessera_toeplitz_from_pieces(context, ORDER, 0, array_from(by_diagonals, rows, 1), &row, &a));
+  CHECK(expands_to(a, by_diagonals, ORDER));
+  OK(tessera_toeplitz_from_pieces(context, ORDER, 0, array_from(decaying, rows, 1), NULL, &a));
+  CHECK(expands_to(a, decaying, ORDER));
+  OK(tessera_generators_from_pieces(context, ORDER, 0, array_from(lower_ones, rows, 1),
+                                    array_from(conjugate_phases, rows, 1), &a));
+  CHECK(expands_to(a, minimum, ORDER));
+  REFUSED(tessera_toeplitz_from_pieces(context, ORDER + 1, 0, row, &row, &a), "no rank has row");
+}
+
 void test_structured(void) {
+  kept_factors();
+  pieces();
   every_kind();
   resultant();
   every_method();

@@ -13,6 +13,35 @@
     call tessera_destroy(t)
   end subroutine
 
+  subroutine check_kept_factors(t, whole)
+    type(tessera_structured), intent(in) :: t
+    SCALAR, intent(in) :: whole(n, n)
+    type(tessera_structured_factors) :: factors
+    SCALAR :: diagonal(n), l(n, n)
+    complex(dp) :: trace
+    real(dp) :: log_abs
+    integer :: j
+    call tessera_factorize(t, factors)
+    call tessera_log_det(factors, log_abs)
+    call tessera_trace_of_solution(factors, t, trace)
+    call tessera_inverse_diagonal(factors, diagonal)
+    call check(abs(log_abs - (n - 1) * log(0.75d0)) + abs(trace / n - 1) < tolerance, "kept factors")
+    call check(all(abs(3 * diagonal(:2) - [4, 5]) < 4 * tolerance), "the inverse's diagonal")
+
+    l = whole
+    do j = 2, n
+      l(:j - 1, j) = 0
+      l(j:, j) = l(j:, j) * sqrt(0.75d0)
+    end do
+    call make(a, matmul(whole, numbered(:, :3)))
+    call tessera_solve(factors, a)
+    call tessera_multiply_by_lower(factors, a)
+    call check_matrix(a, matmul(l, numbered(:, :3)), "a product with L")
+    call tessera_solve_with_lower(factors, a)
+    call check_matrix(a, numbered(:, :3), "a solve with L")
+    call tessera_destroy(factors)
+  end subroutine
+
   subroutine makes_structured()
     type(tessera_structured) :: t
     SCALAR :: whole(n, n), f(2), g(3)
@@ -20,6 +49,12 @@
     whole = reshape([((numbered_entry(i - j, 1), i = 1, n), j = 1, n)], [n, n])
     call tessera_toeplitz(t, context, whole(:, 1), whole(1, :))
     call check_structured(t, whole, "Toeplitz")
+    i = rank * n / ranks + 1
+    j = (rank + 1) * n / ranks
+    call tessera_toeplitz_from_pieces(t, context, n, i, whole(i:j, :1), transpose(whole(:1, i:j)))
+    call check_structured(t, whole, "Toeplitz from pieces")
+    call tessera_generators_from_pieces(t, context, n, i, ones(i:j, :1), transpose(adjoint(ones(i:j, :1))))
+    call check_structured(t, minimum, "generators from pieces")
     whole = whole(:, n:1:-1)
     call tessera_hankel(t, context, whole(:, 1), whole(n, :))
     call check_structured(t, whole, "Hankel")
@@ -50,6 +85,7 @@
     call tessera_toeplitz(t, context, whole(:, 1))
     call tessera_schur_pivots(t, pivots)
     call check(all(abs(pivots - [1.0, (0.75, i = 2, n)]) < tolerance), "Schur pivots")
+    call check_kept_factors(t, whole)
 
     do i = 1, size(methods)
       call tessera_log_det(t, log_abs, sign, method=methods(i), accuracy=accuracy)

@@ -9,8 +9,11 @@ class Blocks : public testing::Test {};
 TYPED_TEST_SUITE(Blocks, Scalars);
 
 Context with_tile(Index size) {
-  return Context(MPI_COMM_WORLD,
-                 {.device = device(), .tile = size, .transport = transport(), .grid_ranks = grid_ranks()});
+  return Context(MPI_COMM_WORLD, {.device = device(),
+                                  .tile = size,
+                                  .transport = transport(),
+                                  .tuning = tuning(),
+                                  .grid_ranks = grid_ranks()});
 }
 
 TYPED_TEST(Blocks, GiveDeterminantsSolutionsAndProducts) {

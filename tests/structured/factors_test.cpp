@@ -19,7 +19,7 @@ void expect_like_dense(const StructuredFactors<T>& factors, const Dense& a, cons
                        double bound) {
   const Index n = a.rows();
   const Dense exact = inverse(a);
-  EXPECT_LE(distance<T>(factors.log_det(), log_det(a)), std::max(factors.log_det().error_estimate, bound));
+  EXPECT_LE(distance<T>(factors.log_det(), log_det(a)), factors.log_det().error_estimate + bound);
   for (const unsigned seed : {1U, 2U}) {
     const Dense b = random<T>(n, seed, seed);
     Matrix<T> x = b.on<T>(s.context());

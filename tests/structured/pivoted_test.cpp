@@ -34,11 +34,12 @@ std::vector<TraceEvent> expect_elimination(const Displacement<T>& a, Index ridin
   LogDet<T> det;
   on.start_trace();
   detail::collective(on, "pivoted", {}, [&] {
-    const auto tile_of = [](const Matrix<T>& x) { return detail::view(x)(0, 0); };
-    const auto result = eliminate_pivoted(detail::Internals::graph(on), a, wanted,
-                                          riding > 0 ? std::optional(tile_of(appended)) : std::nullopt);
+    const auto tiles_of = [&](const Matrix<T>& x) {
+      return riding > 0 ? row_tiles(detail::view(x)) : detail::RowTiles<T>{};
+    };
+    const auto result = eliminate_pivoted(a, wanted, tiles_of(appended));
     det = result.determinant;
-    if (wanted == Wanted::inverse_too) result.inverse(tile_of(given), tile_of(by_inverse));
+    if (wanted == Wanted::inverse_too) result.inverse(tiles_of(given), tiles_of(by_inverse));
   });
   std::vector<TraceEvent> events = on.finish_trace();
   std::erase_if(events, [](const TraceEvent& event) { return event.name != "nominate"; });
@@ -68,8 +69,8 @@ TYPED_TEST(PivotedOf, EliminatesEveryStructure) {
   using T = TypeParam;
   for (const Displacement<T>& a :
        {random_block_toeplitz<T>(70, 2), random_block_toeplitz<T>(84, 6), random_block_toeplitz<T>(5, 5),
-        random_sylvester<T>(30, 41), random_sylvester<T>(1, 1), random_displacement<T>(1, 2),
-        random_displacement<T>(50, 5)}) {
+        random_sylvester<T>(30, 41), random_sylvester<T>(1, 1), random_displacement<T>({.n = 1, .rank = 2}),
+        random_displacement<T>({.n = 50, .rank = 5})}) {
     SCOPED_TRACE(testing::Message() << "order " << a.n << ", rank " << a.rank);
     expect_elimination(a, 0, Wanted::determinant);
     expect_elimination(a, 2, Wanted::determinant);
@@ -78,10 +79,10 @@ TYPED_TEST(PivotedOf, EliminatesEveryStructure) {
 }
 
 TYPED_TEST(PivotedOf, GivesZeroForAMatrixOfZeros) {
-  const auto a = detail::blank_displacement<TypeParam>(detail::Structure::general, 50, 1);
+  const auto a =
+      detail::blank_displacement<TypeParam>(detail::Internals::graph(context()), {.n = 50, .rank = 1});
   detail::collective(context(), "pivoted", {}, [&] {
-    const auto result =
-        eliminate_pivoted<TypeParam>(detail::Internals::graph(context()), a, Wanted::inverse_too, {});
+    const auto result = eliminate_pivoted<TypeParam>(a, Wanted::inverse_too, {});
     EXPECT_EQ(result.determinant.sign, TypeParam{0});
     EXPECT_EQ(result.determinant.log_abs, -INFINITY);
     EXPECT_FALSE(result.inverse);
@@ -91,8 +92,7 @@ TYPED_TEST(PivotedOf, GivesZeroForAMatrixOfZeros) {
 // The rows of a circulant's Cauchy-like form are as large as its eigenvalues. These come in long runs, so
 // that whole windows hold only small rows.
 template <Scalar T>
-Displacement<T> circulant_with_weak_bands(Index n, double weak) {
-  Displacement<T> a = random_block_toeplitz<T>(n, 1);
+Displacement<T> circulant_with_weak_bands(Index n, double weak, const Context& on = context()) {
   std::vector<T> column(n);
   for (Index k = 0; k < n; ++k) {
     double sum = 0;
@@ -103,9 +103,14 @@ Displacement<T> circulant_with_weak_bands(Index n, double weak) {
     }
     column[k] = static_cast<Real<T>>(sum / static_cast<double>(n));
   }
-  std::ranges::copy(column, a.g(0).begin());
-  std::reverse_copy(column.begin() + 1, column.end(), a.b(1).begin() + 1);
-  return a;
+  return displacement_of<T>(
+      {detail::Structure::block_toeplitz, n, 2},
+      [&](Index i, Index j) -> T {
+        if (j == 0) return column[i];
+        if (j == 3) return i == 0 ? 0 : column[n - i];
+        return i == 0 ? 1 : 0;
+      },
+      on);
 }
 
 TYPED_TEST(PivotedOf, FallsBackToATournamentOfAllRanks) {
@@ -121,8 +126,8 @@ TYPED_TEST(PivotedOf, FallsBackToATournamentOfAllRanks) {
 // With the default tiles, a tournament has several levels within one.
 TEST(Pivoted, HoldsATournamentWithinALargeTile) {
   const Context large_tiles(MPI_COMM_WORLD, {.device = device(), .grid_ranks = grid_ranks()});
-  const auto nominations =
-      expect_elimination(circulant_with_weak_bands<double>(331, 1e-7), 1, Wanted::determinant, large_tiles);
+  const auto nominations = expect_elimination(circulant_with_weak_bands<double>(331, 1e-7, large_tiles), 1,
+                                              Wanted::determinant, large_tiles);
   if (large_tiles.rank() == 0) EXPECT_FALSE(nominations.empty());
 }
 

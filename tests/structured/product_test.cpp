@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "algorithms/blas/copy.hpp"
 #include "api/call.hpp"
 #include "tests/structured/displacements.hpp"
 #include "tests/support/contexts.hpp"
@@ -18,14 +19,10 @@ TYPED_TEST_SUITE(FastProductOf, Scalars);
 template <Scalar T>
 void expect_product(const Displacement<T>& a, Index columns) {
   const Dense x = random<T>(a.n, columns);
-  const Index whole_columns = a.n;
-  const Matrix<T> source = x.on<T>(context(), whole_columns);
-  const Matrix<T> target(context(), a.n, columns, whole_columns);
-  detail::collective(context(), "product", {}, [&] {
-    const auto product = fast_product(detail::view(source).graph(), a);
-    for (Index j = 0; j < detail::view(source).tile_cols(); ++j)
-      product(detail::view(source)(0, j), detail::view(target)(0, j));
-  });
+  const Matrix<T> source = x.on<T>(context());
+  const Matrix<T> target(context(), a.n, columns);
+  detail::collective(context(), "product", {},
+                     [&] { copy(mapped(fast_product(a), detail::view(source)), detail::view(target)); });
   const Dense t = expanded(a);
   EXPECT_LT(norm(Norm::frobenius, t * x - target),
             20 * epsilon<T> * norm(Norm::frobenius, t) * norm(Norm::frobenius, x));
@@ -39,11 +36,9 @@ TYPED_TEST(FastProductOf, FollowsStridesAndCuts) {
                                                           {41, 2, 1, 0, 40},
                                                           {40, 3, 2, 10, 22}}) {
     SCOPED_TRACE(testing::Message() << n << " with cuts " << row_cut << " and " << col_cut);
-    Displacement<TypeParam> a = random_displacement<TypeParam>(n, rank);
-    a.stride = stride;
-    a.row_cut = row_cut;
-    a.col_cut = col_cut;
-    expect_product(a, 2 * n + 3);
+    expect_product(
+        random_displacement<TypeParam>({detail::Structure::general, n, rank, stride, row_cut, col_cut}),
+        2 * n + 3);
   }
 }
 

@@ -17,7 +17,8 @@ class SchurOf : public testing::Test {};
 TYPED_TEST_SUITE(SchurOf, Scalars);
 
 Context context_with_tile(Index size) {
-  return Context(MPI_COMM_WORLD, {.device = device(), .tile = size, .grid_ranks = grid_ranks()});
+  return Context(MPI_COMM_WORLD,
+                 {.device = device(), .tile = size, .tuning = tuning(), .grid_ranks = grid_ranks()});
 }
 
 std::vector<Dense::Value> pivots_by_dense_elimination(Dense a) {
@@ -37,9 +38,9 @@ template <Scalar T>
 std::vector<T> untiled_pivots(const Structured<T>& a) {
   namespace schur = detail::schur;
   using N = detail::Number<T>;
-  detail::Displacement<T> t = *detail::Description<T>::of(a).given;
+  detail::Displacement<T> t = detail::Description<T>::of(a).given.gathered().clone();
   const auto rank = static_cast<int>(t.rank);
-  N* const entries = reinterpret_cast<N*>(t.generators.data());
+  N* const entries = reinterpret_cast<N*>(t.g(0).data());
   std::vector<T> pivots;
   std::vector<N> multipliers(2 * rank);
   for (Index k = 0; k < t.n; ++k) {

@@ -90,10 +90,13 @@ TYPED_TEST(StructuredOf, FftAgreesWithSchurOnLongGenerators) {
 
 TEST(Structured, AutoTakesTheFastestMethodThatPasses) {
   const Context on = with_default_tiles();
-  const Index large = device() == Device::gpu ? 300000 : 5000;
-  for (const auto& [matrix, method] : {std::pair{io::TestMatrix("ising", 300), Method::schur},
-                                       {io::TestMatrix("ising", large), Method::fft},
-                                       {io::TestMatrix("legendre", 306), Method::pivoted}}) {
+  const Index ranks = std::ssize(grid_ranks());
+  const Index large = device() == Device::gpu ? 300000 : 5000;  // for each rank
+  for (const auto& [matrix, method] :
+       {std::pair{io::TestMatrix("ising", 300), Method::schur},
+        {io::TestMatrix("ising", large), ranks == 1 ? Method::fft : Method::schur},
+        {io::TestMatrix("ising", large * ranks), Method::fft},
+        {io::TestMatrix("legendre", 306), Method::pivoted}}) {
     const StructuredLogDet<double> det = log_det(matrix.structured<double>(on));
     EXPECT_EQ(det.method, method);
     EXPECT_LT(error_of<double>(det, matrix.log_det().value_or(LogDet<double>{})), 100 * det.error_estimate);

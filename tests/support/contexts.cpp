@@ -18,7 +18,8 @@ const std::vector<Context>& all_grids() {
   std::vector<Context>& contexts = made_so_far();
   if (!contexts.empty()) return contexts;
   const std::vector<int> owners = grid_ranks();
-  Options options{.device = device(), .tile = tile, .transport = transport(), .grid_ranks = owners};
+  Options options{
+      .device = device(), .tile = tile, .transport = transport(), .tuning = tuning(), .grid_ranks = owners};
   const Grid first = contexts.emplace_back(MPI_COMM_WORLD, options).grid();
   const auto places = static_cast<int>(owners.size());
   for (int rows = 1; rows <= places; ++rows) {
@@ -38,6 +39,11 @@ Device device() {
 Transport transport() {
   const char* name = std::getenv("TESSERA_TEST_TRANSPORT");
   return name != nullptr && std::string_view(name) == "nccl" ? Transport::nccl : Transport::mpi;
+}
+
+Tuning tuning() {
+  const char* piece = std::getenv("TESSERA_TEST_GENERATOR_PIECE");
+  return {.generator_piece = piece == nullptr ? 0 : std::stoi(piece)};
 }
 
 std::vector<int> grid_ranks() {

@@ -23,6 +23,9 @@ inline constexpr Index tile = 16;
 Device device();
 Transport transport();
 
+// TESSERA_TEST_GENERATOR_PIECE can scatter the generators of small matrices too.
+Tuning tuning();
+
 // All ranks own tiles, also where they share a GPU, unless TESSERA_TEST_RANKS_AN_OWNER names a step between
 // them.
 std::vector<int> grid_ranks();
