@@ -20,10 +20,11 @@ template <Scalar T>
 StructuredLogDet<T> log_det(const Structured<T>& a, const StructuredOptions& options) {
   const Description<T>& held = Description<T>::of(a);
   const Index n = a.size();
-  const bool dense = detail::is_dense(options.method);
+  bool dense = false;
   detail::FoundDeterminant<T> det{{{}, detail::exact_by(options.method)}};
   collective(a.context(), "log_det", {same(a), same(options)}, [&] {
     require_valid(options);
+    dense = starts_dense(held.given, options.method);
     if (n > 0 && !dense) det = structured_log_det(held, options);
   });
   if (dense) return detail::log_det_as_dense(a, options);
@@ -32,7 +33,7 @@ StructuredLogDet<T> log_det(const Structured<T>& a, const StructuredOptions& opt
 
 template <Scalar T>
 StructuredSolve solve(const Structured<T>& a, Matrix<T>& b, const StructuredOptions& options) {
-  return detail::solve_by<T>(a, b, options, [&](const TileView<T>& sides) {
+  return detail::solve_by<T>(a, b, options, false, [&](const TileView<T>& sides) {
     return structured_solve(Description<T>::of(a), sides, options);
   });
 }
@@ -47,7 +48,7 @@ Matrix<T> multiply(const Structured<T>& a, const Matrix<T>& x) {
     if (held.reversed) reverse_rows(operand);
     const TileView<T> product = balanced_product(held, operand);
     require_in_range(product, "the product");
-    copy(product, view(result));
+    copy_vectors(product, view(result));
   });
   return result;
 }

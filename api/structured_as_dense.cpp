@@ -57,6 +57,15 @@ bool is_dense(Method method) {
 }
 
 template <Scalar T>
+bool starts_dense(const Displacement<T>& t, Method method) {
+  const Machine& machine = t.graph().machine();
+  if (method != Method::automatic) return is_dense(method);
+  return t.n > 0 && has_large_blocks(t) && t.n / t.stride <= machine.tuning.dense_blocks &&
+         has_memory(t.graph(), bytes_of_dense_copies<T>(machine, t.n));
+}
+TESSERA_INSTANTIATE(starts_dense);
+
+template <Scalar T>
 StructuredLogDet<T> log_det_as_dense(const Structured<T>& a, const StructuredOptions& options) {
   const DenseLogDet<T> det = tessera::log_det(a.dense(), options.method);
   const Verdict verdict{det.method, det.singular ? no_bound : det.error_bound, det.singular};

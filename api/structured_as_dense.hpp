@@ -9,6 +9,10 @@ namespace tessera::detail {
 
 bool is_dense(Method method);
 
+// Whether a dense method is named, or `automatic` meets so few blocks that one is faster. Collective.
+template <Scalar T>
+bool starts_dense(const Displacement<T>& t, Method method);
+
 // These replace a structured method's result with the dense one, if that is better and within reach.
 template <Scalar T>
 StructuredLogDet<T> improved_log_det(const Structured<T>& a, const StructuredOptions& options,

@@ -37,11 +37,13 @@ void require_operand(const Structured<T>& a, const Matrix<T>& x, const char* wha
   require_finite(view(x), what);
 }
 
-// A copy in the largest tiles, since its columns are handled whole.
+// A copy, tiled as vectors.
 template <Scalar T>
 TileView<T> checked_operand(const Structured<T>& a, const Matrix<T>& x, const char* what) {
   require_operand(a, x, what);
-  return copy_of(view(x), largest_tile);
+  const TileView<T> vectors = blank_vectors<T>(view(x).graph(), x.rows(), x.cols());
+  copy_vectors(view(x), vectors);
+  return vectors;
 }
 
 template <Scalar T>
@@ -61,13 +63,15 @@ FoundDeterminant<T> with_columns_in_order(const Structured<T>& a, FoundDetermina
 // B = A⁻¹ B, by a structured method's solutions, or by a dense one's where that is named or better.
 template <Scalar T>
 StructuredSolve solve_by(const Structured<T>& a, Matrix<T>& b, const StructuredOptions& options,
+                         bool is_eliminated,
                          const std::function<StructuredSolution<T>(const TileView<T>&)>& solutions_for) {
-  const bool dense = is_dense(options.method);
+  bool dense = false;
   StructuredSolve report{exact_by(options.method)};
   std::optional<ScaledSolution<T>> x;
   collective(a.context(), "solve", {same(a), same(b), same(options)}, [&] {
     require_valid(options);
     const TileView<T> sides = checked_operand(a, b, "the right-hand side");
+    dense = !is_eliminated && starts_dense(Description<T>::of(a).given, options.method);
     if (sides.rows == 0 || dense) return;
     const StructuredSolution<T> found = solutions_for(sides);
     report = found.report;
@@ -79,7 +83,7 @@ StructuredSolve solve_by(const Structured<T>& a, Matrix<T>& b, const StructuredO
   collective(a.context(), "solve", {same(b)}, [&] {
     report.error_estimate += unscale_solution(x->rows, x->y, x->shifts);
     if (Description<T>::of(a).reversed) reverse_rows(x->y);
-    copy(x->y, view(b));
+    copy_vectors(x->y, view(b));
   });
   return report;
 }

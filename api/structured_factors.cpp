@@ -102,10 +102,11 @@ StructuredLogDet<T> StructuredFactors<T>::log_det() const {
 template <Scalar T>
 StructuredSolve StructuredFactors<T>::solve(Matrix<T>& b) const {
   const auto& state = detail::StructuredFactorsState<T>::of(state_);
-  return detail::solve_by<T>(matrix_, b, state.options, [&](const detail::TileView<T>& sides) {
-    return state.kept.solver ? solve_again(*state.kept.solver, sides, state.options)
-                             : structured_solve(Description<T>::of(matrix_), sides, state.options);
-  });
+  return detail::solve_by<T>(
+      matrix_, b, state.options, state.kept.solver.has_value(), [&](const detail::TileView<T>& sides) {
+        return state.kept.solver ? solve_again(*state.kept.solver, sides, state.options)
+                                 : structured_solve(Description<T>::of(matrix_), sides, state.options);
+      });
 }
 
 template <Scalar T>

@@ -24,8 +24,8 @@ class BlockSchur {
     // Long panels spread the copying of a tile over many steps, and tall tiles waste little on their halos.
     const Machine& machine = t.graph().machine();
     const Index m = t.stride;
-    const Index rows = std::clamp<Index>(t.n / 16, std::min<Index>(m, machine.tuning.schur_panel),
-                                         machine.tuning.schur_panel);
+    const Index rows = std::clamp<Index>(t.n / 16, std::min<Index>(m, machine.tuning.block_schur_panel),
+                                         machine.tuning.block_schur_panel);
     steps_ = whole_multiple(rows, m);
     constexpr Index most_entries = Index{1} << 26;
     const Index share =
@@ -58,8 +58,8 @@ class BlockSchur {
   std::vector<BlockPivot> run(GeneratorTiles<T> generators, GeneratorTiles<T>* border, const Around& around) {
     sweep_panels<T>(generators, border, boundaries(t_->n, steps_, 0),
                     [&](Priority priority, const Tile<T>& rows, Index /*first*/) {
-                      return around(panel_, rows,
-                                    [&] { return eliminate_blocks(priority, rows, panel_, pivots_); });
+                      return EliminatedPanel<T>{around(
+                          panel_, rows, [&] { return eliminate_blocks(priority, rows, panel_, pivots_); })};
                     });
     return pivots_.get();
   }

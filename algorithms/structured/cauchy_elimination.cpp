@@ -125,22 +125,50 @@ class Rounds {
     return copies;
   }
 
+  void copy_lines(const Segment<R>& from, const Segment<R>& to, Panel panel) const {
+    for (const auto side : {&Segment<R>::rows, &Segment<R>::columns}) {
+      const auto lines = [&](const Segment<R>& of) {
+        return lines_between(of.*side, of.first, panel.first, panel.end());
+      };
+      geadd(critical(c_.segment_number(panel.first)), 1, lines(from), 0, lines(to));
+    }
+  }
+
+  [[nodiscard]] Segment<R> cut_out(Panel panel) const {
+    Segment<R> lines = c_.segment_at(panel.first);
+    lines.first = panel.first;
+    for (LineTile<R>* side : {&lines.rows, &lines.columns})
+      *side = scratch_tile<Cell<R>>(c_.graph(), side->owner(), panel.steps, side->cols);
+    copy_lines(c_.segment_at(panel.first), lines, panel);
+    return lines;
+  }
+
+  void update_segments(Panel panel, const LineTile<R>& records) const {
+    const Index k = c_.segment_number(panel.first);
+    const Index first_updated = kept_ == Kept::nothing ? c_.segment_number(panel.end()) : 0;
+    broadcast_in_turn(critical(k), records, first_updated, std::ssize(c_.segments));
+    for (const Segment<R>& segment : c_.segments_from(first_in_use())) {
+      const Index j = c_.segment_number(segment.first);
+      const bool is_awaited = j == c_.segment_number(panel.end() + c_.width);
+      update_segment(is_awaited ? critical(k) : lookahead(k, j < k ? n_ : j), panel, records, kept_,
+                     static_cast<int>(n_ - panel.first), segment);
+    }
+  }
+
   // Runs the steps from done() to `end`, and waits for what became of them.
   Outcome<R> attempt(Index end) {
     HostFuture<Pivot<R>> pivots(c_.graph(), end - done());
+    // A panel takes the last one's steps on its own copy of its lines, and waits for no update of that one.
+    Segment<R> next = end > done() ? cut_out(c_.panel_at(done())) : Segment<R>{};
+    TileList<Cell<R>> pending;
     for (Index first = done(); first < end; first += c_.width) {
       const Panel panel = c_.panel_at(first);
-      const Index k = c_.segment_number(first);
-      const LineTile<R> records = factor_panel(critical(k), panel, c_.segment_at(first), c_.waiting,
-                                               pivots.slots(first - done(), panel.steps));
-      const Index first_updated = kept_ == Kept::nothing ? c_.segment_number(panel.end()) : 0;
-      broadcast_in_turn(critical(k), records, first_updated, std::ssize(c_.segments));
-      for (const Segment<R>& segment : c_.segments_from(first_in_use())) {
-        const Index j = c_.segment_number(segment.first);
-        const Priority priority =
-            j == c_.segment_number(panel.end()) ? critical(k) : lookahead(k, j < k ? n_ : j);
-        update_segment(priority, panel, records, kept_, static_cast<int>(n_ - first), segment);
-      }
+      const Segment<R> lines = next;
+      const Priority urgent = critical(c_.segment_number(first));
+      pending = {factor_panel(urgent, lines, pending, c_.waiting, pivots.slots(first - done(), panel.steps))};
+      if (panel.end() < end) next = cut_out(c_.panel_at(panel.end()));
+      if (kept_ != Kept::nothing) copy_lines(lines, c_.segment_at(first), panel);
+      update_segments(panel, pending.front());
     }
     Outcome<R> outcome = inspect(end);
     outcome.pivots = pivots.get_or([&](Index i) { return Pivot<R>{{1, 0}, c_.nodes.of_row(done() + i)}; });

@@ -106,7 +106,7 @@ TESSERA_INSTANTIATE(concentration);
 template <Scalar T>
 TileView<T> further_probes(const Residual<T>& residual, Index count) {
   const Index n = residual.columns.rows;
-  const TileView<T> probes = blank_matrix<T>(residual.columns.graph(), n, count + 1, largest_tile);
+  const TileView<T> probes = blank_vectors<T>(residual.columns.graph(), n, count + 1);
   fill_probes(probes, 1);
   copy(columns_in(residual.columns, 0, 1), columns_in(probes, count, 1));
   return probes;

@@ -6,9 +6,11 @@
 #include <numbers>
 
 #include "algorithms/blas/copy.hpp"
+#include "algorithms/distributed/host.hpp"
 #include "algorithms/structured/block_product.hpp"
 #include "algorithms/structured/methods.hpp"
 #include "algorithms/structured/product.hpp"
+#include "algorithms/structured/refinement.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
@@ -37,7 +39,7 @@ std::pair<LogDet<T>, double> unbalanced(const Elimination<T>& elimination, const
 // not have them.
 template <Scalar T>
 double visible_error(const Residual<T>& residual, const TileView<T>& probes,
-                     const Elimination<T>& elimination, bool is_exact) {
+                     const Elimination<T>& elimination, bool is_exact, double most_of_a_pivot) {
   if (!std::isfinite(residual.overall)) return no_bound;
   const double mean = mean_eigenvalue(residual, probes);
   const auto without = [&](double part) {
@@ -46,22 +48,43 @@ double visible_error(const Residual<T>& residual, const TileView<T>& probes,
   const double drift =
       mean > 0 ? std::clamp(mean - std::pow(4 * without(mean), 2) / mean, 0.0, 2 * elimination.drift) : 0;
   const double rest = without(drift);
-  const double uniform = 3 * (mean - drift) + (is_exact ? 0 : rest);
+  const double uniform = std::min(3 * (mean - drift), most_of_a_pivot) + (is_exact ? 0 : rest);
   return norm_bound(rest, probes.rows, probes.cols) + static_cast<double>(probes.rows) * uniform;
 }
 
-// More probes need less of a margin. At first a large matrix gets few, since their transforms take time; with
-// pivoting it gets two, since any further ones take a second elimination.
+// The inverse has errors of its own, which at a large order make most of R's trace. An error that does add up
+// along the diagonal is in all later pivots. The last is 1 / (T⁻¹)ₙₙ, which a refined solve finds to
+// rounding, so its error, with a single probe's margin, bounds theirs.
+template <Scalar T>
+double bound_by_last_pivot(const Displacement<T>& t, const Elimination<T>& elimination,
+                           const LinearMap<T>& product) {
+  if (!elimination.log_of_last_pivot || t.structure != Structure::block_toeplitz || t.stride > 1)
+    return no_bound;
+  const auto last_of = [&](const TileView<T>& column) { return part(column, t.n - 1, 0, 1, 1); };
+  const TileView<T> unit = blank_vectors<T>(t.graph(), t.n, 1);
+  assign(1, last_of(unit));
+  const Iterate<T> x = Refiner<T>{product, elimination.inverse}(unit, mapped(elimination.inverse, unit));
+  T entry = 0;
+  load(last_of(x.x), column_major(&entry, 1, 1));
+  const std::complex<double> inverse = is_complex<T> ? entry : std::abs(entry);
+  const double of_solve = (x.residual.norms[0] + machine_epsilon<T>)*column_norms(x.x)[0] / std::abs(entry);
+  const double error = std::abs(inverse * std::exp(*elimination.log_of_last_pivot) - 1.0) + of_solve;
+  return std::isfinite(error) ? norm_bound(error, 1, 1) : no_bound;
+}
+
+// More probes need less of a margin. At first a large matrix gets few, since their transforms take time. It
+// gets two with pivoting, where any further ones take a second elimination, and where the margin of one would
+// use up the tolerance.
 template <Scalar T>
 Index first_probes(Method method, const Displacement<T>& t) {
   if (t.n <= 2048 || (method == Method::schur && multiplies_by_blocks(t))) return 4;
-  return method == Method::pivoted ? 2 : 1;
+  return method == Method::pivoted || t.n > (Index{1} << 22) ? 2 : 1;
 }
 
 template <Scalar T>
 DeterminantAttempt<T> attempt_determinant(Method method, const BalancedDisplacement<T>& a, double tolerance) {
   const Displacement<T>& t = a.matrix;
-  const TileView<T> probes = blank_matrix<T>(t.graph(), t.n, first_probes(method, t), largest_tile);
+  const TileView<T> probes = blank_vectors<T>(t.graph(), t.n, first_probes(method, t));
   fill_probes(probes);
   const auto [elimination, solutions] = eliminate_and_solve(method, t, Wanted::determinant, probes);
   if (elimination.determinant.sign == T{0}) return {{method}, unbalanced(elimination, a).first};
@@ -109,8 +132,13 @@ DeterminantAttempt<T> judge_determinant(Method method, const BalancedDisplacemen
   const auto [determinant, hidden] = unbalanced(elimination, a);
   DeterminantAttempt<T> result{{method}, determinant};
   const Residual<T> first = residual_of(product, solutions, probes);
-  double visible = visible_error(first, probes, elimination, a.is_exact());
+  double most_of_a_pivot = no_bound;
+  double visible = visible_error(first, probes, elimination, a.is_exact(), most_of_a_pivot);
   result.singular = has_no_digits(first.overall);
+  if (!result.singular && visible + hidden > tolerance) {
+    most_of_a_pivot = bound_by_last_pivot(t, elimination, product);
+    visible = visible_error(first, probes, elimination, a.is_exact(), most_of_a_pivot);
+  }
   if (!result.singular && (visible + hidden > tolerance || has_no_digits(visible))) {
     const TileView<T> second = further_probes(first, most_riding);
     const TileView<T> x =
@@ -120,7 +148,7 @@ DeterminantAttempt<T> judge_determinant(Method method, const BalancedDisplacemen
     };
     result.singular = has_no_digits(residual_in(most_riding, 1).relative);
     visible = visible_error(residual_in(0, most_riding), columns_in(second, 0, most_riding), elimination,
-                            a.is_exact());
+                            a.is_exact(), most_of_a_pivot);
     // Where refinement gains little, the residual is that of rounding the solution, and no method leaves
     // less.
     add(1, columns_in(solutions, 0, 1), 1, columns_in(x, most_riding, 1));

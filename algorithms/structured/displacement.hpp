@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 
 #include "algorithms/structured/scattered.hpp"
@@ -58,7 +59,7 @@ Displacement<T> blank_displacement(Graph& graph, const DisplacementShape& shape)
 
 // From this size on, a step takes a whole block by matrix products.
 inline bool has_large_blocks(const DisplacementShape& t) {
-  return t.structure == Structure::block_toeplitz && t.stride >= 8;
+  return t.structure == Structure::block_toeplitz && t.stride >= 10;
 }
 
 template <Scalar T>
@@ -83,6 +84,7 @@ struct Elimination {
   double drift = 0;  // the relative error that the last pivots and the inverse have gathered, but not log det
   bool one_sign = false;  // of the pivots' real parts
   InverseGenerators<T> inverse_generators{};
+  std::optional<std::complex<double>> log_of_last_pivot{};  // as log det has it; a real one lacks its sign
 };
 
 }  // namespace tessera::detail

@@ -23,7 +23,7 @@ struct KeepAttempt : Verdict {
 template <Scalar T>
 KeepAttempt<T> attempt_to_keep(Method method, const BalancedDisplacement<T>& a, double tolerance) {
   const Displacement<T>& t = a.matrix;
-  const TileView<T> probes = blank_matrix<T>(t.graph(), t.n, probes_of_a_solve(t.n), largest_tile);
+  const TileView<T> probes = blank_vectors<T>(t.graph(), t.n, probes_of_a_solve(t.n));
   fill_probes(probes);
   const auto [elimination, solutions] = eliminate_and_solve(method, t, Wanted::inverse_too, probes);
   if (elimination.determinant.sign == T{0}) return {{method}, {{method}, elimination.determinant}, {}, {}};

@@ -29,7 +29,7 @@ GeneratorTiles<T>::GeneratorTiles(Graph& graph, Index n, Index rank, Index tile,
     const Owner owner = graph.machine().owner_in_turn(std::ssize(current_));
     const auto buffer = [&] { return scratch_tile<T>(graph, owner, rows[i + 1] - rows[i], 2 * rank); };
     current_.push_back({rows[i], buffer()});
-    next_.push_back(buffer());
+    former_.push_back({rows[i], buffer()});
   }
 }
 
@@ -55,17 +55,29 @@ template <Scalar T>
 Tile<T> GeneratorTiles<T>::leading(Index last) const {
   const Tile<T>& source = current_.front().rows;
   const Tile<T> copy = scratch_tile<T>(source.graph(), source.owner(), last, source.cols);
-  stack_tiles(critical(0), tiles_between(current_, 0, last), copy);
+  restack(critical(0), tiles_between(current_, 0, last), {copy});
   return copy;
 }
 
 template <Scalar T>
 Tile<T> GeneratorTiles<T>::look_ahead(Priority priority, const Steps<T>& steps, Index first,
                                       Index last) const {
-  const Owner owner = current_[containing(first)].rows.owner();
-  const Tile<T> rows = scratch_tile<T>(steps.tile.graph(), owner, last - first, 2 * rank_);
+  const Tile<T> rows = room_for(first, last);
   take_(priority, steps, with_halo(first, last, steps.count), rows);
   return rows;
+}
+
+template <Scalar T>
+TileList<T> GeneratorTiles<T>::former_rows(Owner reader, Index first, Index last) const {
+  TileList<T> pieces = tiles_between(former_, first, last);
+  for (Tile<T>& piece : pieces) piece = packed_for(reader, piece);
+  return pieces;
+}
+
+template <Scalar T>
+Tile<T> GeneratorTiles<T>::room_for(Index first, Index last) const {
+  const Tile<T>& tile = current_[containing(first)].rows;
+  return scratch_tile<T>(tile.graph(), tile.owner(), last - first, tile.cols);
 }
 
 template <Scalar T>
@@ -81,9 +93,9 @@ void GeneratorTiles<T>::advance(Index k, const Steps<T>& steps, Index first, Ind
 
   for (std::size_t i = top; i < end; ++i) {
     const Index dead = std::max<Index>(first - current_[i].first, 0);
+    std::swap(current_[i], former_[i]);
     take_(lookahead(k, k + 1 + static_cast<Index>(i - top)), steps, inputs[i - top],
-          part(next_[i], dead, 0, next_[i].rows - dead, 2 * rank_));
-    std::swap(current_[i].rows, next_[i]);
+          part(current_[i].rows, dead, 0, current_[i].rows.rows - dead, 2 * rank_));
   }
 }
 
@@ -107,13 +119,15 @@ TESSERA_INSTANTIATE_CLASS(GeneratorTiles);
 
 template <Scalar T>
 void sweep_panels(GeneratorTiles<T>& generators, GeneratorTiles<T>* border, const std::vector<Index>& starts,
-                  const std::function<Steps<T>(Priority, const Tile<T>&, Index)>& eliminate, Index row_cut) {
+                  const std::function<EliminatedPanel<T>(Priority, const Tile<T>&, Index)>& eliminate,
+                  Index row_cut) {
   const Index count = std::ssize(starts) - 1;
   const auto start = [&](Index k) { return starts[static_cast<std::size_t>(k)]; };
   Tile<T> panel = generators.leading(start(1));
   for (Index k = 0; k < count; ++k) {
-    const Steps<T> steps = eliminate(critical(k), panel, start(k));
-    if (k + 1 < count) panel = generators.look_ahead(critical(k), steps, start(k + 1), start(k + 2));
+    const auto [steps, next] = eliminate(critical(k), panel, start(k));
+    if (k + 1 < count)
+      panel = next ? *next : generators.look_ahead(critical(k), steps, start(k + 1), start(k + 2));
     if (k + 2 < count) generators.advance(k, steps, start(k + 1), starts.back());
     // The border's entries move down by one row a step.
     if (border != nullptr)

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "algorithms/structured/scattered.hpp"
@@ -48,6 +49,11 @@ class GeneratorTiles {
   // A new tile with what the steps make of rows [first, last), which the cut does not divide.
   [[nodiscard]] Tile<T> look_ahead(Priority priority, const Steps<T>& steps, Index first, Index last) const;
 
+  // Rows [first, last) for this reader, as they were before the last `advance`, which has reached them.
+  [[nodiscard]] TileList<T> former_rows(Owner reader, Index first, Index last) const;
+  // At the owner of these rows.
+  [[nodiscard]] Tile<T> room_for(Index first, Index last) const;
+
   // Takes the steps of panel k on the rows from `first` on, as far as the tile of row `last` − 1.
   void advance(Index k, const Steps<T>& steps, Index first, Index last);
 
@@ -59,14 +65,22 @@ class GeneratorTiles {
   ShiftCut cut_;
   TakeSteps<T> take_;
   RowTiles<T> current_;
-  TileList<T> next_;
+  RowTiles<T> former_;
+};
+
+// A panel's steps, and the next panel's rows if it has found those too.
+template <Scalar T>
+struct EliminatedPanel {
+  Steps<T> steps;
+  std::optional<Tile<T>> next{};
 };
 
 // Eliminates the panels between these rows in turn, with look-ahead, and takes their steps on the other rows
 // and on the border's, if there is one.
 template <Scalar T>
-void sweep_panels(GeneratorTiles<T>& generators, GeneratorTiles<T>* border, const std::vector<Index>& starts,
-                  const std::function<Steps<T>(Priority, const Tile<T>& rows, Index first)>& eliminate,
-                  Index row_cut = 0);
+void sweep_panels(
+    GeneratorTiles<T>& generators, GeneratorTiles<T>* border, const std::vector<Index>& starts,
+    const std::function<EliminatedPanel<T>(Priority, const Tile<T>& rows, Index first)>& eliminate,
+    Index row_cut = 0);
 
 }  // namespace tessera::detail

@@ -36,8 +36,13 @@ bool is_definite(const Displacement<T>& t, const Elimination<T>& elimination);
 
 // The matrix, its factors, and room to work.
 template <Scalar T>
+double bytes_of_dense_copies(const Machine& machine, Index n) {
+  return 3 * volume(n, n, sizeof(T)) / machine.grid_size();
+}
+
+template <Scalar T>
 bool dense_copies_fit(const Machine& machine, Index n) {
-  return 3 * volume(n, n, sizeof(T)) / machine.grid_size() <= static_cast<double>(machine.memory);
+  return bytes_of_dense_copies<T>(machine, n) <= static_cast<double>(machine.memory);
 }
 
 // With few and large blocks, dense LU is faster than pivoting on the generators.

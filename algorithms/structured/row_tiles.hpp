@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "codelets/movement/stack.hpp"
+#include "codelets/movement/restack.hpp"
 #include "tiles/tile_view.hpp"
 
 namespace tessera::detail {
@@ -72,12 +72,24 @@ TileList<T> tiles_between(const RowTiles<T>& a, Index first, Index end) {
 // Fills the target from row `first` on.
 template <Scalar T>
 void copy_rows(const RowTiles<T>& source, Index first, const Tile<T>& target) {
-  if (!target.is_empty()) stack_tiles({}, tiles_between(source, first, first + target.rows), target);
+  if (!target.is_empty()) restack({}, tiles_between(source, first, first + target.rows), {target});
 }
 
+// Small neighbours with one owner share a task.
 template <Scalar T>
 void copy_rows(const RowTiles<T>& source, const RowTiles<T>& target) {
-  for (const auto& [first, rows] : target) copy_rows(source, first, rows);
+  constexpr Index enough_entries = Index{1} << 20;
+  const auto memory_of = [](const Tile<T>& tile) { return tile.graph().machine().memory_of(tile.owner()); };
+  for (auto next = target.begin(); next != target.end();) {
+    const auto& [first, rows] = *next;
+    TileList<T> run;
+    do {
+      run.push_back((next++)->rows);
+    } while (next != target.end() && memory_of(next->rows) == memory_of(rows) &&
+             next->rows.data != std::prev(next)->rows.data &&
+             (next->first - first) * rows.cols < enough_entries);
+    restack({}, tiles_between(source, first, std::prev(next)->end()), run);
+  }
 }
 
 // Rows [first, end) as one tile there, which is a copy only if it must be.
@@ -86,7 +98,7 @@ Tile<T> rows_at(Owner owner, const RowTiles<T>& source, Index first, Index end) 
   const TileList<T> parts = tiles_between(source, first, end);
   if (parts.size() == 1 && parts[0].owner().rank == owner.rank) return parts[0];
   const Tile<T> whole = scratch_tile<T>(parts[0].graph(), owner, end - first, parts[0].cols);
-  stack_tiles({}, parts, whole);
+  restack({}, parts, {whole});
   return whole;
 }
 
@@ -94,17 +106,36 @@ Tile<T> rows_at(Owner owner, const RowTiles<T>& source, Index first, Index end) 
 template <Scalar T>
 using LinearMap = std::function<void(const RowTiles<T>& x, const RowTiles<T>& y)>;
 
-// M X
+// Y = M X, for views in any tiles.
+template <Scalar T>
+void apply_map(const LinearMap<T>& map, const TileView<T>& x, const TileView<T>& y) {
+  const auto end_of_tile = [](const Tiling& across, Index j) {
+    return across.start(across.containing(j) + 1);
+  };
+  for (Index j = 0, count = 0; j < x.cols && x.rows > 0; j += count) {
+    count = std::min(end_of_tile(x.col_tiling(), j), end_of_tile(y.col_tiling(), j)) - j;
+    map(row_tiles(columns_in(x, j, count)), row_tiles(columns_in(y, j, count)));
+  }
+}
+
 template <Scalar T>
 TileView<T> mapped(const LinearMap<T>& map, const TileView<T>& x) {
   const TileView<T> y = blank_matrix<T>(x.graph(), x.rows, x.cols, x.tile());
-  const Tiling across = x.col_tiling();
-  // X's tiles may start elsewhere than Y's.
-  for (Index j = 0, count = 0; j < x.cols; j += count) {
-    count = std::min(across.start(across.containing(j) + 1), (j / y.tile() + 1) * y.tile()) - j;
-    map(row_tiles(columns_in(x, j, count)), row_tiles(columns_in(y, j, count)));
-  }
+  apply_map(map, x, y);
   return y;
+}
+
+// Columns are handled whole, so tall tiles only save tasks.
+template <Scalar T>
+TileView<T> blank_vectors(Graph& graph, Index n, Index count) {
+  constexpr Index tall = Index{1} << 17;
+  return blank_matrix<T>(graph, n, count, count <= 256 ? tall : largest_tile);
+}
+
+// As `copy`, in few tasks where one of the two has tall tiles.
+template <Scalar T>
+void copy_vectors(const TileView<T>& x, const TileView<T>& y) {
+  apply_map<T>([](const RowTiles<T>& source, const RowTiles<T>& target) { copy_rows(source, target); }, x, y);
 }
 
 }  // namespace tessera::detail

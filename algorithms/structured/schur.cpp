@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
+#include <utility>
 
 #include "algorithms/structured/border.hpp"
 #include "algorithms/structured/generator_tiles.hpp"
@@ -61,30 +63,72 @@ SchurBlocking choose_blocking(const Machine& machine, const Displacement<T>& t, 
 template <Scalar T>
 using LeafHook = std::function<void(Priority, const Steps<T>& records, const Tile<T>& rows, Index first)>;
 
-// Eliminates the rows of a panel, which start at row `first` of the matrix.
+// Eliminates the panels in turn, and sums their pivots.
 template <Scalar T>
-struct SchurPanels {
-  StepForm form;
-  Index stride;
-  Index leaf;
-  PivotSum<T> sum;
-  LeafHook<T> on_leaf;
+class SchurPanels {
+ public:
+  SchurPanels(const Displacement<T>& t, StepForm form, SchurBlocking blocking,
+              const GeneratorTiles<T>& generators, LeafHook<T> on_leaf)
+      : t_(&t),
+        form_(form),
+        blocking_(blocking),
+        generators_(&generators),
+        on_leaf_(std::move(on_leaf)),
+        sum_(t.n) {}
+
+  // The rows start at row `first` of the matrix.
+  EliminatedPanel<T> operator()(Priority priority, const Tile<T>& rows, Index first) {
+    const Index end = first + rows.rows;
+    const Index next_end = std::min(end + rows.rows, t_->n);
+    if (first == 0 || end == t_->n || !can_look_ahead(first, next_end)) {
+      earlier_ = eliminate(priority, rows, first);
+      return {earlier_};
+    }
+    const Tile<T> next = generators_->room_for(end, next_end);
+    earlier_ = eliminate_looking_ahead(priority, rows, earlier_,
+                                       generators_->former_rows(rows.owner(), first, next_end), next);
+    sum_.add(earlier_);
+    return {earlier_, next};
+  }
+
+  [[nodiscard]] PivotTotals totals() const { return sum_.totals(); }
+
+ private:
+  // Only a GPU gains by it. Beside a cut, panels are short and halos have gaps.
+  [[nodiscard]] bool can_look_ahead(Index first, Index next_end) const {
+    return t_->graph().machine().on_gpu && has_pipelines(t_->rank, t_->stride) &&
+           form_ == StepForm::records && !on_leaf_ &&
+           (t_->row_cut <= first - blocking_.panel || t_->row_cut >= next_end);
+  }
 
   [[nodiscard]] Steps<T> eliminate(Priority priority, const Tile<T>& rows, Index first) {
-    if (rows.rows > leaf) return eliminate_by_halves(priority, rows, first);
-    const Steps<T> records = eliminate_rows(priority, rows, stride);
-    if (on_leaf) on_leaf(priority, records, rows, first);
-    sum.add(records);
-    return form == StepForm::records ? records : as_polynomials(priority, records);
+    if (rows.rows > blocking_.leaf) return eliminate_by_halves(priority, rows, first);
+    if (form_ == StepForm::polynomials && !on_leaf_) {
+      const auto [records, polynomials] = eliminate_to_polynomials(priority, rows, t_->stride);
+      sum_.add(records);
+      return polynomials;
+    }
+    const Steps<T> records = eliminate_rows(priority, rows, t_->stride);
+    if (on_leaf_) on_leaf_(priority, records, rows, first);
+    sum_.add(records);
+    return form_ == StepForm::records ? records : as_polynomials(priority, records);
   }
 
   [[nodiscard]] Steps<T> eliminate_by_halves(Priority priority, const Tile<T>& rows, Index first) {
-    const Index half = doubled_up_to(rows.rows - 1, leaf);
+    const Index half = doubled_up_to(rows.rows - 1, blocking_.leaf);
     const Steps<T> earlier = eliminate(priority, part(rows, 0, 0, half, rows.cols), first);
     const Tile<T> rest = scratch_tile<T>(rows.graph(), rows.owner(), rows.rows - half, rows.cols);
     take_steps(priority, earlier, {{rows}}, rest);
     return compose_steps(priority, earlier, eliminate(priority, rest, first + half));
   }
+
+  const Displacement<T>* t_;
+  StepForm form_;
+  SchurBlocking blocking_;
+  const GeneratorTiles<T>* generators_;
+  LeafHook<T> on_leaf_;
+  PivotSum<T> sum_;
+  Steps<T> earlier_{};
 };
 
 template <Scalar T>
@@ -105,20 +149,20 @@ SchurResult<T> eliminate_with_border(const Displacement<T>& t, StepForm form,
   }
   Graph& graph = t.graph();
   const SchurBlocking blocking = choose_blocking(graph.machine(), t, form);
-  SchurPanels<T> panels{form, t.stride, blocking.leaf, PivotSum<T>(t.n), on_leaf};
   GeneratorTiles<T> generators(graph, t.n, t.rank, blocking.tile, {t.row_cut, Side::left});
   GeneratorTiles<T> border(graph, t.n, t.rank, blocking.tile, {t.row_cut, Side::right});
   generators.load_columns(0, 2 * t.rank, t.generators, 0);
   for (const Entry<T>& entry : border_entries) border.set(entry);
+  SchurPanels<T> panels(t, form, blocking, generators, on_leaf);
   sweep_panels<T>(generators, border_entries.empty() ? nullptr : &border,
-                  boundaries(t.n, blocking.panel, t.row_cut),
-                  std::bind_front(&SchurPanels<T>::eliminate, &panels), t.row_cut);
-  return {panels.sum.totals(), border.tiles()};
+                  boundaries(t.n, blocking.panel, t.row_cut), std::ref(panels), t.row_cut);
+  return {panels.totals(), border.tiles()};
 }
 
 template <Scalar T>
 Elimination<T> elimination_with(const PivotTotals& totals, Index n) {
   Elimination<T> result{{T{1}, totals.log.real()}, {}, totals.error, totals.drift, totals.negative % n == 0};
+  result.log_of_last_pivot = totals.log_of_last;
   if constexpr (is_complex<T>) {
     result.determinant.sign = static_cast<T>(std::polar(1.0, totals.log.imag()));
   } else if (totals.negative % 2 == 1) {

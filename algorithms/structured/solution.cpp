@@ -117,9 +117,8 @@ SolveAttempt<T> attempt_solve(Method method, const BalancedDisplacement<T>& a, c
 
   const Index riding = b.cols <= most_riding ? b.cols : 0;
   const TileView<T> probes =
-      blank_matrix<T>(t.graph(), t.n, is_checked(options) ? probes_of_a_solve(t.n) : 0, largest_tile);
-  const TileView<T> appended =
-      blank_matrix<T>(t.graph(), t.n, probes.cols + std::max<Index>(riding, 1), largest_tile);
+      blank_vectors<T>(t.graph(), t.n, is_checked(options) ? probes_of_a_solve(t.n) : 0);
+  const TileView<T> appended = blank_vectors<T>(t.graph(), t.n, probes.cols + std::max<Index>(riding, 1));
   fill_probes(probes);
   copy(probes, columns_in(appended, 0, probes.cols));
   copy(columns_in(b, 0, riding), columns_in(appended, probes.cols, riding));

@@ -40,7 +40,7 @@ inline Index probes_of_a_solve(Index n) { return n <= 2048 ? 4 : 2; }
 template <Scalar T>
 std::vector<double> rates_for_a_solve(const Balancings<T>& a);
 
-// A⁻¹ B, by a structured method or the best of them. B is finite, and in the largest tiles. Waits.
+// A⁻¹ B, by a structured method or the best of them. B is finite, and tiled as vectors. Waits.
 template <Scalar T>
 StructuredSolution<T> structured_solve(const Balancings<T>& a, const TileView<T>& b,
                                        const StructuredOptions& options);

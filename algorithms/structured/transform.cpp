@@ -99,7 +99,7 @@ void trade_chunks(Arrays<R>& arrays) {
     TileList<std::complex<R>> chunks;
     for (const auto& piece : before) chunks.push_back(part(piece.rows, k * height, 0, height, rows.cols));
     rows = scratch_like(rows, rows.owner());
-    stack_tiles({}, std::move(chunks), rows);
+    restack({}, std::move(chunks), {rows});
     ++k;
   }
 }

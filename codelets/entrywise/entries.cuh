@@ -25,14 +25,14 @@ __global__ void visit_patches(Region shape, Band band, Operation operation) {
   }
 }
 
-inline constexpr int summary_columns = 8;
-inline constexpr int summary_lanes = 64;
+inline constexpr unsigned summary_threads = 512;
 
 // The order of the additions is fixed, so the sums are the same on every run.
-template <class Measure>
+template <unsigned summary_columns, class Measure>
 __global__ void summarize(Region shape, Band band, Index first_row, Measure measure,
                           ColumnSummary* summaries) {
-  alignas(ColumnSummary) __shared__ char memory[sizeof(ColumnSummary) * summary_columns * summary_lanes];
+  constexpr unsigned summary_lanes = summary_threads / summary_columns;
+  alignas(ColumnSummary) __shared__ char memory[sizeof(ColumnSummary) * summary_threads];
   const unsigned column = shape.transposed ? threadIdx.x % summary_columns : threadIdx.x / summary_lanes;
   const unsigned lane = shape.transposed ? threadIdx.x / summary_columns : threadIdx.x % summary_lanes;
   ColumnSummary* partial = reinterpret_cast<ColumnSummary*>(memory) + column * summary_lanes;
@@ -62,8 +62,11 @@ template <class Measure>
 void summarize_columns(Worker& worker, const Region& shape, Band band, Index first_row, Measure measure,
                        ColumnSummary* summaries) {
   if (!band.touches(shape)) return;
-  launch(worker, summarize<Measure>, blocks_for(shape.cols, summary_columns), summary_columns * summary_lanes,
-         shape, band, first_row, measure, summaries);
+  // A few long vectors get a thread block each.
+  const bool is_tall = !shape.transposed && shape.rows > 256 * shape.cols;
+  launch(worker, is_tall ? summarize<1, Measure> : summarize<8, Measure>,
+         blocks_for(shape.cols, is_tall ? 1 : 8), summary_threads, shape, band, first_row, measure,
+         summaries);
 }
 
 }  // namespace tessera::detail::gpu

@@ -1,6 +1,8 @@
 #include "codelets/movement/host_rows.hpp"
 
-#include "codelets/entrywise/add.hpp"
+#include <algorithm>
+
+#include "codelets/movement/host_transfer.hpp"
 #include "runtime/graph/task.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -8,16 +10,16 @@ namespace tessera::detail {
 
 template <Scalar T>
 void upload_rows(const HostRows<T>& source, const Tile<T>& target) {
-  submit(
-      {"upload rows"},
-      [source](auto& worker, auto block) {
-        for (Index j = 0; j < block.cols; ++j) {
-          const std::span<const T> column(source.column(j), static_cast<std::size_t>(block.rows));
-          copy_block(worker, block_at(worker.upload(column), block.rows, 1),
-                     part(block, 0, j, block.rows, 1));
-        }
-      },
-      write(target));
+  // The host's cores copy side by side, into buffers that are soon free again.
+  constexpr Index most_entries = Index{1} << 20;
+  const Index width = std::max<Index>(most_entries / target.rows, 1);
+  for (Index first = 0; first < target.cols; first += width) {
+    const Tile<T> columns = part(target, 0, first, target.rows, std::min(width, target.cols - first));
+    produce_tile<T>(columns, Threads::workers, [=](HostArray<T> values) {
+      for (Index j = 0; j < values.cols; ++j)
+        std::copy_n(source.column(first + j), values.rows, &values(0, j));
+    });
+  }
 }
 TESSERA_INSTANTIATE(upload_rows);
 

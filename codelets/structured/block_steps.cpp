@@ -77,7 +77,7 @@ Steps<T> eliminate_blocks(Priority priority, const Tile<T>& top, BlockPanel<T>& 
                kinds_in(shape, record_block, steps));
   };
   // Each step is a factorization and some twenty short kernels.
-  const double seconds_a_step = 0.25e-3 + static_cast<double>(m) * (shape.definite ? 1e-6 : 3.5e-6);
+  const double seconds_a_step = 0.25e-3 + static_cast<double>(m) * (shape.definite ? 1e-6 : 3e-6);
   submit({"block schur panel",
           priority,
           {},

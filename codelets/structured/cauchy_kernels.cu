@@ -91,15 +91,19 @@ __device__ unsigned bid(Complex<R> entry, int row) {
   return (leading_bits(std::fabs(entry.re) + std::fabs(entry.im)) | bidder_bits) - row;
 }
 
-// Every thread of the block calls this, and gets the row that bid most.
+// A block's last warp holds no lines. These barriers may be reached in different places.
+__device__ void meet_all() { asm volatile("barrier.sync 0;" ::: "memory"); }
+__device__ void meet_lines() { asm volatile("barrier.sync 1, %0;" ::"r"(blockDim.x - warp_size) : "memory"); }
+
+// Every thread with a line calls this, and gets the row that bid most.
 __device__ int highest_bidder(unsigned own_bid) {
   __shared__ std::array<unsigned, warp_size> best_of_warp;
   const unsigned lane = threadIdx.x % warp_size;
   const unsigned best = __reduce_max_sync(whole_warp, own_bid);
   if (lane == 0) best_of_warp[threadIdx.x / warp_size] = best;
-  __syncthreads();
+  meet_all();
   const unsigned highest =
-      __reduce_max_sync(whole_warp, lane < blockDim.x / warp_size ? best_of_warp[lane] : 0);
+      __reduce_max_sync(whole_warp, lane < blockDim.x / warp_size - 1 ? best_of_warp[lane] : 0);
   return static_cast<int>(~highest & bidder_bits);
 }
 
@@ -112,20 +116,25 @@ __device__ void step_in_column(const Windows<R>& windows, const Step<R>& step, c
   column.subtract(times_kernel(column.dot(g, rank), cotangent) * step.columns, h, rank);
 }
 
-// Every thread of the block calls this.
+// It writes down each step while the other warps take it.
 template <class R>
-__device__ void record_step(const Windows<R>& windows, const Step<R>& step, const Complex<R>* g,
-                            const Complex<R>* h, int k, int pole) {
+__device__ void record_steps(const Windows<R>& windows, int steps, const Step<R>& step, const Complex<R>* g,
+                             int pole) {
   const RecordLayout layout{windows.columns.width, windows.rows.width};
-  const auto i = static_cast<int>(threadIdx.x);
-  if (windows.records == nullptr || i >= layout.width) return;
-  step.write(windows.records + k * layout.size(), layout, g, h, pole, i, static_cast<int>(blockDim.x));
-  if (i == 0) windows.pivots[k] = step.pivot;
+  const auto lane = static_cast<int>(threadIdx.x % warp_size);
+  for (int k = 0; k < steps; ++k) {
+    meet_all();
+    meet_all();
+    if (windows.records == nullptr) continue;
+    step.write(windows.records + k * layout.size(), layout, g, g + layout.width + k % 2 * layout.rank,
+               pole + k, lane, warp_size);
+    if (lane == 0) windows.pivots[k] = step.pivot;
+  }
 }
 
 // A block takes a window, and a thread a line: first the rows, then the columns.
 template <class R, int capacity>
-__global__ void __launch_bounds__(3 * widest_panel)
+__global__ void __launch_bounds__(3 * widest_panel + warp_size)
     factor_windows(Windows<R> windows, int height, int steps) {
   const RecordLayout layout{windows.columns.width, windows.rows.width};
   extern __shared__ double2 posted[];  // NOLINT(*-avoid-c-arrays): the pivot's row, and two columns in turn
@@ -140,6 +149,7 @@ __global__ void __launch_bounds__(3 * widest_panel)
   const Lines<R> side = is_row ? windows.rows : windows.columns;
   const Index own = is_row ? window * height + i : window * steps + j;
   int pole = node_in(windows.columns.node(window * steps));
+  if (threadIdx.x >= blockDim.x - warp_size) return record_steps(windows, steps, step, g, pole);
   Line<R, capacity> line{};
   if (is_row || is_column) line.load(side, own);
   int place = steps + i;  // in the new order of the rows
@@ -150,7 +160,7 @@ __global__ void __launch_bounds__(3 * widest_panel)
     if (j == k) line.copy_to(h, layout.rank);
     const R cotangent = next_cotangent;
     if (is_row) next_cotangent = windows.cotangents[line.node - pole - 1];
-    __syncthreads();
+    meet_lines();
 
     const Complex<R> product = is_row ? line.dot(h, layout.rank) : Complex<R>{};
     const Complex<R> entry = times_kernel(product, cotangent);
@@ -159,7 +169,7 @@ __global__ void __launch_bounds__(3 * widest_panel)
       line.copy_to(g, layout.width);
       step = Step<R>(product, cotangent, line.node);
     }
-    __syncthreads();
+    meet_all();
 
     if (i == chosen) {
       line.retire(pole, step.rows, layout.width);
@@ -171,7 +181,6 @@ __global__ void __launch_bounds__(3 * widest_panel)
     } else if (is_column) {
       step_in_column(windows, step, g, h, j == k, line);
     }
-    record_step(windows, step, g, h, k, pole);
   }
   if (is_row || is_column) line.store(side, own);
   if (is_row) windows.order[window * height + place] = i;
@@ -211,9 +220,8 @@ __device__ unsigned apply_record(const Update<R>& update, const Complex<R>* reco
   return largest;
 }
 
-template <class R, int capacity>
+template <class R, int capacity, int count>
 __global__ void __launch_bounds__(update_threads) update_lines(const __grid_constant__ Update<R> update) {
-  constexpr int count = lines_a_thread(capacity);
   const Lines<R> part = update.lines[blockIdx.y];
   const Index first = Index{blockIdx.x} * count * update_threads + threadIdx.x;
   if (first >= part.count) return;
@@ -226,7 +234,7 @@ __global__ void __launch_bounds__(update_threads) update_lines(const __grid_cons
   }
   unsigned largest = 0;
   const Complex<R>* record = update.first_record(static_cast<int>(blockIdx.y));
-#pragma unroll 2
+#pragma unroll count* capacity == 2 ? 8 : 2
   for (int k = 0; k < update.steps; ++k, record += update.layout.size())
     largest = max(largest, apply_record(update, record, part.width, lines));
   for (int i = 0; i < count; ++i) {
@@ -244,7 +252,7 @@ void gpu::factor_cauchy_windows(Worker& worker, const cauchy::Windows<R>& window
   const cauchy::RecordLayout layout{windows.columns.width, windows.rows.width};
   const auto height = static_cast<int>(windows.rows.count / windows.count);
   const auto steps = static_cast<int>(windows.columns.count / windows.count);
-  const unsigned threads = blocks_for(height + steps, cauchy::warp_size) * cauchy::warp_size;
+  const unsigned threads = (blocks_for(height + steps, cauchy::warp_size) + 1) * cauchy::warp_size;
   const std::size_t posted = static_cast<std::size_t>(layout.width + 2 * layout.rank) * sizeof(Complex<R>);
   cauchy::with_capacity(layout, [&](auto capacity) {
     cauchy::factor_windows<R, capacity()>
@@ -259,9 +267,15 @@ void gpu::update_cauchy_lines(Worker& worker, const cauchy::Update<R>& update) {
   const Index longest = std::ranges::max(update.lines, {}, &cauchy::Lines<R>::count).count;
   if (longest == 0) return;
   cauchy::with_capacity(update.layout, [&](auto capacity) {
-    const dim3 blocks(blocks_for(longest, cauchy::lines_a_thread(capacity()) * cauchy::update_threads),
-                      cauchy::Update<R>::parts);
-    launch(worker, cauchy::update_lines<R, capacity()>, blocks, cauchy::update_threads, update);
+    constexpr int held = capacity();
+    const auto start = [&]<int count> {
+      const dim3 blocks(blocks_for(longest, count * cauchy::update_threads), cauchy::Update<R>::parts);
+      launch(worker, cauchy::update_lines<R, held, count>, blocks, cauchy::update_threads, update);
+    };
+    // Too few lines to fill a GPU finish sooner with a thread each.
+    constexpr Index few_lines = 8192;
+    if (longest <= few_lines) return start.template operator()<1>();
+    start.template operator()<cauchy::lines_a_thread(held)>();
   });
 }
 TESSERA_INSTANTIATE_REAL(gpu::update_cauchy_lines);

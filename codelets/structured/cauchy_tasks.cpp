@@ -26,6 +26,14 @@ void select_lines(Worker& worker, const int* order, Index height, Index taken, I
   for_each_entry(worker, target, Band::all(), Select<R>{order, height, taken, source, target});
 }
 
+template <class R, class Worker>
+void update_lines_by(Worker& worker, const std::array<Lines<R>, Update<R>::parts>& lines, RecordLayout layout,
+                     Input<Cell<R>> records, Input<R> cotangents, int* growth_flag, int level) {
+  update_cauchy_lines(
+      worker, Update<R>{lines, layout, reinterpret_cast<const Complex<R>*>(records.data()),
+                        static_cast<int>(records.cols), at_difference_zero(cotangents), growth_flag, level});
+}
+
 // Of updating so many lines of each side. They look up a short stretch of the cotangents.
 template <class R>
 Work work_on_lines(Index lines, Index steps, const Segment<R>& segment) {
@@ -98,16 +106,20 @@ void harvest_lines(const LineTile<R>& lines, Index first_entry, FftMapping weigh
 TESSERA_INSTANTIATE_REAL(harvest_lines);
 
 template <class R>
-LineTile<R> factor_panel(Priority priority, Panel panel, const Segment<R>& segment, LineTile<R>& passed_over,
-                         const typename HostFuture<Pivot<R>>::Slots& pivots) {
-  Graph& graph = segment.rows.graph();
-  const auto records = scratch_tile<Cell<R>>(graph, segment.owner(), layout_of(segment).size(), panel.steps);
-  const auto earlier = std::exchange(
-      passed_over, scratch_tile<Cell<R>>(graph, segment.owner(), passed_over.rows, passed_over.cols));
+LineTile<R> factor_panel(Priority priority, const Segment<R>& lines, const TileList<Cell<R>>& pending,
+                         LineTile<R>& passed_over, const typename HostFuture<Pivot<R>>::Slots& pivots) {
+  Graph& graph = lines.rows.graph();
+  const auto records = scratch_tile<Cell<R>>(graph, lines.owner(), layout_of(lines).size(), lines.size());
+  const auto earlier = std::exchange(passed_over, scratch_like(passed_over, lines.owner()));
   submit(
-      {"panel", priority, {}, work_on_lines(panel.steps, panel.steps, segment).by({1, 0.7e-6})},
-      [](auto& worker, auto rows, auto columns, auto waiting, auto cotangents, auto left_over, auto recorded,
-         std::span<Pivot<R>> slots) {
+      {"panel", priority, {}, work_on_lines(2 * lines.size(), lines.size(), lines).by({1, 1.45e-6})},
+      [layout = layout_of(lines)](auto& worker, auto rows, auto columns, const auto& before, auto waiting,
+                                  auto cotangents, auto left_over, auto recorded, std::span<Pivot<R>> slots) {
+        // The update of the whole segment notes any growth.
+        for (const auto& steps : before) {
+          int* unread_flag = worker.template scratch<int>(1);
+          update_lines_by<R>(worker, {rows, {}, columns, {}}, layout, steps, cotangents, unread_flag, 0);
+        }
         const Block<Cell<R>> window = stack(worker, std::vector<Input<Cell<R>>>{waiting, rows});
         int* order = worker.template scratch<int>(window.rows);
         auto* found = worker.template scratch<Pivot<R>>(rows.rows);
@@ -117,9 +129,8 @@ LineTile<R> factor_panel(Priority priority, Panel panel, const Segment<R>& segme
         select_lines<R>(worker, order + rows.rows, 0, left_over.rows, window, left_over);
         worker.download(found, slots);
       },
-      update(lines_between(segment.rows, segment.first, panel.first, panel.end())),
-      update(lines_between(segment.columns, segment.first, panel.first, panel.end())), read(earlier),
-      read(segment.cotangents), write(passed_over), write(records), pivots);
+      update(lines.rows), update(lines.columns), read(pending), read(earlier), read(lines.cotangents),
+      write(passed_over), write(records), pivots);
   return records;
 }
 TESSERA_INSTANTIATE_REAL(factor_panel);
@@ -135,7 +146,7 @@ void update_segment(Priority priority, Panel panel, const LineTile<R>& records, 
       {"update generators",
        priority,
        {},
-       work_on_lines(segment.size() - live_from + retired, panel.steps, segment).by({0.3})},
+       work_on_lines(segment.size() - live_from + retired, panel.steps, segment).by({0.3, 0.35e-6})},
       [=, layout = layout_of(segment)](auto& worker, auto rows, auto columns, auto growth_flag, auto recorded,
                                        auto cotangents) {
         const auto between = [](Block<Cell<R>> side, Index first, Index end) {
@@ -144,10 +155,7 @@ void update_segment(Priority priority, Panel panel, const LineTile<R>& records, 
         const std::array lines{between(rows, live_from, rows.rows), between(rows, 0, retired),
                                between(columns, live_from, columns.rows),
                                between(columns, 0, kept == Kept::rows_and_columns ? retired : 0)};
-        update_cauchy_lines(worker,
-                            Update<R>{lines, layout, reinterpret_cast<const Complex<R>*>(recorded.data()),
-                                      static_cast<int>(recorded.cols), at_difference_zero(cotangents),
-                                      growth_flag.data(), flag_level});
+        update_lines_by<R>(worker, lines, layout, recorded, cotangents, growth_flag.data(), flag_level);
       },
       update(segment.rows), update(segment.columns), update(segment.growth_flag), read(records),
       read(segment.cotangents));

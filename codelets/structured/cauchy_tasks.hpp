@@ -57,11 +57,12 @@ template <class R>
 void harvest_lines(const LineTile<R>& lines, Index first_entry, FftMapping weights,
                    const LineTile<R>& target);
 
-// Chooses the panel's pivots among its own rows and those that earlier panels passed over, which it replaces
-// with a new tile of those that it passes over. Returns the records.
+// For a segment of the panel's lines alone, which first take the pending records. Chooses the pivots among
+// its own rows and those that earlier panels passed over, which it replaces with a new tile of those that it
+// passes over. Returns the records.
 template <class R>
-LineTile<R> factor_panel(Priority priority, Panel panel, const Segment<R>& segment, LineTile<R>& passed_over,
-                         const typename HostFuture<Pivot<R>>::Slots& pivots);
+LineTile<R> factor_panel(Priority priority, const Segment<R>& lines, const TileList<Cell<R>>& pending,
+                         LineTile<R>& passed_over, const typename HostFuture<Pivot<R>>::Slots& pivots);
 
 template <class R>
 void update_segment(Priority priority, Panel panel, const LineTile<R>& records, Kept kept, int flag_level,

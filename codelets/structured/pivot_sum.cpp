@@ -96,6 +96,7 @@ struct RunningPivotSum {
     totals.error += chain.error;
     if (std::real(pivot) < 0 && totals.negative++ == 0) totals.first_negative = k + 1;
     if (k + stride < n) return;
+    totals.log_of_last = chain.log.sum;
     const double apart = std::abs(std::real(log_of_pivot(Log(pivot)) - chain.log.sum));
     totals.drift = std::max(totals.drift, std::min(apart, noise));
   }

@@ -13,7 +13,8 @@ namespace tessera::detail {
 
 struct PivotTotals {
   std::complex<double> log;  // without the signs of real pivots
-  double error;              // these two as in Elimination
+  std::complex<double> log_of_last;
+  double error;  // these two as in Elimination
   double drift;
   Index negative;        // real parts
   Index first_negative;  // from 1, or 0 for none

@@ -33,28 +33,28 @@ TESSERA_KERNEL Complex<R> times(Complex<R> a, Complex<R> b) {
 }
 
 #ifdef __CUDA_ARCH__
-// A GPU's own division branches to handle the edges of the range, and nothing overlaps a branch. This is its
-// straight path, which rounds correctly wherever 1 / b and the remainder are normal numbers.
-__device__ inline float reciprocal(float b) {
+// Good to 20 bits.
+__device__ inline float rough_reciprocal(float b) {
   float r = 0;
   asm("rcp.approx.f32 %0, %1;" : "=f"(r) : "f"(b));
-  return fused(r, fused(-b, r, 1.0F), r);
+  return r;
 }
-__device__ inline double reciprocal(double b) {
+__device__ inline double rough_reciprocal(double b) {
   double r = 0;
   asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(r) : "d"(b));
-  const double error = fused(-b, r, 1.0);
-  r = fused(r, fused(error, error, error), r);
-  return fused(r, fused(-b, r, 1.0), r);
+  return r;
 }
 #endif
 
+// A GPU's own division is twice as long a chain, and branches at the edges of the range. This one has 80 bits
+// before its last rounding, wherever 1 / b and the remainder are normal numbers.
 template <std::floating_point R>
 TESSERA_KERNEL R over(R a, R b) {
 #ifdef __CUDA_ARCH__
-  const R r = reciprocal(b);
-  const R quotient = a * r;
-  return fused(fused(-b, quotient, a), r, quotient);
+  const R r = rough_reciprocal(b);
+  const R error = fused(-b, r, R{1});
+  const R quotient = fused(a * r, error, a * r);
+  return fused(fused(-b, quotient, a), fused(r, error, r), quotient);
 #else
   return a / b;
 #endif

@@ -41,42 +41,102 @@ Steps<T> blank_polynomials(const Steps<T>& like, Index count) {
           scratch_tile<T>(like.tile.graph(), like.tile.owner(), count + 1, 2 * like.rank * like.rank)};
 }
 
+template <Scalar T>
+Steps<T> blank_records(const Tile<T>& top, Index stride) {
+  return {StepForm::records, top.rows, top.cols / 2, stride,
+          scratch_tile<T>(top.graph(), top.owner(), top.cols, top.rows)};
+}
+
+// The steps turn row i of the identity into row i of Θ, and of Γ.
+template <class Worker, Scalar T>
+Block<const T> identities_like(Worker& worker, Block<T> polynomials, Index rank) {
+  const Block<T> identities = scratch_block<T>(worker, polynomials.rows, polynomials.cols);
+  assign_block(worker, 0, identities);
+  for (T* first : {identities.base, identities.base + rank * rank * identities.ld})
+    assign_block(worker, 1, Block<T>{{{}, 1, rank}, first, (rank + 1) * identities.ld});
+  return identities;
+}
+
+// Of an elimination, and so many times its arithmetic on other rows.
+template <Scalar T>
+Work work_of_panel(const Steps<T>& records, double beside, double seconds_a_step) {
+  const double own = volume(records.count, records.count, records.rank - 1);
+  return multiply_adds<T>((1 + beside) * own, records.count).by({1, seconds_a_step});
+}
+
 // Of taking the steps on these rows. Polynomials take three transforms for each column.
 template <Scalar T>
 Work work_of(const Steps<T>& steps, const Tile<T>& rows) {
   if (steps.form == StepForm::records)
-    return multiply_adds<T>(volume(rows.rows, steps.count, 2 * steps.rank - 2), steps.count);
+    return multiply_adds<T>(volume(rows.rows, steps.count, 2 * steps.rank - 2), steps.count)
+        .by({0.22, 0.11e-6, 0.2});
   const Index length = rows.rows + steps.count;
   Work work = multiply_adds<T>(volume(length, rows.cols, 4) * std::log2(length), 1, 4 * length * rows.cols);
   work.bytes = 4 * work.scratch;
-  return work;
+  return work.by({1, 0.18e-3});  // a dozen short kernels
 }
 
 }  // namespace
 
 template <Scalar T>
 Steps<T> eliminate_rows(Priority priority, const Tile<T>& top, Index stride) {
-  const Tile<T> records = scratch_tile<T>(top.graph(), top.owner(), top.cols, top.rows);
+  const Steps<T> records = blank_records(top, stride);
   submit(
-      {"schur panel",
-       priority,
-       {},
-       multiply_adds<T>(volume(top.rows, top.rows, top.cols - 2) / 2, top.rows).by({1, 0.33e-6})},
-      [stride](auto& worker, auto rows, auto record_block) {
-        eliminate_in_runs(worker, stride, rows, record_block);
-      },
-      read(top), write(records));
-  return {StepForm::records, top.rows, top.cols / 2, stride, records};
+      {"schur panel", priority, {}, work_of_panel(records, 0, 0.11e-6)},
+      [stride](auto& worker, auto rows, auto found) { eliminate_in_runs(worker, stride, rows, found); },
+      read(top), write(records.tile));
+  return records;
 }
 TESSERA_INSTANTIATE(eliminate_rows);
+
+template <Scalar T>
+std::pair<Steps<T>, Steps<T>> eliminate_to_polynomials(Priority priority, const Tile<T>& top, Index stride) {
+  const Steps<T> records = blank_records(top, stride);
+  const Steps<T> polynomials = blank_polynomials(records, records.count);
+  const auto body = [stride]<class Worker>(Worker& worker, Input<T> rows, Block<T> found, Block<T> target) {
+    const Input<T> identities = identities_like(worker, target, rows.cols / 2);
+    if constexpr (std::same_as<Worker, gpu::Worker>) {
+      if (eliminate_beside<T>(worker, stride, rows, found, identities, target)) return;
+    }
+    eliminate_in_runs(worker, stride, rows, found);
+    apply_records<T>(worker, stride, found, identities, target);
+  };
+  submit(
+      {"schur panel", priority, {}, work_of_panel(records, 2 * static_cast<double>(records.rank), 0.115e-6)},
+      body, read(top), write(records.tile), write(polynomials.tile));
+  return {records, polynomials};
+}
+TESSERA_INSTANTIATE(eliminate_to_polynomials);
+
+template <Scalar T>
+Steps<T> eliminate_looking_ahead(Priority priority, const Tile<T>& top, const Steps<T>& earlier,
+                                 const TileList<T>& before, const Tile<T>& next) {
+  const Steps<T> records = blank_records(top, earlier.stride);
+  const auto body = [stride = earlier.stride]<class Worker>(Worker& worker, Block<T> found, Input<T> rows,
+                                                            Input<T> earlier_records, const auto& pieces,
+                                                            Block<T> target) {
+    const Input<T> old_rows = join_pieces(worker, pieces, {});
+    if constexpr (std::same_as<Worker, gpu::Worker>) {
+      if (eliminate_ahead<T>(worker, stride, rows, found, earlier_records, old_rows, target)) return;
+    }
+    const Block<T> both = scratch_block<T>(worker, old_rows.rows, rows.cols);
+    copy_block(worker, rows, part(both, 0, 0, rows.rows, rows.cols));
+    apply_records<T>(worker, stride, earlier_records, old_rows,
+                     part(both, rows.rows, 0, target.rows, rows.cols));
+    eliminate_in_runs(worker, stride, rows, found);
+    apply_records<T>(worker, stride, found, both, target);
+  };
+  submit({"schur panel", priority, {}, work_of_panel(records, 6, 0.14e-6)}, body, write(records.tile),
+         read(top), read(earlier.tile), read(before), write(next));
+  return records;
+}
+TESSERA_INSTANTIATE(eliminate_looking_ahead);
 
 template <Scalar T>
 void take_steps(Priority priority, const Steps<T>& steps, const RowsWithHalo<T>& before,
                 const Tile<T>& after) {
   submit(
-      steps.form == StepForm::records
-          ? TaskInfo{"schur update", priority, {}, work_of(steps, after).by({0.22, 0.02e-6})}
-          : TaskInfo{"fft update", priority, {}, work_of(steps, after)},
+      {steps.form == StepForm::records ? "schur update" : "fft update", priority, {}, work_of(steps, after)},
       [form = steps.form, stride = steps.stride, rank = steps.rank, zeros = before.beyond_cut](
           auto& worker, auto step_block, const auto& pieces, auto target) {
         const Block<const T> rows = join_pieces(worker, pieces, zeros);
@@ -87,7 +147,6 @@ void take_steps(Priority priority, const Steps<T>& steps, const RowsWithHalo<T>&
 }
 TESSERA_INSTANTIATE(take_steps);
 
-// The steps turn row i of the identity into row i of Θ, and of Γ.
 template <Scalar T>
 Steps<T> as_polynomials(Priority priority, const Steps<T>& records) {
   const Steps<T> result = blank_polynomials(records, records.count);
@@ -96,14 +155,9 @@ Steps<T> as_polynomials(Priority priority, const Steps<T>& records) {
        priority,
        {},
        multiply_adds<T>(volume(records.count, result.tile.rows, result.tile.cols), records.count)
-           .by({0.22, 0.05e-6})},
+           .by({0.22, 0.07e-6})},
       [stride = records.stride, rank = records.rank](auto& worker, auto record_block, auto target) {
-        const Block<T> identities = scratch_block<T>(worker, target.rows, target.cols);
-        assign_block(worker, 0, identities);
-        const Index square = rank * rank * identities.ld;
-        for (T* first : {identities.base, identities.base + square})
-          assign_block(worker, 1, Block<T>{{{}, 1, rank}, first, (rank + 1) * identities.ld});
-        apply_records<T>(worker, stride, record_block, identities, target);
+        apply_records<T>(worker, stride, record_block, identities_like(worker, target, rank), target);
       },
       read(records.tile), write(result.tile));
   return result;

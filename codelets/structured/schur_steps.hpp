@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "runtime/graph/priority.hpp"
@@ -40,6 +41,16 @@ struct RowsWithHalo {
 // Takes a step for each row of `top`, at its owner. A breakdown leaves a pivot that is 0 or not finite.
 template <Scalar T>
 Steps<T> eliminate_rows(Priority priority, const Tile<T>& top, Index stride);
+
+// The same, and the steps as polynomials too.
+template <Scalar T>
+std::pair<Steps<T>, Steps<T>> eliminate_to_polynomials(Priority priority, const Tile<T>& top, Index stride);
+
+// The same, while `next` gets the rows below `top`. `before` has them as they were before the earlier
+// steps, with the rows of `top` as their halo. So no task stands between one panel and the next.
+template <Scalar T>
+Steps<T> eliminate_looking_ahead(Priority priority, const Tile<T>& top, const Steps<T>& earlier,
+                                 const TileList<T>& before, const Tile<T>& next);
 
 // `after` becomes what the steps make of the last rows of `before`.
 template <Scalar T>

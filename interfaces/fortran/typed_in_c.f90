@@ -85,7 +85,7 @@ module tessera_typed_in_c
       type(c_ptr), value :: context
       integer(c_int64_t), value :: n, first_row
       type(c_array), value :: column
-      type(c_array), intent(in), optional :: row
+      type(c_ptr), value :: row
       type(c_ptr), intent(inout) :: a
     end function
 

@@ -66,11 +66,14 @@
     SCALAR, intent(in), optional :: row(:, :)
     integer, intent(out), optional :: status
     SCALAR, allocatable, target :: down(:, :), across(:, :)
-    type(c_array), allocatable :: row_if_given
+    type(c_array), target :: row_array
+    type(c_ptr) :: row_if_given
+    row_if_given = c_null_ptr
     allocate (down, source=column)
     if (present(row)) then
       allocate (across, source=row)
-      row_if_given = block_of(across)
+      row_array = block_of(across)
+      row_if_given = c_loc(row_array)
     end if
     call conclude(c_toeplitz_from_pieces(context%handle, int(n, c_int64_t), int(first_row - 1, c_int64_t), &
                                          block_of(down), row_if_given, a%handle), status)

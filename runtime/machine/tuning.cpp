@@ -29,11 +29,13 @@ FullTuning FullTuning::of(const Tuning& wanted, bool on_gpu) {
   tuning.cauchy_panel = by_device(256, 128);
   tuning.cauchy_segments = by_device(8, 16);
   tuning.least_cauchy_segment = by_device(16384, 1024);
-  tuning.schur_panel = by_device(2048, 512);
+  tuning.schur_panel = by_device(8192, 512);
+  tuning.block_schur_panel = by_device(2048, 512);
   tuning.schur_tiles = by_device(4, 16);
+  tuning.dense_blocks = by_device(16, 20);
   tuning.polynomial_leaf = by_device(8191, 511);
   tuning.transform_entries = by_device(1 << 22, 1 << 16);
-  tuning.fft_break_even = by_device(1 << 17, 1 << 11);
+  tuning.fft_break_even = by_device(3 << 16, 1 << 11);
   return tuning;
 }
 

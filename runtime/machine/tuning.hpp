@@ -21,7 +21,9 @@ struct FullTuning : Tuning {
   Index cauchy_segments = 0;  // for each device
   Index least_cauchy_segment = 0;
   Index schur_panel = 0;
-  Index schur_tiles = 0;  // for each device
+  Index block_schur_panel = 0;
+  Index schur_tiles = 0;   // for each device
+  Index dense_blocks = 0;  // across a block Toeplitz matrix, up to which dense LU is faster
   Index polynomial_leaf = 0;
   Index transform_entries = 0;  // that one task transforms, unless a column has more
   Index fft_break_even = 0;  // the order from which `fft` beats `schur`, for each generator and rank or GPU

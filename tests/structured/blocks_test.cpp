@@ -19,7 +19,7 @@ Context with_tile(Index size) {
 TYPED_TEST(Blocks, GiveDeterminantsSolutionsAndProducts) {
   using T = TypeParam;
   for (const Context& on : {context(), with_tile(45), with_tile(0)}) {
-    for (const auto& [blocks, m] : {std::pair<Index, Index>{1, 9}, {2, 8}, {17, 11}}) {
+    for (const auto& [blocks, m] : {std::pair<Index, Index>{1, 13}, {2, 10}, {17, 11}}) {
       for (const bool hermitian : {false, true}) {
         SCOPED_TRACE(testing::Message() << blocks << " blocks of " << m << (hermitian ? ", Hermitian" : ""));
         const BlockMatrix<T> a(on, blocks, m, fading<T>(blocks, m, 12, hermitian));
@@ -47,9 +47,19 @@ TYPED_TEST(Blocks, ExpandToTheirEntriesInAnyTiles) {
 
 TEST(LargeBlocks, MayExceedAPanel) {
   const BlockMatrix<double> a(with_tile(0), 3, 270, fading<double>(3, 270, 60, false));
-  const auto det = log_det(a.structured);
-  EXPECT_EQ(det.method, Method::schur);
-  EXPECT_LT(distance<double>(det, log_det(a.dense)), 1e-10);
+  EXPECT_LT(distance<double>(log_det(a.structured, {.method = Method::schur}), log_det(a.dense)), 1e-10);
+}
+
+TEST(LargeBlocks, AreExpandedOnlyIfTheyAreFew) {
+  for (const auto& [blocks, method] : {std::pair{4, Method::lu}, {40, Method::schur}}) {
+    const BlockMatrix<double> a(with_tile(0), blocks, 10, fading<double>(blocks, 10, 20, false));
+    const auto det = log_det(a.structured);
+    EXPECT_EQ(det.method, method);
+    EXPECT_LT(distance<double>(det, log_det(a.dense)), 1e-10);
+    Matrix<double> x = random<double>(a.dense.rows(), 1).on<double>(a.structured.context());
+    EXPECT_EQ(solve(a.structured, x).method, method);
+    EXPECT_EQ(factorize(a.structured).solve(x).method, Method::schur);
+  }
 }
 
 // Its condition number is about 10¹¹, and its blocks' about 10¹⁰. Plain shears would leave no digit.
@@ -96,27 +106,27 @@ TEST(LargeBlocks, PivotWithinABlockAndMayBeIndefinite) {
 
 TEST(LargeBlocks, WithASingularLeadingBlockAreLeftToAnotherMethod) {
   for (const double diagonal : {0.0, 1e-13}) {
-    const BlockEntry others = fading<double>(6, 12, 0, false);
-    const BlockMatrix<double> a(context(), 6, 12, [&](Index lag, Index i, Index j) {
+    const BlockEntry others = fading<double>(24, 10, 0, false);
+    const BlockMatrix<double> a(with_tile(64), 24, 10, [&](Index lag, Index i, Index j) {
       return others(lag, i, j) * (lag == 0 ? diagonal : 1);
     });
     const auto det = log_det(a.structured);
     EXPECT_TRUE(det.within_tolerance);
     EXPECT_LT(distance<double>(det, log_det(a.dense)), 1e-9);
-    const Dense b = random<double>(72, 1);
-    Matrix<double> x = b.on<double>(context());
+    const Dense b = random<double>(a.dense.rows(), 1);
+    Matrix<double> x = b.on<double>(a.structured.context());
     solve(a.structured, x);
     EXPECT_LT(solve_residual<double>(a.dense, x, b), lapack_bound);
     if (diagonal != 0) continue;
     EXPECT_TRUE(fails_with([&] { static_cast<void>(log_det(a.structured, {.method = Method::schur})); },
-                           ErrorKind::zero_pivot, 12));
+                           ErrorKind::zero_pivot, 10));
   }
 }
 
 // The determinant of a Kronecker product is known. These many blocks take the products by transforms.
 TEST(LargeBlocks, MayBeMany) {
   constexpr Index blocks = 2050;
-  constexpr Index m = 8;
+  constexpr Index m = 10;
   std::vector<double> column;
   for (Index k = 0; k < blocks * m * m; ++k) {
     const Index i = k % (blocks * m);

@@ -37,7 +37,7 @@ void expect_like_dense(const StructuredFactors<T>& factors, const Dense& a, cons
 
 TYPED_TEST(KeptFactors, ServeEveryUseByEveryMethod) {
   using T = TypeParam;
-  for (const auto& [blocks, m] : {std::pair<Index, Index>{70, 1}, {15, 3}, {7, 9}}) {
+  for (const auto& [blocks, m] : {std::pair<Index, Index>{70, 1}, {15, 3}, {7, 10}}) {
     for (const bool hermitian : {false, true}) {
       const BlockMatrix<T> a(context(), blocks, m, fading<T>(blocks, m, 10, hermitian));
       const BlockMatrix<T> s(context(), blocks, m, fading<T>(blocks, m, 1, false, 7));
@@ -54,7 +54,7 @@ TYPED_TEST(KeptFactors, ServeEveryUseByEveryMethod) {
 // L is the one lower triangular matrix with a positive diagonal and L Lᴴ = A.
 TYPED_TEST(KeptFactors, ApplyCholeskysFactorAndItsInverse) {
   using T = TypeParam;
-  for (const auto& [blocks, m] : {std::pair<Index, Index>{37, 1}, {13, 3}, {5, 9}}) {
+  for (const auto& [blocks, m] : {std::pair<Index, Index>{37, 1}, {13, 3}, {5, 10}}) {
     const Index n = blocks * m;
     const BlockEntry entry = fading<T>(blocks, m, 2.5 * std::sqrt(m) + 2, true);
     const BlockMatrix<T> a(context(), blocks, m, [&](Index lag, Index i, Index j) {

@@ -91,7 +91,7 @@ TYPED_TEST(StructuredOf, FftAgreesWithSchurOnLongGenerators) {
 TEST(Structured, AutoTakesTheFastestMethodThatPasses) {
   const Context on = with_default_tiles();
   const Index ranks = std::ssize(grid_ranks());
-  const Index large = device() == Device::gpu ? 300000 : 5000;  // for each rank
+  const Index large = device() == Device::gpu ? 400000 : 5000;  // for each rank
   for (const auto& [matrix, method] :
        {std::pair{io::TestMatrix("ising", 300), Method::schur},
         {io::TestMatrix("ising", large), ranks == 1 ? Method::fft : Method::schur},
