@@ -8,7 +8,8 @@
 
 namespace tessera::detail {
 
-inline bool multiplies_by_blocks(const DisplacementShape& t) {
+template <Scalar T>
+bool multiplies_by_blocks(const Displacement<T>& t) {
   return has_large_blocks(t) && t.n / t.stride <= 2048;
 }
 

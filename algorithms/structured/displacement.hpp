@@ -57,9 +57,10 @@ Displacement<T> blank_displacement(Graph& graph, const DisplacementShape& shape)
   return {shape, {Scattering::of(graph, shape.n, 2 * shape.rank, shape.stride), 2 * shape.rank}};
 }
 
-// From this size on, a step takes a whole block by matrix products.
-inline bool has_large_blocks(const DisplacementShape& t) {
-  return t.structure == Structure::block_toeplitz && t.stride >= 10;
+// A step then takes a whole block, by matrix products.
+template <Scalar T>
+bool has_large_blocks(const Displacement<T>& t) {
+  return t.structure == Structure::block_toeplitz && t.stride >= t.graph().tuning().least_large_block;
 }
 
 template <Scalar T>

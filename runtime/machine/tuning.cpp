@@ -32,6 +32,7 @@ FullTuning FullTuning::of(const Tuning& wanted, bool on_gpu) {
   tuning.schur_panel = by_device(8192, 512);
   tuning.block_schur_panel = by_device(2048, 512);
   tuning.schur_tiles = by_device(4, 16);
+  tuning.least_large_block = by_device(10, 8);
   tuning.dense_blocks = by_device(16, 20);
   tuning.polynomial_leaf = by_device(8191, 511);
   tuning.transform_entries = by_device(1 << 22, 1 << 16);

@@ -22,7 +22,8 @@ struct FullTuning : Tuning {
   Index least_cauchy_segment = 0;
   Index schur_panel = 0;
   Index block_schur_panel = 0;
-  Index schur_tiles = 0;   // for each device
+  Index schur_tiles = 0;  // for each device
+  Index least_large_block = 0;
   Index dense_blocks = 0;  // across a block Toeplitz matrix, up to which dense LU is faster
   Index polynomial_leaf = 0;
   Index transform_entries = 0;  // that one task transforms, unless a column has more
