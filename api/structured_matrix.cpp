@@ -67,7 +67,7 @@ void require_column_and_row(const TallInput<T>& column, const TallInput<T>& row)
 }
 
 template <Scalar T>
-Structured<T> block_toeplitz_of(const Context& context, const TallInput<T>& column, const TallInput<T>& row) {
+Structured<T> from_edges(const Context& context, const TallInput<T>& column, const TallInput<T>& row) {
   Displacement<T> t = from_block_column(column);
   row.require_size(t.n, t.stride);
   row.read(t.generators, 3 * t.stride);
@@ -97,15 +97,19 @@ Structured<T> hermitian_of(const Context& context, const TallInput<T>& column) {
       entry->row + 1);
 }
 
-template <Scalar T>
-Structured<T> toeplitz_of(const Context& context, const TallInput<T>& column, const TallInput<T>& row) {
+template <Scalar T, class Array>
+Structured<T> toeplitz_of(const Context& context, const Array& first, const Array& second) {
+  const TallInput<T> column(context, first, "the column");
+  const TallInput<T> row(context, second, "the row");
   require_column_and_row(column, row);
-  return block_toeplitz_of(context, column, row);
+  return from_edges(context, column, row);
 }
 
 // With its columns reversed, it is a Toeplitz matrix.
-template <Scalar T>
-Structured<T> hankel_of(const Context& context, const TallInput<T>& column, const TallInput<T>& last_row) {
+template <Scalar T, class Array>
+Structured<T> hankel_of(const Context& context, const Array& first, const Array& second) {
+  const TallInput<T> column(context, first, "the column");
+  const TallInput<T> last_row(context, second, "the last row");
   require_column_and_row(column, last_row);
   Displacement<T> t = from_block_column(last_row);
   column.read(t.generators, 3, true);
@@ -115,8 +119,10 @@ Structured<T> hankel_of(const Context& context, const TallInput<T>& column, cons
   return Description<T>::describe(context, t, true);
 }
 
-template <Scalar T>
-Structured<T> sylvester_of(const Context& context, const TallInput<T>& f, const TallInput<T>& g) {
+template <Scalar T, class Array>
+Structured<T> sylvester_of(const Context& context, const Array& first, const Array& second) {
+  const TallInput<T> f(context, first, "the first polynomial");
+  const TallInput<T> g(context, second, "the second polynomial");
   f.require_size(f.rows(), 1);
   g.require_size(g.rows(), 1);
   require(f.rows() > 0 && g.rows() > 0, "a polynomial needs at least one coefficient");
@@ -138,8 +144,10 @@ Structured<T> sylvester_of(const Context& context, const TallInput<T>& f, const 
   return Description<T>::describe(context, t);
 }
 
-template <Scalar T>
-Structured<T> generated_by(const Context& context, const TallInput<T>& g, const TallInput<T>& b) {
+template <Scalar T, class Array>
+Structured<T> generated_by(const Context& context, const Array& first, const Array& second) {
+  const TallInput<T> g(context, first, "the generator G");
+  const TallInput<T> b(context, second, "the generator B");
   require(g.cols() > 0, "the generators need at least one column");
   b.require_size(g.rows(), g.cols());
   Displacement<T> t = room_for_generators<T>(g.graph(), {.n = g.rows(), .rank = g.cols()});
@@ -155,8 +163,7 @@ using detail::TallInput;
 
 template <Scalar T>
 Structured<T> toeplitz(const Context& context, std::span<const T> column, std::span<const T> row) {
-  const TallInput<T> first(context, column, "the column");
-  return detail::toeplitz_of(context, first, {context, row, "the row"});
+  return detail::toeplitz_of<T>(context, column, row);
 }
 
 template <Scalar T>
@@ -166,15 +173,14 @@ Structured<T> toeplitz(const Context& context, std::span<const T> column) {
 
 template <Scalar T>
 Structured<T> hankel(const Context& context, std::span<const T> column, std::span<const T> last_row) {
-  const TallInput<T> first(context, column, "the column");
-  return detail::hankel_of(context, first, {context, last_row, "the last row"});
+  return detail::hankel_of<T>(context, column, last_row);
 }
 
 template <Scalar T>
 Structured<T> block_toeplitz(const Context& context, HostArray<const T> block_column,
                              HostArray<const T> block_row) {
   const TallInput<T> first(context, block_column, "the block column");
-  return detail::block_toeplitz_of(context, first, {context, block_row, "the block row", true});
+  return detail::from_edges(context, first, {context, block_row, "the block row", true});
 }
 
 template <Scalar T>
@@ -184,20 +190,17 @@ Structured<T> block_toeplitz(const Context& context, HostArray<const T> block_co
 
 template <Scalar T>
 Structured<T> sylvester(const Context& context, std::span<const T> f, std::span<const T> g) {
-  const TallInput<T> first(context, f, "the first polynomial");
-  return detail::sylvester_of(context, first, {context, g, "the second polynomial"});
+  return detail::sylvester_of<T>(context, f, g);
 }
 
 template <Scalar T>
 Structured<T> from_generators(const Context& context, HostArray<const T> g, HostArray<const T> b) {
-  const TallInput<T> first(context, g, "the generator G");
-  return detail::generated_by(context, first, {context, b, "the generator B"});
+  return detail::generated_by<T>(context, g, b);
 }
 
 template <Scalar T>
 Structured<T> toeplitz(const Context& context, const TallArray<T>& column, const TallArray<T>& row) {
-  const TallInput<T> first(context, column, "the column");
-  return detail::toeplitz_of(context, first, {context, row, "the row"});
+  return detail::toeplitz_of<T>(context, column, row);
 }
 
 template <Scalar T>
@@ -209,16 +212,14 @@ Structured<T> toeplitz(const Context& context, const TallArray<T>& column) {
 
 template <Scalar T>
 Structured<T> hankel(const Context& context, const TallArray<T>& column, const TallArray<T>& last_row) {
-  const TallInput<T> first(context, column, "the column");
-  return detail::hankel_of(context, first, {context, last_row, "the last row"});
+  return detail::hankel_of<T>(context, column, last_row);
 }
 
 template <Scalar T>
 Structured<T> block_toeplitz(const Context& context, const TallArray<T>& block_column,
                              const TallArray<T>& transposed_block_row) {
   const TallInput<T> first(context, block_column, "the block column");
-  return detail::block_toeplitz_of(context, first,
-                                   {context, transposed_block_row, "the transposed block row"});
+  return detail::from_edges(context, first, {context, transposed_block_row, "the transposed block row"});
 }
 
 template <Scalar T>
@@ -228,14 +229,12 @@ Structured<T> block_toeplitz(const Context& context, const TallArray<T>& block_c
 
 template <Scalar T>
 Structured<T> sylvester(const Context& context, const TallArray<T>& f, const TallArray<T>& g) {
-  const TallInput<T> first(context, f, "the first polynomial");
-  return detail::sylvester_of(context, first, {context, g, "the second polynomial"});
+  return detail::sylvester_of<T>(context, f, g);
 }
 
 template <Scalar T>
 Structured<T> from_generators(const Context& context, const TallArray<T>& g, const TallArray<T>& b) {
-  const TallInput<T> first(context, g, "the generator G");
-  return detail::generated_by(context, first, {context, b, "the generator B"});
+  return detail::generated_by<T>(context, g, b);
 }
 
 template <Scalar T>

@@ -96,11 +96,12 @@ template <int rank, class N>
 void apply_with_rank(gpu::Worker& worker, const Run<N>& run, unsigned generators) {
   constexpr int register_bytes = sizeof(N) == 4 ? 256 : 512;
   constexpr int tall = (register_bytes / (rank * int{sizeof(N)}) - 1) | 1;
+  constexpr int medium = (tall / 2) | 1;
   constexpr int low = 3;
   constexpr Index few_rows = 16384;
   constexpr Index many_rows = 200000;
   if (run.after.rows > many_rows) return apply_with_height<rank, tall>(worker, run, generators);
-  if (run.after.rows > few_rows) return apply_with_height < rank, (tall / 2) | 1 > (worker, run, generators);
+  if (run.after.rows > few_rows) return apply_with_height<rank, medium>(worker, run, generators);
   apply_with_height<rank, low>(worker, run, generators);
 }
 

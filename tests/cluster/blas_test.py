@@ -20,7 +20,9 @@ class Blas(JobTest):
     def test_a_serial_openblas_gets_one_worker_and_right_results(self) -> None:
         serial = self.with_openblas("serial")
         words = ["--device", "cpu", "--threads", "4", "--json"]
-        job = self.finish(on_ranks(2, [*serial, BENCH, "chol,lu,gemm", "--n", "1000", "--tile", "32", *words]))
+        job = self.finish(
+            on_ranks(2, [*serial, BENCH, "chol,lu,gemm", "--n", "1000", "--tile", "32", *words])
+        )
         self.assertEqual(json.loads(job.out)["devices"], 2)
         self.assertEqual(job.err.count("this OpenBLAS is not safe for threads"), 1)
         problems = json.loads(self.finish([*serial, TESSERA, "info", "--check", *words]).out)["problems"]
@@ -38,7 +40,9 @@ class Blas(JobTest):
         self.assertTrue(settings.startswith("BLIS 1\n") and settings.endswith("BLIS 12\n"), settings)
 
     def test_64_bit_integers_are_refused(self) -> None:
-        job = self.finish(["env", FOREIGN, "FOREIGN_BLAS_ILP64=1", TESSERA, "det", "--generate", "random:50"], 3)
+        job = self.finish(
+            ["env", FOREIGN, "FOREIGN_BLAS_ILP64=1", TESSERA, "det", "--generate", "random:50"], 3
+        )
         self.assertRegex(job.err, "libtest-foreign-blas.so has 64-bit integers")
 
 

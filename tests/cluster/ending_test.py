@@ -14,7 +14,9 @@ class Ending(JobTest):
         self.assertIn(cause, job.err)
 
     def test_a_rank_returns_from_main(self) -> None:
-        self.assert_ends("return-0", "rank 1 does not make: it has destroyed its context, or returned from main")
+        self.assert_ends(
+            "return-0", "rank 1 does not make: it has destroyed its context, or returned from main"
+        )
 
     def test_a_rank_fails_while_the_others_are_in_the_hosts_own_collective(self) -> None:
         self.assert_ends("return-1", "rank 1 exits with status 1")

@@ -86,13 +86,37 @@ class TwoHosts(JobTest):
         self.assertEqual(hosts, ["alpha", "alpha", "beta", "beta"])
 
     def test_the_check_finds_a_throttled_link_and_gives_flags_for_a_dry_run(self) -> None:
-        throttle = ["tc", "qdisc", "add", "dev", "alpha", "root", "tbf", "rate", "40mbit", "burst", "16k", "limit", "4m"]
+        throttle = [
+            "tc",
+            "qdisc",
+            "add",
+            "dev",
+            "alpha",
+            "root",
+            "tbf",
+            "rate",
+            "40mbit",
+            "burst",
+            "16k",
+            "limit",
+            "4m",
+        ]
         subprocess.run(throttle, check=True)
         self.addCleanup(subprocess.run, ["tc", "qdisc", "del", "dev", "alpha", "root"], check=True)
         report = self.report(2, TESSERA, "info", "--check")
         self.assertEqual(report["rates"]["ranks_per_node"], 2)
         self.assertLess(report["rates"]["network_rate"], 1.2 * 40e6 / 8)
-        model = [BENCH, "lu", "--n", "999", "--grid", "2x2", "--dry-run", "--json", *report["dry_run_flags"].split()]
+        model = [
+            BENCH,
+            "lu",
+            "--n",
+            "999",
+            "--grid",
+            "2x2",
+            "--dry-run",
+            "--json",
+            *report["dry_run_flags"].split(),
+        ]
         for name, rate in json.loads(self.finish(model).out)["rates"].items():
             self.assertAlmostEqual(rate / report["rates"][name], 1, delta=0.01)
 

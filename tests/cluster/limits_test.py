@@ -1,4 +1,4 @@
-"""Under a limit on memory, a job gives its result or refuses. The cgroups are files in a namespace of our own."""
+"""Under a limit on memory, a job gives its result or refuses. The cgroups are files of our own."""
 
 import re
 import subprocess

@@ -5,7 +5,7 @@ import importlib.util
 import json
 import sys
 import unittest
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from signal import SIGINT, SIGTERM
 from typing import Any
@@ -74,7 +74,9 @@ class Sweep(JobTest):
         self.assertEqual(sum(map(int, rows[0]["bytes_sent_by_rank"].split())), int(rows[0]["bytes_sent"]))
 
     def test_a_point_keeps_its_runs_its_peer_and_its_origin(self) -> None:
-        self.assertIn("ScaLAPACK", self.finish(self.command("chol --n 64 --ranks 1,2 --threads 1 -- --compare")).out)
+        self.assertIn(
+            "ScaLAPACK", self.finish(self.command("chol --n 64 --ranks 1,2 --threads 1 -- --compare")).out
+        )
         alone, two = self.points()
         self.assertEqual([alone["peer"], two["peer"]], ["LAPACK", "ScaLAPACK"])
         for runs, median in (two["runs"], two["seconds"]), (two["peer_runs"], two["peer_seconds"]):
@@ -82,7 +84,7 @@ class Sweep(JobTest):
         self.assertAlmostEqual(two["device_hours"] * 3600, 2 * two["seconds"])
         self.assertIn(two["version"], self.finish([BENCH, "--version"]).out)
         self.assertIn(two["hardware"], Path("/proc/cpuinfo").read_text() + "an unnamed processor")
-        self.assertLess(datetime.now(timezone.utc) - datetime.fromisoformat(two["date"]), timedelta(hours=1))
+        self.assertLess(datetime.now(UTC) - datetime.fromisoformat(two["date"]), timedelta(hours=1))
 
     def test_a_matrix_beyond_the_modelled_gpus_is_no_baseline(self) -> None:
         words = "lu --n 16384 --ranks 1,4,16 --gpus 1 --dry-run -- --gpu-memory 1GB --network-rate 1e10"
@@ -90,17 +92,30 @@ class Sweep(JobTest):
         one, four, sixteen = self.points()
         self.assertEqual([p["exceeds_gpu_memory"] for p in (one, four, sixteen)], [True, False, False])
         self.assertEqual([one["seconds"], one["efficiency"], four["efficiency"]], [None, None, 1])
-        self.assertEqual(four["rates"], {"device_rate": 54e12, "network_rate": 1e10, "network_latency": 20e-6})
+        self.assertEqual(
+            four["rates"], {"device_rate": 54e12, "network_rate": 1e10, "network_latency": 20e-6}
+        )
 
     @needs_matplotlib
     def test_a_table_of_the_first_release_loads(self) -> None:
-        study = {"operation": "=1+1", "scaling": "strong", "base_n": 9, "base_tile": None, "n": 9, "gpus": None}
+        study = {
+            "operation": "=1+1",
+            "scaling": "strong",
+            "base_n": 9,
+            "base_tile": None,
+            "n": 9,
+            "gpus": None,
+        }
         machine = {"ranks": 1, "grid": "1x1", "threads": 1, "model": False, "devices": 1, "device": "cpu"}
-        self.table.write_text(json.dumps({"points": [{**study, **machine, "seconds": 2, "gflops": 3, "tasks": 1}]}))
+        self.table.write_text(
+            json.dumps({"points": [{**study, **machine, "seconds": 2, "gflops": 3, "tasks": 1}]})
+        )
         table, plot = self.here / "old.csv", self.here / "old.svg"
         self.finish([*SWEEP, "--load", str(self.table), "--out", str(table), "--plot", str(plot)])
         with table.open() as file:
-            self.assertEqual([(row["operation"], row["seconds"]) for row in csv.DictReader(file)], [("'=1+1", "2")])
+            self.assertEqual(
+                [(row["operation"], row["seconds"]) for row in csv.DictReader(file)], [("'=1+1", "2")]
+            )
         self.assertIn("=1+1", plot.read_text())
 
     def test_each_tuning_is_a_study_of_its_own(self) -> None:
