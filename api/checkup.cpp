@@ -51,9 +51,10 @@ double slowest(std::vector<double> rates) {
 void time_links(Graph& graph, Checkup& checkup) {
   const RanksByNode nodes = ranks_by_node(graph);
   const Partners partners = next_ranks(graph, nodes, nodes.size() > 1);
-  if (!partners[0]) return;
+  const std::optional<int> first_partner = partners[0];
+  if (!first_partner) return;
   MachineModel& model = checkup.machine;
-  model.network_latency = latency_between(graph, 0, *partners[0]);
+  model.network_latency = latency_between(graph, 0, *first_partner);
   const std::vector<double> rates = sending_rates(graph, partners);
   for (std::size_t rank = 0; rank < rates.size(); ++rank) checkup.ranks[rank].bytes_per_second = rates[rank];
   if (nodes.size() > 1)

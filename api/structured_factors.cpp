@@ -19,10 +19,11 @@ struct StructuredFactorsState {
   }
 
   // Refined solves are more accurate, but a large matrix cannot afford n of them.
-  [[nodiscard]] bool trusts_generators(const Description<T>& a) const {
+  [[nodiscard]] std::optional<KeptInverse<T>> trusted_inverse(const Description<T>& a) const {
     const double estimate = kept.determinant.error_estimate;
     const bool will_do = kept.determinant.within_tolerance || (a.given.n > 4096 && !has_no_digits(estimate));
-    return kept.solver && kept.inverse_generators && a.given.row_cut == 0 && will_do;
+    if (!kept.solver || !kept.inverse_generators || a.given.row_cut > 0 || !will_do) return std::nullopt;
+    return KeptInverse<T>{kept.solver->a, kept.inverse_generators};
   }
 
   StructuredOptions options;
@@ -113,10 +114,11 @@ template <Scalar T>
 std::vector<T> StructuredFactors<T>::inverse_diagonal() const {
   const auto& state = detail::StructuredFactorsState<T>::of(state_);
   const Description<T>& a = Description<T>::of(matrix_);
-  if (a.reversed || !state.trusts_generators(a)) return detail::diagonal_by_solves<T>(*this, nullptr);
+  const auto inverse = state.trusted_inverse(a);
+  if (a.reversed || !inverse) return detail::diagonal_by_solves<T>(*this, nullptr);
   std::vector<T> diagonal;
   collective(matrix_.context(), "inverse_diagonal", {same(matrix_)},
-             [&] { diagonal = diagonal_of_inverse(state.kept); });
+             [&] { diagonal = diagonal_of_inverse(*inverse); });
   if (const std::optional<Index> index = detail::first_non_finite(diagonal))
     throw Error(ErrorKind::overflow, "an entry of the inverse is too large for this precision", index);
   return diagonal;
@@ -133,7 +135,8 @@ T StructuredFactors<T>::trace_of_solution(const Structured<T>& s) const {
     detail::require_shape({{}, s.size(), s.size()}, a.given.n, a.given.n, "the matrix S");
     const bool is_alike = other.given.structure == detail::Structure::block_toeplitz &&
                           other.given.stride == a.given.stride && other.reversed == a.reversed;
-    if (is_alike && state.trusts_generators(a)) trace = detail::trace_of_solution(state.kept, other.given);
+    if (const auto inverse = state.trusted_inverse(a); is_alike && inverse)
+      trace = detail::trace_of_solution(*inverse, other.given);
   });
   if (!trace) {
     const std::vector<T> diagonal = detail::diagonal_by_solves(*this, &s);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <limits>
 #include <numeric>
 #include <span>
@@ -13,24 +14,27 @@ namespace {
 
 constexpr double power_of_zero = -std::numeric_limits<double>::infinity();
 
-// The exponent of the largest of a generator's held entries in one channel, where the k-th is times
-// 2^(k · rate).
+// For each channel, the exponent of the largest of a generator's held entries, where those of block k are
+// times 2^(k · rate).
 template <Scalar T>
-double largest_held_power(const Displacement<T>& t, Index column, double rate, Index channel = 0) {
-  const std::span<const T> values = t.g(column);
-  Real<T> largest = 0;
-  double power = power_of_zero;
-  for (Index i = channel, k = t.held().first / t.stride; i < std::ssize(values); i += t.stride, ++k) {
-    const Real<T> size = largest_part(number(values.begin()[i]));
-    largest = std::max(largest, size);
-    if (rate != 0 && size > 0) power = std::max(power, std::logb(size) + rate * static_cast<double>(k));
+std::vector<double> largest_held_powers(const Displacement<T>& t, Index column, double rate) {
+  // Without a rate, it first holds the sizes themselves.
+  std::vector<double> largest(static_cast<std::size_t>(t.stride), rate == 0 ? 0 : power_of_zero);
+  const T* value = t.g(column).data();
+  for (Index k = t.held().first / t.stride; k < t.held().end / t.stride; ++k) {
+    for (double& of_channel : largest) {
+      const double size = largest_part(number(*value++));
+      of_channel = std::max(of_channel, rate == 0 ? size : std::logb(size) + rate * static_cast<double>(k));
+    }
   }
-  return rate == 0 ? std::logb(largest) : std::floor(power);
+  for (double& power : largest) power = rate == 0 ? std::logb(power) : std::floor(power);
+  return largest;
 }
 
+// For a stride of 1.
 template <Scalar T>
 double largest_power(const Displacement<T>& t, Index column, double rate) {
-  return t.scattering().reduced(Reduction::max, largest_held_power(t, column, rate));
+  return t.scattering().reduced(Reduction::max, largest_held_powers(t, column, rate).front());
 }
 
 double inverse_power(double power) { return std::isfinite(power) ? -power : 0; }
@@ -67,10 +71,13 @@ template <Scalar T>
 ChannelSizes channel_sizes(const Displacement<T>& t, double rate) {
   const Index m = t.stride;
   ChannelSizes sizes{m, {}};
-  for (Index j = 0; j < m; ++j) {
-    for (Index i = 0; i < m; ++i)
-      sizes.powers.push_back(
-          std::max(largest_held_power(t, j, rate, i), largest_held_power(t, 3 * m + i, -rate, j)));
+  for (Index j = 0; j < m; ++j)
+    std::ranges::copy(largest_held_powers(t, j, rate), std::back_inserter(sizes.powers));
+  for (Index i = 0; i < m; ++i) {
+    for (Index j = 0; const double power : largest_held_powers(t, 3 * m + i, -rate)) {
+      double& size = sizes(i, j++);
+      size = std::max(size, power);
+    }
   }
   t.scattering().reduce(Reduction::max, std::span(sizes.powers));
   return sizes;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 #include <random>
+#include <utility>
 
 #include "algorithms/blas/copy.hpp"
 #include "algorithms/blas/multiply.hpp"
@@ -18,6 +19,12 @@ namespace {
 
 double sum_of_squares(const std::vector<double>& values) {
   return std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
+}
+
+std::vector<double> norms_from(ColumnStats squares) {
+  std::vector<double> norms = squares.sums();
+  for (double& norm : norms) norm = std::sqrt(norm);
+  return norms;
 }
 
 // Aᴴ B, column-major.
@@ -48,9 +55,7 @@ TESSERA_INSTANTIATE(fill_probes);
 
 template <Scalar T>
 std::vector<double> column_norms(const TileView<T>& a) {
-  std::vector<double> norms = measure_squares(a, Band::all(), 1).sums();
-  for (double& norm : norms) norm = std::sqrt(norm);
-  return norms;
+  return norms_from(measure_squares(a, Band::all(), 1));
 }
 TESSERA_INSTANTIATE(column_norms);
 
@@ -65,10 +70,11 @@ double largest_ratio(const std::vector<double>& numerators, const std::vector<do
 
 template <Scalar T>
 Residual<T> residual_of(const LinearMap<T>& t, const TileView<T>& x, const TileView<T>& b) {
+  ColumnStats of_b = measure_squares(b, Band::all(), 1);
   const TileView<T> columns = mapped(t, x);
   add(1, b, -1, columns);
   std::vector<double> errors = column_norms(columns);
-  const std::vector<double> sizes = column_norms(b);
+  const std::vector<double> sizes = norms_from(std::move(of_b));
   if (x.graph().assumes_typical_values()) std::ranges::fill(errors, 0);
   return {columns, errors, largest_ratio(errors, sizes),
           std::sqrt(largest_ratio({sum_of_squares(errors)}, {sum_of_squares(sizes)}))};

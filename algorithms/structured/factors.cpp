@@ -72,11 +72,11 @@ TESSERA_INSTANTIATE(keep_elimination);
 
 // An entry of the inverse is the sum of its displacement's entries up the diagonal.
 template <Scalar T>
-std::vector<T> diagonal_of_inverse(const KeptElimination<T>& kept) {
+std::vector<T> diagonal_of_inverse(const KeptInverse<T>& kept) {
   using Double = std::conditional_t<is_complex<T>, std::complex<double>, double>;
   using Wide = std::conditional_t<is_complex<T>, std::complex<long double>, long double>;
-  const Displacement<T> inverse = kept.inverse_generators();
-  const BalancedDisplacement<T>& a = kept.solver.value().a;
+  const Displacement<T> inverse = kept.generators();
+  const BalancedDisplacement<T>& a = kept.a;
   Scattered<Double> of_displacement(inverse.scattering(), 1);
   for (Index j = 0; j < inverse.rank; ++j) {
     for (std::size_t i = 0; Double & sum : of_displacement.column(0)) {
@@ -99,11 +99,14 @@ TESSERA_INSTANTIATE(diagonal_of_inverse);
 // With X − Z X Zᵀ = G Bᵀ, the trace of X S is that of Bᵀ S̃ G, where S̃ sums S down its diagonals. Block (i, j)
 // of S̃ is N − max(i, j) times that of S, so S̃ = D S_lower + S_upper D for a diagonal D.
 template <Scalar T>
-T trace_of_solution(const KeptElimination<T>& kept, const Displacement<T>& s) {
-  const Displacement<T> x = kept.inverse_generators();
-  const BalancedDisplacement<T>& a = kept.solver.value().a;
+T trace_of_solution(const KeptInverse<T>& kept, const Displacement<T>& s) {
+  const Displacement<T> x = kept.generators();
+  const BalancedDisplacement<T>& a = kept.a;
   const Index m = x.stride;
-  const auto repeats = [&](Index i) { return static_cast<double>(x.n / m - i / m); };
+  const auto repeats = [&](Index i) {
+    const Index blocks = x.n / m - i / m;
+    return static_cast<double>(blocks);
+  };
   const Displacement<T> balanced = scaled_like(s, a);
   std::complex<double> trace = 0;
   for (const bool is_lower : {true, false}) {

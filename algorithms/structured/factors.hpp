@@ -22,13 +22,19 @@ struct KeptElimination {
 template <Scalar T>
 KeptElimination<T> keep_elimination(const Balancings<T>& a, const StructuredOptions& options);
 
-// These two need the inverse's generators, of a matrix without a cut.
+// That of a balanced matrix without a cut.
 template <Scalar T>
-std::vector<T> diagonal_of_inverse(const KeptElimination<T>& kept);
+struct KeptInverse {
+  BalancedDisplacement<T> a;
+  InverseGenerators<T> generators;
+};
+
+template <Scalar T>
+std::vector<T> diagonal_of_inverse(const KeptInverse<T>& kept);
 
 // tr(A⁻¹ S), for an S that is Toeplitz in blocks of A's stride.
 template <Scalar T>
-T trace_of_solution(const KeptElimination<T>& kept, const Displacement<T>& s);
+T trace_of_solution(const KeptInverse<T>& kept, const Displacement<T>& s);
 
 // For a definite matrix A = L Lᴴ that is Toeplitz, in blocks or not. Replaces the column-major vectors by L
 // or L⁻¹ times them, and eliminates again for that.

@@ -99,18 +99,24 @@ struct CandidateRate {
   }
 };
 
+inline std::vector<CandidateRate> candidates_among(std::vector<double> rates) {
+  rates.erase(std::unique(rates.begin(), rates.end()), rates.end());
+  std::vector<CandidateRate> candidates;
+  candidates.reserve(rates.size());
+  for (const double rate : rates) candidates.push_back({rate});
+  return candidates;
+}
+
 // Calls attempt(method, balanced), which returns a Verdict and more, for each method at each rate. Returns
 // the first result within the tolerance, or else the one with the least estimate.
 template <Scalar T, class Attempt>
 auto best_attempt(const Balancings<T>& a, std::vector<double> rates, const StructuredOptions& options,
                   const Attempt& attempt) {
   const Machine& machine = a.given.graph().machine();
-  rates.erase(std::unique(rates.begin(), rates.end()), rates.end());
-  std::vector<CandidateRate> candidates;
-  candidates.reserve(rates.size());
-  for (const double rate : rates) candidates.push_back({rate});
+  std::vector<CandidateRate> candidates = candidates_among(std::move(rates));
 
-  std::optional<decltype(attempt(Method{}, a.level))> best;
+  using Result = decltype(attempt(Method{}, a.level));
+  std::optional<Result> best;
   std::exception_ptr breakdown;
   bool pivots = true;
   for (const Method method : methods_to_try(machine, a.given, options.method)) {
@@ -120,7 +126,7 @@ auto best_attempt(const Balancings<T>& a, std::vector<double> rates, const Struc
         auto next = attempt(method, a.at(candidate.rate));
         if (next.passes(tolerance_for<T>(options, a.given.n))) return next;
         candidate.settled = next.settles_balancing;
-        pivots = pivots && !next.rules_out_pivoting;
+        pivots &= !next.rules_out_pivoting;
         if (!best || next.replaces(*best)) best = std::move(next);
       } catch (const Error& error) {
         if (error.kind() != ErrorKind::zero_pivot) throw;
@@ -130,10 +136,9 @@ auto best_attempt(const Balancings<T>& a, std::vector<double> rates, const Struc
       }
     }
   }
-  if (!best && options.method == Method::automatic && expands_instead_of_pivoting(machine, a.given))
-    best.emplace();
-  if (!best || (breakdown && best->singular && options.method != Method::automatic))
-    std::rethrow_exception(breakdown);
+  const bool is_automatic = options.method == Method::automatic;
+  if (!best && is_automatic && expands_instead_of_pivoting(machine, a.given)) return Result{};
+  if (!best || (breakdown && best->singular && !is_automatic)) std::rethrow_exception(breakdown);
   return *std::move(best);
 }
 

@@ -79,7 +79,9 @@ struct SolveAttempt : Verdict {
 template <Scalar T>
 ScaledSolution<T> balanced_sides(const BalancedDisplacement<T>& a, const TileView<T>& given) {
   const Exponents rows = a.rows.exponents(given.rows);
-  const Exponents shifts = column_exponents(given, rows);
+  Exponents shifts = column_exponents(given, rows);
+  // Ordinary columns stay as they are, which saves the passes that would undo it.
+  if (std::ranges::all_of(shifts, [](int shift) { return std::abs(shift) <= 8; })) shifts.clear();
   const TileView<T> b = copy_of(given);
   scale_by_powers(rows, b, shifts);
   scale_by_fractions(a.rows, b);

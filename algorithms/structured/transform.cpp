@@ -77,17 +77,21 @@ void collect_from(const Arrays<Real<T>>& arrays, FftMapping mapping, const RowTi
     collect_from(arrays, plain, channels.whole);
     sources = channels.pieces;
   }
+  const bool is_direct = sources.size() == 1 && vectors.size() == 1 &&
+                         vectors[0].rows.owner().rank == sources[0].rows.owner().rank;
   RowTiles<T> results;
   for (const auto& [first, rows] : sources) {
     if (first >= mapping.n) break;
     const Tile<T> result =
-        scratch_tile<T>(graph, rows.owner(), std::min(rows.rows, mapping.n - first), width_of(vectors));
+        is_direct
+            ? vectors[0].rows
+            : scratch_tile<T>(graph, rows.owner(), std::min(rows.rows, mapping.n - first), width_of(vectors));
     collect_tile(mapping.interleaved > 1 ? FftMapping{.n = rows.rows, .interleaved = mapping.interleaved}
                                          : from_row(first, mapping),
                  rows, result);
     results.push_back({first, result});
   }
-  copy_rows(results, vectors);
+  if (!is_direct) copy_rows(results, vectors);
 }
 
 // Chunk j of piece k trades places with chunk k of piece j.

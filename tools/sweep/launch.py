@@ -3,7 +3,7 @@
 import json
 import re
 import subprocess
-from datetime import UTC, datetime
+import time
 from typing import Any
 
 from point import Point
@@ -58,7 +58,7 @@ def record(point: Point, report: dict[str, Any]) -> None:
         raise PointError(f"the job got {point.devices} GPUs, not {point.ranks * point.gpus}")
     point.model = result.get("model", False)
     point.version, point.hardware, point.nodes = report["version"], report["hardware"], report["nodes"]
-    point.date = datetime.now(UTC).isoformat(timespec="seconds")
+    point.date = time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime())
     point.rates, point.residual = report.get("rates"), result["residual"]
     point.exceeds_gpu_memory = result.get("exceeds_gpu_memory")
     # The model has no time for such a matrix, so it cannot be the baseline either.
