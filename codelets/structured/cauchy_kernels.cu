@@ -144,14 +144,14 @@ __global__ void __launch_bounds__(3 * widest_panel + warp_size)
   const auto i = static_cast<int>(threadIdx.x);
   const int j = i - height;
   const bool is_row = j < 0;
-  const bool is_column = j >= 0 && j < steps;
   const Index window = blockIdx.x;
   const Lines<R> side = is_row ? windows.rows : windows.columns;
   const Index own = is_row ? window * height + i : window * steps + j;
   int pole = node_in(windows.columns.node(window * steps));
   if (threadIdx.x >= blockDim.x - warp_size) return record_steps(windows, steps, step, g, pole);
+  const bool has_line = j < steps;
   Line<R, capacity> line{};
-  if (is_row || is_column) line.load(side, own);
+  if (has_line) line.load(side, own);
   int place = steps + i;  // in the new order of the rows
   R next_cotangent = windows.cotangents[line.node - pole];
 
@@ -178,11 +178,11 @@ __global__ void __launch_bounds__(3 * widest_panel + warp_size)
     } else if (is_row) {
       line.subtract(entry * step.rows, g, layout.width);
       place -= static_cast<int>(place >= steps && chosen < i);
-    } else if (is_column) {
+    } else if (has_line) {
       step_in_column(windows, step, g, h, j == k, line);
     }
   }
-  if (is_row || is_column) line.store(side, own);
+  if (has_line) line.store(side, own);
   if (is_row) windows.order[window * height + place] = i;
 }
 

@@ -91,14 +91,19 @@ struct PipelineBlock {
       message[i] = max(~word(round, row_warps, i), Word{1});
   }
 
-  __device__ void load(int round, int count, const N* given) {
-    N* entries = records[round & (ring - 1)][0];
-    for (int i = lane(); i < 2 * rank * count; i += warp_size) entries[i] = given[i];
-  }
-
-  __device__ void carry_zeros(int round) {
+  // For a chain's first block.
+  __device__ void take_from(const Feed<N>& feed, int round, int round_of_feed, int count,
+                            const volatile Word* message) {
+    if (feed.records == nullptr) {
+      receive(round, message);
+    } else {
+      const N* given = feed.records + 2 * rank * round_steps * round_of_feed;
+      N* entries = records[round & (ring - 1)][0];
+      for (int i = lane(); i < 2 * rank * count; i += warp_size) entries[i] = given[i];
+    }
     __syncwarp();
-    carries[round & 1][0][lane() / 2][lane() % 2] = N{};
+    if (!feed.continues) carries[round & 1][0][lane() / 2][lane() % 2] = N{};
+    note_column(round, count);
   }
 
   __device__ void store(int round, int count, N* found) const {
@@ -111,7 +116,7 @@ struct PipelineBlock {
     __syncwarp();
     const int own = pivot_column(records[round & (ring - 1)][lane() % count]);
     const int first = from_lane(0, own);
-    const bool is_steady = __all_sync(all_lanes, own == first) && count == round_steps;
+    const bool is_steady = __all_sync(all_lanes, static_cast<int>(own == first)) != 0 && count == round_steps;
     if (lane() == 0) columns[round & (ring - 1)] = is_steady ? first : unsteady;
   }
 
@@ -159,11 +164,8 @@ __global__ void __launch_bounds__(height == 4 ? 512 : pipeline_stages * warp_siz
     for (const Feed<N>& feed : chain.feeds) {
       const int first = round;
       until(first + (feed.steps + round_steps - 1) / round_steps, [&] {
-        feed.records != nullptr
-            ? block.load(round, count(), feed.records + 2 * rank * round_steps * (round - first))
-            : block.receive(round, message(feed.chain, gridDim.x - 1, round - first));
-        if (!feed.continues) block.carry_zeros(round);
-        block.note_column(round, count());
+        block.take_from(feed, round, round - first, count(),
+                        message(feed.chain, gridDim.x - 1, round - first));
       });
     }
   } else if (stage > row_warps) {

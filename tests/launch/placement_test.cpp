@@ -21,6 +21,7 @@ Node node_with_gpus(const std::string& host, int gpus) {
 
 std::vector<int> ids(const Placement& placement) {
   std::vector<int> numbers;
+  numbers.reserve(placement.gpus.size());
   for (const Gpu& gpu : placement.gpus) numbers.push_back(gpu.id);
   return numbers;
 }

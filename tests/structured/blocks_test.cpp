@@ -78,7 +78,7 @@ TEST(LargeBlocks, AreAsAccurateAsCholeskyWhenIllConditioned) {
 TEST(LargeBlocks, TakeHalfTheWorkWhenDefinite) {
   const auto flops = [](bool hermitian) {
     const DryRun dry({.device = Device::cpu});
-    std::vector<double> edge(8192 * 16);
+    std::vector<double> edge(std::size_t{8192} * 16);
     for (Index j = 0; j < 16; ++j) edge[j * 8192 + j] = 1;
     edge[20] = 0.1;
     const Structured<double> a = [&] {
