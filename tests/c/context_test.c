@@ -35,6 +35,10 @@ static void describes_itself(void) {
   CHECK(info.rank == rank && info.ranks == ranks && info.grid_rows * info.grid_cols == ranks);
   CHECK(info.device == device && (device == TESSERA_DEVICE_GPU || info.transport == TESSERA_TRANSPORT_MPI));
 
+  int owners[64] = {0};
+  OK(tessera_context_grid_ranks(context, owners, ranks));
+  for (int place = 0; place < ranks; ++place) CHECK(owners[place] == place);
+
   MPI_Comm comm = MPI_COMM_NULL;
   int likeness = MPI_UNEQUAL;
   OK(tessera_context_communicator(context, &comm));

@@ -1,4 +1,4 @@
-// A thousand calls of every kind in one context, over a third of which fail.
+// Thousands of calls of every kind in one context, over a third of which fail.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -136,10 +136,10 @@ Index median(std::vector<Index> values) {
 // On the CPU every round has a new order, so that a cache which keeps something for each size shows as a leak
 // does. CUDA's libraries have such caches, in each worker's handles, so on a GPU the batches repeat, and more
 // are needed to outlast their filling. MPI's pools grow too, but seldom, so the median batch is judged.
-TEST(Memory, IsFlatOverAThousandCallsWithFailures) {
+TEST(Memory, IsFlatOverThousandsOfCallsWithFailures) {
   constexpr Index rounds_in_a_batch = 8;
-  constexpr Index last_order = 48;
   const bool on_gpu = device() == Device::gpu;
+  const Index last_order = on_gpu ? 48 : 96;
   const Index first_peak = peak_of_a_pair_of_orders(last_order + 1);
   const Index tiles = bytes_in_tiles();
   const Index files = open_files();
@@ -147,7 +147,7 @@ TEST(Memory, IsFlatOverAThousandCallsWithFailures) {
   Index calls = 0;
   std::vector<Index> heap_growths;
   std::vector<Index> gpu_growths;
-  for (Index n = last_order; calls < (on_gpu ? 4000 : 1000); n -= on_gpu ? 0 : rounds_in_a_batch) {
+  for (Index n = last_order; calls < (on_gpu ? 4000 : 2200); n -= on_gpu ? 0 : rounds_in_a_batch) {
     const Index gpu = gpu_bytes_at_rest();
     const Index heap = heap_bytes();
     for (Index round = 0; round < rounds_in_a_batch; ++round) calls += make_calls_of_order(n - round);
@@ -162,7 +162,8 @@ TEST(Memory, IsFlatOverAThousandCallsWithFailures) {
                 testing::PrintToString(gpu_growths).c_str(), first_peak, last_peak);
   }
   EXPECT_LT(median(heap_growths), rounds_in_a_batch * (on_gpu ? 1024 : 32))
-      << "freed blocks count too, unless GLIBC_TUNABLES is glibc.malloc.tcache_count=0";
+      << testing::PrintToString(heap_growths)
+      << "; freed blocks count too, unless GLIBC_TUNABLES is glibc.malloc.tcache_count=0";
   EXPECT_LE(median(gpu_growths), 0);
   EXPECT_LT(last_peak, 2 * first_peak) << "the order of the tasks explains less";
   EXPECT_EQ(open_files(), files);
