@@ -36,6 +36,25 @@ struct Internals {
     graph(matrix.context_);
     return view_of<T>(matrix.store_);
   }
+
+  // Of a Cholesky factorization.
+  template <class Factorization>
+  static auto lower_factor(const Factorization& factors) {
+    return as_lower(factors.triangle_, view(factors.packed_));
+  }
+  template <class Factorization>
+  static auto& solver(const Factorization& factors) {
+    return *factors.solver_;
+  }
+
+  // Hands a whole matrix that an algorithm has made to the caller. Collective.
+  template <Scalar T>
+  static Matrix<T> adopt(const Context& context, const TileView<T>& whole) {
+    Matrix<T> matrix(context, 0, 0);
+    whole.store->set_serial(serial(matrix));
+    matrix.store_ = whole.store;
+    return matrix;
+  }
 };
 
 template <Scalar T>

@@ -4,7 +4,7 @@ tessera_check_warnings(tessera-bench)
 tessera_optimize_lightly(tessera-bench)
 # This peer does its own arithmetic, and would lose by that.
 set_source_files_properties(peers/levinson.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
-target_link_libraries(tessera-bench PRIVATE tessera_io tessera_lapack tessera_cuda)
+target_link_libraries(tessera-bench PRIVATE tessera_io tessera_lapack tessera_cuda ${CMAKE_DL_LIBS})
 
 target_compile_definitions(tessera-bench PRIVATE TESSERA_SCALAPACK=$<BOOL:${Scalapack_FOUND}>)
 if(Scalapack_FOUND)

@@ -78,7 +78,9 @@ io::Json Result::json() const {
   if (peer) {
     const double peer_seconds = peer->timing.median();
     result.set("peer", peer->name).set("peer_seconds", peer_seconds).set("ratio", peer_seconds / seconds);
-    result.set("peer_setup", peer->setup).set("peer_runs", peer->timing.runs);
+    result.set("peer_version", peer->version)
+        .set("peer_setup", peer->setup)
+        .set("peer_runs", peer->timing.runs);
     result.set("peer_residual", peer->timing.residual);
   }
   if (!peer_error.empty()) result.set("peer_error", peer_error);
@@ -104,7 +106,8 @@ std::string Result::line() const {
     const double peer_seconds = peer->timing.median();
     text +=
         fmt::format("  {:>12.5f} {:>6.3f}  {} ({}{}residual {:.1e})", peer_seconds, peer_seconds / seconds,
-                    peer->name, peer->setup, peer->setup.empty() ? "" : ", ", peer->timing.residual);
+                    peer->version.empty() ? peer->name : peer->name + " " + peer->version, peer->setup,
+                    peer->setup.empty() ? "" : ", ", peer->timing.residual);
   }
   if (!peer_error.empty()) text += "  no peer: " + peer_error;
   if (!passed()) text += fmt::format("  FAILED: a residual is above {:.1e}", residual_bound);

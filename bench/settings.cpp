@@ -37,6 +37,8 @@ void add_tuning_options(CLI::App& app, Tuning& tuning) {
                 "Messages that a rank hands to the network at a time");
   io::add_count(app, "--generator-piece", tuning.generator_piece,
                 "The fewest entries of generators that get a rank of their own");
+  io::add_count(app, "--chase-range", tuning.chase_range,
+                "The fewest columns of a band whose bulges a rank or a GPU chases");
   const std::map<std::string, Broadcast> shapes{
       {"auto", Broadcast::automatic}, {"chain", Broadcast::chain}, {"binomial", Broadcast::binomial}};
   app.add_option_function<std::string>(

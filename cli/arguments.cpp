@@ -109,6 +109,13 @@ void add_own_options(CLI::App& app, const Command& command, Arguments& arguments
     const auto store = [&arguments, name = flag.name] { arguments.flags.emplace_back(name); };
     app.add_flag_callback(std::string(flag.name), store, std::string(flag.help));
   }
+  for (const Flag& option : command.counts) {
+    const auto store = [&arguments, name = option.name](const std::string& text) {
+      arguments.counts[name] = io::parse_count<Index>(name, text);
+    };
+    app.add_option_function<std::string>(std::string(option.name), store, std::string(option.help))
+        ->type_name("K");
+  }
 }
 
 void add_command(CLI::App& program, const Command& command, Arguments& arguments,

@@ -33,7 +33,8 @@ struct Arguments {
   bool check = false;
   std::string out;
   std::string format = "npy";
-  std::vector<std::string> flags;  ///< Those of the command's own that were given.
+  std::vector<std::string> flags;            ///< Those of the command's own that were given.
+  std::map<std::string_view, Index> counts;  ///< Likewise.
   io::RunOptions run;
 
   [[nodiscard]] bool has(std::string_view flag) const { return std::ranges::count(flags, flag) > 0; }

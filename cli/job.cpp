@@ -63,6 +63,15 @@ io::MatrixFile Job::open(const std::string& path) {
   return {context_, path, hints, [this](std::string warning) { report_.warn(std::move(warning)); }};
 }
 
+std::optional<Index> Job::count_up_to(std::string_view option, Index most, std::string_view things) const {
+  const auto given = arguments_.counts.find(option);
+  if (given == arguments_.counts.end()) return std::nullopt;
+  if (given->second <= most) return given->second;
+  throw Error(ErrorKind::invalid_argument,
+              fmt::format("{} {} asks for more {} than the matrix has, which is {}", option, given->second,
+                          things, most));
+}
+
 void Job::require_square() const {
   if (shape_.rows == shape_.cols) return;
   throw Error(ErrorKind::invalid_argument, fmt::format("{} needs a square matrix, not {} x {}",

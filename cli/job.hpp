@@ -38,6 +38,10 @@ class Job {
   [[nodiscard]] const Shape& shape() const { return shape_; }
   void require_square() const;
 
+  /// The option's value, if it was given. It counts things of which the matrix has `most`.
+  [[nodiscard]] std::optional<Index> count_up_to(std::string_view option, Index most,
+                                                 std::string_view things) const;
+
   /// Calls `[]<Scalar T>() { ... }` in the job's precision, which is complex if the matrix is or if asked.
   template <class F>
   void dispatch(const F& f, bool complex = false) {

@@ -52,6 +52,15 @@ TESSERA_KERNEL Complex<R> conj(Complex<R> x) {
   return {x.re, -x.im};
 }
 
+template <std::floating_point R>
+TESSERA_KERNEL R real_part(R x) {
+  return x;
+}
+template <class R>
+TESSERA_KERNEL R real_part(Complex<R> x) {
+  return x.re;
+}
+
 // NaN or infinite if a part is.
 template <std::floating_point R>
 TESSERA_KERNEL double magnitude(R x) {

@@ -18,6 +18,14 @@ double product_residual(Matrix<T> a, Op op_left, const Matrix<T>& left, Op op_ri
   return error == 0 ? 0 : error / size;
 }
 
+/// ‖op(A) X − image‖ / (‖A‖ ‖X‖)
+template <Scalar T>
+double image_residual(Op op, const Matrix<T>& a, const Matrix<T>& x, Matrix<T> image) {
+  multiply(-1, op, a, Op::none, x, 1, image);
+  const double error = norm(Norm::frobenius, image);
+  return error == 0 ? 0 : error / norm(Norm::frobenius, a) / norm(Norm::frobenius, x);
+}
+
 /// ‖I − Qᴴ Y‖ / ‖I‖
 template <Scalar T>
 double orthogonality(const Matrix<T>& q, const Matrix<T>& y) {

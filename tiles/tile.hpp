@@ -36,8 +36,10 @@ using TileList = std::vector<Tile<T>>;
 template <class T>
 Tile<T> scratch_tile(Graph& graph, Owner owner, Index rows, Index cols) {
   const Index bytes = rows * cols * Index{sizeof(T)};
-  // Few distinct capacities let freed GPU memory be reused.
-  const auto capacity = static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(bytes)));
+  // Few distinct capacities let freed GPU memory be reused. A very large tile can spare less.
+  constexpr Index grain = Index{32} << 20;
+  const Index capacity = bytes > grain ? (bytes + grain - 1) / grain * grain
+                                       : static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(bytes)));
   return {{{}, rows, cols}, std::make_shared<DataHandle>(graph, owner, bytes, capacity), rows};
 }
 

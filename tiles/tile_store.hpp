@@ -48,6 +48,7 @@ class TileStore {
   [[nodiscard]] const Shape& shape() const { return shape_; }
   [[nodiscard]] const Distribution& distribution() const { return distribution_; }
   [[nodiscard]] Index serial() const { return serial_; }
+  void set_serial(Index serial) { serial_ = serial; }
   [[nodiscard]] Index rows_in_tile(Index i) const {
     return std::min(shape_.tile, shape_.rows - i * shape_.tile);
   }

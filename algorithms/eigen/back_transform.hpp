@@ -4,7 +4,7 @@
 
 namespace tessera::detail {
 
-// C = op(Q) C, in as many leading rows as the band had. C is any view with at least one column. May wait.
+// C = op(Q) C, in as many leading rows as the band had. C is any view with at least one column.
 template <Scalar T>
 void apply_chase_reflectors(Op op, const ChaseReflectors<T>& q, const TileView<T>& c);
 

@@ -1,5 +1,6 @@
-// The second stage: from a band to two real diagonals. One rank gathers the band and does this O(n² · width)
-// work. The reflectors fill a triangle, and are distributed to all ranks as they come.
+// The second stage: from a band to two real diagonals, in O(n² · width) work. The band is cut into ranges of
+// columns, through which groups of sweeps follow each other in a pipeline. The reflectors fill a triangle,
+// which the ranks share.
 #pragma once
 
 #include <cstdint>
@@ -12,13 +13,7 @@ namespace tessera::detail {
 
 enum class Keep : std::uint8_t { values, reflectors };
 
-template <Scalar T>
-struct ChaseRecord {
-  Sweeps sweeps;
-  Tile<T> reflectors;
-};
-
-// Their product, in this order.
+// Records of whole sweeps. Their product, in this order.
 template <Scalar T>
 using ChaseReflectors = std::vector<ChaseRecord<T>>;
 
@@ -34,8 +29,5 @@ struct Chased {
 // Reads the diagonal of a square view, which is real, and `width` subdiagonals. Waits for d and e.
 template <Scalar T>
 Chased<T> chase_bulges(Condensed form, const TileView<T>& a, Index width, Keep keep);
-
-// How many sweeps' reflectors are applied as one block.
-Index sweeps_in_a_diamond(const Graph& graph);
 
 }  // namespace tessera::detail

@@ -19,7 +19,9 @@ std::vector<Cluster> find_clusters(const std::vector<R>& values, const std::vect
   constexpr double epsilon = std::numeric_limits<R>::epsilon();
   const double relative_gap =
       std::max(std::cbrt(epsilon * epsilon), 10 * std::sqrt(static_cast<double>(values.size())) * epsilon);
-  const double largest = std::max(std::abs(values.front()), std::abs(values.back()));
+  double largest = 0;
+  for (const double value : values)
+    largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
 
   std::vector<Cluster> runs{{0, 1}};
   for (std::size_t i = 1; i < values.size(); ++i) {
@@ -29,6 +31,17 @@ std::vector<Cluster> find_clusters(const std::vector<R>& values, const std::vect
   }
   std::erase_if(runs, [](Cluster run) { return run.count == 1; });
   return runs;
+}
+
+// What `count` values from `first` on have of each, which may be a single one.
+inline std::vector<Cluster> clusters_in(Index first, Index count, const std::vector<Cluster>& all) {
+  std::vector<Cluster> within;
+  for (const Cluster cluster : all) {
+    const Index begin = std::max<Index>(cluster.first - first, 0);
+    const Index end = std::min(cluster.first + cluster.count - first, count);
+    if (begin < end) within.push_back({begin, end - begin});
+  }
+  return within;
 }
 
 }  // namespace tessera::detail

@@ -2,6 +2,7 @@
 // so every rank does it, in O(n log n).
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -28,6 +29,11 @@ struct Deflation {
 };
 
 // D is in any order. Each step neglects a part of the matrix whose norm is at most `tolerance`.
-Deflation deflate(std::span<const double> d, std::span<const double> z, double tolerance);
+//
+// With a `missing` row, the matrix is D with zᵀ in that row, and D has singular values, of which that row's
+// is the first. The first group then has it at position 0, the pole 0, and all other values that are
+// negligible.
+Deflation deflate(std::span<const double> d, std::span<const double> z, double tolerance,
+                  std::optional<std::size_t> missing = {});
 
 }  // namespace tessera::detail

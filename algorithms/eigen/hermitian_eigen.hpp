@@ -1,19 +1,19 @@
 // A = V diag(w) Vᴴ. These read the lower triangle of a whole matrix, whose entries are finite and of any
-// scale, and overwrite all of it. Every rank gets w, in ascending order. A value beyond the precision's range
-// is infinite.
+// scale, and overwrite all of it.
 #pragma once
 
 #include <vector>
 
-#include "tiles/tile_view.hpp"
+#include "algorithms/eigen/eigenpairs.hpp"
 
 namespace tessera::detail {
 
+// As `Eigenpairs` has them.
 template <Scalar T>
 std::vector<Real<T>> hermitian_values(const TileView<T>& a);
 
-// V is a whole matrix with the tiles of A. Its columns have any phase.
+// The vectors have the tiles of A.
 template <Scalar T>
-std::vector<Real<T>> hermitian_vectors(const TileView<T>& a, const TileView<T>& v);
+Eigenpairs<T> hermitian_vectors(const TileView<T>& a, const Choose<Real<T>>& choose = choose_all);
 
 }  // namespace tessera::detail

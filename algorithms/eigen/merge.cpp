@@ -1,38 +1,18 @@
 #include "algorithms/eigen/merge.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <numeric>
-#include <span>
 
-#include "algorithms/blas/copy.hpp"
-#include "algorithms/blas/multiply.hpp"
-#include "algorithms/distributed/permute.hpp"
-#include "algorithms/eigen/deflation.hpp"
+#include "algorithms/distributed/trailing_update.hpp"
+#include "algorithms/eigen/eigenpairs.hpp"
+#include "algorithms/eigen/secular_problem.hpp"
 #include "codelets/movement/host_transfer.hpp"
 #include "codelets/spectral/merge.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
 namespace {
-
-// In the basis of the halves' vectors, the whole is D + z zᵀ.
-struct RankOneProblem {
-  Index first;  // of its rows in the whole matrix, and of its slots in a future
-  std::vector<double> z;
-  Deflation deflation;
-  SharedArray<double> poles;
-
-  [[nodiscard]] std::size_t slot(Index group) const { return static_cast<std::size_t>(first + group); }
-};
-
-// Of all the problems, each in its own slots.
-struct SecularSolutions {
-  std::vector<SecularRoot> roots;
-  std::vector<double> weights;
-  std::vector<double> lengths;
-};
 
 // The rows of the halves' vectors that touch the coupling.
 template <class R>
@@ -44,170 +24,136 @@ std::vector<R> load_facing_rows(const std::vector<Halves<R>>& pairs, Graph& grap
     });
   };
   for (const Halves<R>& pair : pairs) {
-    download_row(pair.top.vectors, pair.top.vectors.rows - 1);
-    download_row(pair.bottom.vectors, 0);
+    download_row(pair.top.sides[0], pair.top.sides[0].rows - 1);
+    download_row(pair.bottom.sides[0], 0);
   }
   return rows.get();
 }
 
 template <class R>
-RankOneProblem pose_problem(const Halves<R>& pair, const std::vector<R>& facing_rows) {
-  const Index first = pair.top.vectors.origin.row;
+SecularProblem pose_problem(Condensed form, const Halves<R>& pair, const std::vector<R>& facing_rows) {
+  const auto first = facing_rows.begin() + pair.top.sides[0].origin.row;
   std::vector<double> d = pair.top.values;
   d.insert(d.end(), pair.bottom.values.begin(), pair.bottom.values.end());
-  std::vector<double> z(facing_rows.begin() + first, facing_rows.begin() + first + std::ssize(d));
-  const double root = std::sqrt(std::abs(pair.coupling));
+  std::vector<double> z(first, first + std::ssize(d));
   for (std::size_t i = 0; i < z.size(); ++i)
-    z[i] *= i < pair.top.values.size() ? root : std::copysign(root, pair.coupling);
-
-  Deflation deflation = deflate(d, z, 2 * double{std::numeric_limits<R>::epsilon()});
-  SharedArray poles(deflation.poles);
-  return {first, std::move(z), std::move(deflation), std::move(poles)};
+    z[i] *= i < pair.top.values.size() ? pair.coupling.above : pair.coupling.below;
+  return {form, std::move(d), std::move(z), std::ssize(pair.top.values), std::numeric_limits<R>::epsilon()};
 }
 
-// Calls fill(problem, table) for a table with a slot for each pole, and waits for all of them.
-template <class Value, class Fill>
-std::vector<Value> for_each_pole(const std::vector<RankOneProblem>& problems, Graph& graph, Index n,
-                                 const Fill& fill) {
-  HostFuture<Value> future(graph, n);
-  for (const RankOneProblem& problem : problems)
-    fill(problem, Table<Value>{&graph, future, problem.first, problem.poles.size()});
-  return future.get();
-}
-
-SecularSolutions solve_secular_equations(const std::vector<RankOneProblem>& problems, Graph& graph, Index n) {
-  SecularSolutions solved;
-  solved.roots = for_each_pole<SecularRoot>(problems, graph, n, [](const auto& problem, const auto& table) {
-    find_secular_roots(problem.poles, SharedArray(problem.deflation.squares), table);
-  });
-  if (graph.assumes_typical_values()) {
-    for (const RankOneProblem& problem : problems) {
-      for (Index group = 0; const double pole : problem.deflation.poles)
-        solved.roots[problem.slot(group++)] = {pole, 0};
-    }
+// C = A M + C, where each tile of M is formed just before its products, and goes after them.
+template <class R>
+void multiply_by_mixing(const TileView<R>& a, const SharedArray<MergeRow>& rows,
+                        const SharedArray<MergeColumn>& columns, const TileView<R>& c) {
+  for (Index k = 0; k < a.tile_cols(); ++k) {
+    const SharedArray<MergeRow> own = rows.slice(a.corner(0, k).col, a.col_tiling().size(k));
+    const TrailingUpdate<R> update(always({k}), a.column(k).tile_list(), c, general_product<R>(1));
+    update.apply(c, [&](Index j) {
+      const Index cols = c.col_tiling().size(j);
+      const Tile<R> tile = scratch_tile<R>(c.graph(), c.owner(k % c.tile_rows(), j), own.size(), cols);
+      fill_at_owner(tile,
+                    [&] { form_merge_vectors({k}, own, columns.slice(c.corner(0, j).col, cols), tile); });
+      return tile;
+    });
+    a.column(k).release_remote_copies();
   }
-  const SharedArray roots(solved.roots);
-  solved.weights = for_each_pole<double>(problems, graph, n, [&](const auto& problem, const auto& table) {
-    recompute_weights(problem.poles, roots.slice(table.first, table.count), table);
-  });
-  const SharedArray weights(solved.weights);
-  solved.lengths = for_each_pole<double>(problems, graph, n, [&](const auto& problem, const auto& table) {
-    measure_secular_vectors(problem.poles, weights.slice(table.first, table.count),
-                            roots.slice(table.first, table.count), table);
-  });
-  return solved;
 }
 
-// Puts the members of groups first, and moves as few as it can.
-Permutation members_first(std::span<const Deflation::Member> members) {
-  Permutation order(members.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::partition(
-      order, [&](Index i) { return members[static_cast<std::size_t>(i)].group != Deflation::no_group; });
-  return order;
-}
-
-// The new vectors are those of the roots, then the rotated ones, then those that each half passes on
-// unchanged.
+// The vectors that are kept: the combined ones, and then those that each half passes on as they are.
 template <class R>
 class MergedBlock {
  public:
-  // `mixing` and `vectors` are the block's place in two blank matrices.
-  MergedBlock(const RankOneProblem& problem, const SecularSolutions& solved, TileView<R> mixing,
-              TileView<R> vectors)
-      : problem_(&problem), solved_(&solved), mixing_(std::move(mixing)), result_{{}, std::move(vectors)} {
-    for (Index group = 0; group < problem.poles.size(); ++group) {
-      const SecularRoot root = solved.roots[problem.slot(group)];
-      root_columns_.push_back({root, solved.lengths[problem.slot(group)]});
-      result_.values.push_back(root.pole + root.offset);
-    }
-    std::ranges::copy(problem.deflation.rotated_values, std::back_inserter(result_.values));
-    mixed_ = std::ssize(result_.values);
-  }
-
-  // Fills the rows that this half has.
-  void add_half(const SolvedBlock<R>& half) {
-    const TileView<R>& old = half.vectors;
-    const Index start = old.origin.row - problem_->first;
-    const Permutation order = members_first(
-        std::span(problem_->deflation.members).subspan(static_cast<std::size_t>(start), half.values.size()));
-    permute_rows(order, transpose(old));
-
-    const Index first_unchanged = std::ssize(result_.values);
-    std::vector<MergeRow> rows;
-    for (const Index i : order) {
-      if (const std::optional<MergeRow> row = describe_row(static_cast<std::size_t>(start + i))) {
-        rows.push_back(*row);
-      } else {
-        result_.values.push_back(half.values[static_cast<std::size_t>(i)]);
+  MergedBlock(const SecularProblem& problem, const Wanted& wanted) : problem_(&problem) {
+    const std::vector<NewVector> all = problem.new_vectors();
+    for (const NewVector& vector : all) result_.values.push_back(vector.value);
+    const std::vector<bool> is_wanted = wanted ? wanted(result_.values) : std::vector(all.size(), true);
+    result_.values.clear();
+    passed_on_.resize(all.size());
+    for (std::size_t k = 0; k < all.size(); ++k) {
+      if (!is_wanted[k]) continue;
+      ++count_;
+      if (all[k].old != NewVector::combined) {
+        passed_on_[static_cast<std::size_t>(all[k].old)] = true;
+        continue;
       }
+      result_.values.push_back(all[k].value);
+      for (std::size_t side = 0; side < columns_.size(); ++side)
+        columns_.at(side).push_back(all[k].columns.at(side));
     }
-    const Index coupled = std::ssize(rows);
-    const Index unchanged = old.cols - coupled;
-    const TileView<R> target = part(result_.vectors, start, 0, old.rows, result_.vectors.cols);
-    const TileView<R> mixing = part(mixing_, start, 0, coupled, mixed_);
-    form(SharedArray(std::move(rows)), mixing);
-    multiply(1, part(old, 0, 0, old.rows, coupled), mixing, 1, part(target, 0, 0, old.rows, mixed_));
-    copy(part(old, 0, coupled, old.rows, unchanged), part(target, 0, first_unchanged, old.rows, unchanged));
   }
 
-  [[nodiscard]] SolvedBlock<R> take() { return std::move(result_); }
+  [[nodiscard]] Index count() const { return count_; }
+
+  // `targets` are the block's place in blank matrices.
+  [[nodiscard]] SolvedBlock<R> form(const Halves<R>& pair, std::vector<TileView<R>> targets) && {
+    result_.sides = std::move(targets);
+    add_half(pair.top, 0);
+    add_half(pair.bottom, std::ssize(pair.top.values));
+    return std::move(result_);
+  }
 
  private:
-  [[nodiscard]] std::optional<MergeRow> describe_row(std::size_t i) const {
-    const Deflation& deflation = problem_->deflation;
-    const auto [group, position] = deflation.members[i];
-    if (group == Deflation::no_group) return std::nullopt;
-    const double z = problem_->z[i];
-    const double share = z / std::sqrt(deflation.squares[static_cast<std::size_t>(group)]);
-    return MergeRow{position, z, deflation.poles[static_cast<std::size_t>(group)],
-                    share * solved_->weights[problem_->slot(group)]};
+  // Fills the rows that this half has.
+  void add_half(const SolvedBlock<R>& half, Index start) {
+    // Those that are combined, then those that are passed on. Partitions move as few as they can.
+    Permutation order(half.values.size());
+    std::iota(order.begin(), order.end(), 0);
+    const auto others =
+        std::ranges::partition(order, [&](Index i) { return problem_->is_combined(start + i); });
+    const auto dropped = std::ranges::partition(
+        others, [&](Index i) { return passed_on_[static_cast<std::size_t>(start + i)]; });
+    const Index combined = others.begin() - order.begin();
+    const Index unchanged = dropped.begin() - others.begin();
+
+    for (std::size_t side = 0; side < half.sides.size(); ++side) {
+      const TileView<R>& old = half.sides[side];
+      const TileView<R> target = part(result_.sides[side], start, 0, old.rows, count_);
+      permute_columns(order, old);
+      std::vector<MergeRow> rows;
+      std::transform(order.begin(), others.begin(), std::back_inserter(rows),
+                     [&](Index i) { return problem_->row(start + i, side == 1); });
+      const SharedArray columns(columns_.at(side));
+      multiply_by_mixing(part(old, 0, 0, old.rows, combined), SharedArray(std::move(rows)), columns,
+                         part(target, 0, 0, old.rows, columns.size()));
+      copy(part(old, 0, combined, old.rows, unchanged),
+           part(target, 0, std::ssize(result_.values), old.rows, unchanged));
+    }
+    std::transform(others.begin(), dropped.begin(), std::back_inserter(result_.values),
+                   [&](Index i) { return half.values[static_cast<std::size_t>(i)]; });
   }
 
-  void form(const SharedArray<MergeRow>& rows, const TileView<R>& mixing) const {
-    const auto form_columns = [&](Index first, const auto& columns) {
-      part(mixing, 0, first, mixing.rows, columns.size())
-          .for_each_tile([&](const Tile<R>& tile, Position at) {
-            form_merge_vectors(rows.slice(at.row, tile.rows), columns.slice(at.col, tile.cols), tile);
-          });
-    };
-    form_columns(0, SharedArray(root_columns_));
-    form_columns(std::ssize(root_columns_), SharedArray(problem_->deflation.rotated));
-  }
-
-  const RankOneProblem* problem_;
-  const SecularSolutions* solved_;
-  TileView<R> mixing_;
+  const SecularProblem* problem_;
   SolvedBlock<R> result_;
-  std::vector<RootColumn> root_columns_;
-  Index mixed_;  // the new vectors that are products
+  Index count_ = 0;
+  std::array<std::vector<MergeColumn>, 2> columns_;  // of each side
+  std::vector<bool> passed_on_;                      // of each old vector
 };
 
 }  // namespace
 
 template <std::floating_point R>
-std::vector<SolvedBlock<R>> merge_halves(std::vector<Halves<R>> pairs) {
-  Graph& graph = pairs.front().top.vectors.graph();
-  const TileStore::Shape shape = pairs.front().top.vectors.store->shape();
-  const Index n = shape.rows;
+std::vector<SolvedBlock<R>> merge_halves(Condensed form, std::vector<Halves<R>> pairs, const Wanted& wanted) {
+  Graph& graph = pairs.front().top.sides[0].graph();
+  const TileStore::Shape shape = pairs.front().top.sides[0].store->shape();
 
-  const std::vector<R> facing_rows = load_facing_rows(pairs, graph, n);
-  std::vector<RankOneProblem> problems;
+  const std::vector<R> facing_rows = load_facing_rows(pairs, graph, shape.rows);
+  std::vector<SecularProblem> problems;
   problems.reserve(pairs.size());
-  for (const Halves<R>& pair : pairs) problems.push_back(pose_problem(pair, facing_rows));
-  const SecularSolutions solved = solve_secular_equations(problems, graph, n);
+  for (const Halves<R>& pair : pairs) problems.push_back(pose_problem(form, pair, facing_rows));
+  SecularProblem::solve(graph, problems);
 
-  const TileView<R> mixing = blank_matrix<R>(graph, n, n, shape.tile);
-  const TileView<R> vectors = blank_matrix<R>(graph, n, n, shape.tile);
+  std::vector<TileView<R>> sides;
   std::vector<SolvedBlock<R>> merged;
   for (std::size_t p = 0; p < pairs.size(); ++p) {
-    const Index first = problems[p].first;
-    const Index size = std::ssize(problems[p].z);
-    MergedBlock<R> block(problems[p], solved, part(mixing, first, first, size, size),
-                         part(vectors, first, first, size, size));
-    block.add_half(pairs[p].top);
-    block.add_half(pairs[p].bottom);
-    merged.push_back(block.take());
+    MergedBlock<R> block(problems[p], wanted);
+    const Index first = pairs[p].top.sides[0].origin.row;
+    const Index size = std::ssize(pairs[p].top.values) + std::ssize(pairs[p].bottom.values);
+    while (sides.size() < pairs[p].top.sides.size())
+      sides.push_back(blank_matrix<R>(graph, shape.rows, wanted ? block.count() : shape.rows, shape.tile));
+    std::vector<TileView<R>> targets;
+    targets.reserve(sides.size());
+    for (const TileView<R>& side : sides) targets.push_back(part(side, first, first, size, block.count()));
+    merged.push_back(std::move(block).form(pairs[p], std::move(targets)));
   }
   return merged;
 }

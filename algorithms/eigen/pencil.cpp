@@ -65,12 +65,6 @@ void require_regular(const TileView<T>& l, std::array<ColumnStats, 2> probe) {
               least);
 }
 
-template <class R>
-std::vector<R> values_times_power(std::vector<R> values, int exponent) {
-  for (R& value : values) value = std::ldexp(value, exponent);
-  return values;
-}
-
 // A's place holds C / 2^exponent at first. A itself is kept above L, but for its diagonal.
 template <Scalar T>
 class Pencil {
@@ -84,13 +78,8 @@ class Pencil {
     int exponent;
   };
 
-  Pencil(const TileView<T>& a, const TileView<T>& b)
-      : a_(a),
-        l_(b),
-        diagonal_(blank_matrix<T>(a.graph(), a.rows, a.rows, a.tile())),
-        scaling_(diagonal_exponents(b)) {
-    scale_by_powers(scaling_, l_, scaling_, Band::lower());
-    factor_cholesky(l_);
+  Pencil(const TileView<T>& a, const Metric<T>& metric)
+      : a_(a), l_(metric.l), diagonal_(blank_like<T>(a)), scaling_(metric.scaling) {
     mirror_lower(a_, Symmetry::hermitian);
     columns_ = scaled_exponents(a_, scaling_);
     exponent_ = std::ranges::max(columns_).value_or(0);
@@ -107,21 +96,25 @@ class Pencil {
     if (!floor) return values_times_power(values, exponent_);
     require_workspace(1);
     reduce();
-    const TileView<T> v = blank_matrix<T>(a_.graph(), a_.rows, a_.rows, a_.tile());
-    const std::vector<R> rough = rough_vectors(v);
+    const Eigenpairs<T> rough = rough_pairs(choose_all);
     restore();
-    return refine(rough, *floor, v).values;
+    return refine(rough.values, *floor, rough.vectors).values;
   }
 
-  PencilSpectrum<T> vectors(const TileView<T>& v) {
-    const std::vector<R> rough = rough_vectors(v);
-    PencilSpectrum<T> spectrum{values_times_power(rough, exponent_), {}};
-    if (const std::optional<Floor> floor = floor_if_swamped(rough)) {
+  PencilPairs<T> vectors(const Choose<R>& choose) {
+    // Refining needs every vector.
+    const Eigenpairs<T> rough = rough_pairs([&](const std::vector<R>& values) {
+      return may_be_swamped(values) ? choose_all(values) : choose_scaled(choose, exponent_)(values);
+    });
+    PencilSpectrum<T> spectrum{values_times_power(rough.values, exponent_), {}};
+    if (const std::optional<Floor> floor = floor_if_swamped(rough.values)) {
       require_workspace(0);
-      spectrum = refine(rough, *floor, v);
+      spectrum = refine(rough.values, *floor, rough.vectors);
     }
+    const IndexRange chosen = choose(spectrum.values);
+    const TileView<T> v = columns_in({chosen.first - rough.first, chosen.count}, rough.vectors);
     scale_by_powers(scaling_, v, {});
-    return spectrum;
+    return {{std::move(spectrum.values), chosen.first, v}, std::move(spectrum.scales)};
   }
 
  private:
@@ -143,31 +136,37 @@ class Pencil {
     mirror_lower(adjoint(a_), Symmetry::hermitian);
   }
 
-  [[nodiscard]] std::vector<R> rough_vectors(const TileView<T>& v) const {
-    std::vector<R> values = hermitian_vectors(a_, v);
-    solve_triangular(adjoint(lower(l_)), v);
-    return values;
+  [[nodiscard]] Eigenpairs<T> rough_pairs(const Choose<R>& choose) const {
+    Eigenpairs<T> pairs = hermitian_vectors(a_, choose);
+    solve_triangular(adjoint(lower(l_)), pairs.vectors);
+    return pairs;
   }
 
-  // If the small values need more work. A is then back in its place.
-  [[nodiscard]] std::optional<Floor> floor_if_swamped(const std::vector<R>& values) const {
-    if (a_.graph().assumes_typical_values()) return std::nullopt;
-    const double resolved = std::max(-values.front(), values.back()) / tolerated_spread<R>();
-    if (std::ranges::all_of(values, [&](double value) { return std::abs(value) >= resolved; }))
-      return std::nullopt;
+  [[nodiscard]] static double least_resolved(const std::vector<R>& values) {
+    return std::max(-values.front(), values.back()) / tolerated_spread<R>();
+  }
+
+  [[nodiscard]] bool may_be_swamped(const std::vector<R>& values) const {
+    if (a_.graph().assumes_typical_values()) return false;
+    const double resolved = least_resolved(values);
     // The floor is at least the square of a column's largest entry, over the matrix's.
     const auto is_weak = [&](std::optional<int> column) {
       return column && std::ldexp(1.0, 2 * (*column - exponent_)) < resolved;
     };
-    if (std::ranges::none_of(columns_, is_weak)) return std::nullopt;
+    return std::ranges::any_of(values, [&](double value) { return std::abs(value) < resolved; }) &&
+           std::ranges::any_of(columns_, is_weak);
+  }
 
+  // If the small values need more work. A is then back in its place.
+  [[nodiscard]] std::optional<Floor> floor_if_swamped(const std::vector<R>& values) const {
+    if (!may_be_swamped(values)) return std::nullopt;
     restore();
     const Exponents own = symmetric_exponents(a_);
     Floor floor{std::sqrt(largest_of(measure_squares(a_, Band::all(), norm(Norm::max, a_)).sums())),
                 exponent_};
     for (std::size_t k = 0; k < own.size(); ++k)
       floor.exponent = std::min(floor.exponent, 2 * (scaling_[k] - own[k]));
-    if (std::ldexp(floor.factor, floor.exponent - exponent_) >= resolved) return std::nullopt;
+    if (std::ldexp(floor.factor, floor.exponent - exponent_) >= least_resolved(values)) return std::nullopt;
     return floor;
   }
 
@@ -201,16 +200,40 @@ class Pencil {
 }  // namespace
 
 template <Scalar T>
-std::vector<Real<T>> pencil_values(const TileView<T>& a, const TileView<T>& b) {
+Metric<T> factor_metric(const TileView<T>& b) {
+  const Metric<T> metric{diagonal_exponents(b), b};
+  scale_by_powers(metric.scaling, b, metric.scaling, Band::lower());
+  factor_cholesky(b);
+  return metric;
+}
+TESSERA_INSTANTIATE(factor_metric);
+
+// A row of L is as long as the root of B's diagonal entry.
+template <Scalar T>
+Metric<T> copy_metric(const TileView<T>& l, const Exponents& scaling, Index tile) {
+  const TileView<T> own = blank_matrix<T>(l.graph(), l.rows, l.cols, tile);
+  copy(l, own, Band::lower());
+  Exponents rows = column_exponents(adjoint(own), {});
+  scale_by_powers(rows, own, {}, Band::lower());
+  Exponents rest;
+  for (const double square : measure_squares(adjoint(own), Band::upper(), 1).sums())
+    rest.push_back(-std::ilogb(square) / 2);
+  scale_by_powers(rest, own, {}, Band::lower());
+  return {sum_of(sum_of(std::move(rest), rows), scaling), own};
+}
+TESSERA_INSTANTIATE(copy_metric);
+
+template <Scalar T>
+std::vector<Real<T>> pencil_values(const TileView<T>& a, const Metric<T>& metric) {
   if (a.is_empty()) return {};
-  return Pencil<T>(a, b).values();
+  return Pencil<T>(a, metric).values();
 }
 TESSERA_INSTANTIATE(pencil_values);
 
 template <Scalar T>
-PencilSpectrum<T> pencil_vectors(const TileView<T>& a, const TileView<T>& b, const TileView<T>& v) {
-  if (a.is_empty()) return {};
-  return Pencil<T>(a, b).vectors(v);
+PencilPairs<T> pencil_vectors(const TileView<T>& a, const Metric<T>& metric, const Choose<Real<T>>& choose) {
+  if (a.is_empty()) return {hermitian_vectors(a), {}};
+  return Pencil<T>(a, metric).vectors(choose);
 }
 TESSERA_INSTANTIATE(pencil_vectors);
 

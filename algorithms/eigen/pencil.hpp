@@ -5,23 +5,38 @@
 
 #include <vector>
 
-#include "tiles/tile_view.hpp"
+#include "algorithms/eigen/eigenpairs.hpp"
+#include "algorithms/norms/scaling.hpp"
 
 namespace tessera::detail {
 
+// S and L. The whole matrix that holds L in its lower triangle is the pencil's to overwrite.
 template <Scalar T>
-struct PencilSpectrum {
-  std::vector<Real<T>> values;  // ascending; one beyond the precision's range is infinite
-  std::vector<double> scales;   // as for find_clusters
+struct Metric {
+  Exponents scaling;
+  TileView<T> l;
 };
 
-// These read the lower triangles, which are finite, and overwrite both matrices. They throw
-// `not_positive_definite` also for a B that is singular to working precision.
+// In the place of B's lower triangle, which is finite. Throws `not_positive_definite`.
 template <Scalar T>
-std::vector<Real<T>> pencil_values(const TileView<T>& a, const TileView<T>& b);
+Metric<T> factor_metric(const TileView<T>& b);
 
-// V is a whole matrix with the tiles of A and B. Its columns have any phase.
+// From the factor of B under any scaling, which stays as it is.
 template <Scalar T>
-PencilSpectrum<T> pencil_vectors(const TileView<T>& a, const TileView<T>& b, const TileView<T>& v);
+Metric<T> copy_metric(const TileView<T>& l, const Exponents& scaling, Index tile);
+
+template <Scalar T>
+struct PencilPairs {
+  Eigenpairs<T> pairs;
+  std::vector<double> scales;  // as for find_clusters
+};
+
+// These read A's lower triangle, which is finite and has the tiles of L, and overwrite all of it. They throw
+// `not_positive_definite` for a B that is singular to working precision.
+template <Scalar T>
+std::vector<Real<T>> pencil_values(const TileView<T>& a, const Metric<T>& metric);
+
+template <Scalar T>
+PencilPairs<T> pencil_vectors(const TileView<T>& a, const Metric<T>& metric, const Choose<Real<T>>& choose);
 
 }  // namespace tessera::detail

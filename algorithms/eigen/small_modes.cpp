@@ -81,8 +81,9 @@ void solve_again(const TileView<T>& a, const TileView<T>& l, std::vector<Real<T>
   const TileView<T> projected = clear_and_project(a, x, values, y, floor);
   const TileView<T> factor = gram_factor(l, y);
   solve_from_both_sides(factor, projected);
-  const TileView<T> rotation = blank_matrix<T>(x.graph(), count, count, x.tile());
-  std::ranges::copy(hermitian_vectors(projected, rotation), values.begin() + first);
+  const Eigenpairs<T> pairs = hermitian_vectors(projected);
+  const TileView<T>& rotation = pairs.vectors;
+  std::ranges::copy(pairs.values, values.begin() + first);
   solve_triangular(adjoint(lower(factor)), rotation);
   copy(matrix_product(y, rotation), columns);
 }

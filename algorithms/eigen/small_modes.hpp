@@ -3,8 +3,9 @@
 #pragma once
 
 #include <concepts>
+#include <vector>
 
-#include "algorithms/eigen/pencil.hpp"
+#include "tiles/tile_view.hpp"
 
 namespace tessera::detail {
 
@@ -13,6 +14,12 @@ template <std::floating_point R>
 constexpr double tolerated_spread() {
   return std::same_as<R, float> ? 256 : 8192;
 }
+
+template <Scalar T>
+struct PencilSpectrum {
+  std::vector<Real<T>> values;  // ascending
+  std::vector<double> scales;   // as for find_clusters
+};
 
 // In matrices of A's size.
 inline constexpr int small_modes_workspace = 6;

@@ -5,6 +5,7 @@
 #include "algorithms/distributed/reduction.hpp"
 #include "codelets/blas/short_sums.hpp"
 #include "codelets/lapack/geqrt.hpp"
+#include "codelets/lapack/larfb.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
@@ -61,6 +62,13 @@ Tile<T> inner_product(Priority priority, const TileList<T>& x, const TileView<T>
   return by_rank[0];
 }
 
+// The products with a narrow H are too short for a task each, as long as columns keep all devices busy.
+template <Scalar T>
+bool suits_whole_columns(const BlockReflector<T>& h, const TileView<T>& c) {
+  return 4 * h.t.cols <= c.tile() && c.row_tiling().period == 1 &&
+         c.tile_cols() >= c.graph().machine().devices && std::ranges::none_of(h.v, &Tile<T>::is_blank);
+}
+
 }  // namespace
 
 template <Scalar T>
@@ -81,6 +89,11 @@ TESSERA_INSTANTIATE(block_reflector);
 
 template <Scalar T>
 void reflect(const Due& due, Op op, const BlockReflector<T>& h, const TileView<T>& c, Sums sums) {
+  if (sums == Sums::fast && suits_whole_columns(h, c)) {
+    for (Index j = 0; j < c.tile_cols(); ++j)
+      larfb(due(0, j), h.v, with_op(op, h.t), c.column(j).tile_list());
+    return;
+  }
   std::vector<Destination> summing;
   summing.reserve(static_cast<std::size_t>(c.tile_cols()));
   for (Index j = 0; j < c.tile_cols(); ++j)

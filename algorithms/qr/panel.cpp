@@ -158,13 +158,13 @@ void factor_by_tree(Priority priority, const std::vector<TileList<T>>& leaves, c
 }  // namespace
 
 template <Scalar T>
-BlockReflector<T> factor_panel(Priority priority, const TileView<T>& panel) {
+BlockReflector<T> factor_panel(Priority priority, const TileView<T>& panel, PanelScale scale) {
   const PanelTiles<T> tiles(panel);
   const Tile<T> t = square_beside(tiles.head[0]);
   const std::vector<TileList<T>> leaves = leaves_of(panel);
   const bool spans_ranks = leaves.front()[0].owner().rank != leaves.back()[0].owner().rank;
   if (!spans_ranks && !is_worth_a_tree(leaves)) {
-    geqrt(priority, tiles.all, t);
+    geqrt(priority, tiles.all, t, scale);
   } else if (!spans_ranks || !try_distributed_cholesky_qr(priority, leaves, tiles, t)) {
     factor_by_tree(priority, leaves, tiles, t);
   }

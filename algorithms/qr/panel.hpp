@@ -1,6 +1,7 @@
 #pragma once
 
 #include "algorithms/qr/block_reflector.hpp"
+#include "codelets/lapack/geqrt.hpp"
 
 namespace tessera::detail {
 
@@ -8,6 +9,7 @@ namespace tessera::detail {
 // Blank tiles below the triangle cost nothing. A panel that spans ranks stays where it is, and only
 // squares travel; then it waits to learn whether Cholesky QR has worked.
 template <Scalar T>
-BlockReflector<T> factor_panel(Priority priority, const TileView<T>& panel);
+BlockReflector<T> factor_panel(Priority priority, const TileView<T>& panel,
+                               PanelScale scale = PanelScale::columns);
 
 }  // namespace tessera::detail

@@ -26,6 +26,7 @@ class GuardedSolver {
   GuardedSolver(Factors<T> factors, DiagonalScaling scaling, std::function<double()> norm);
 
   [[nodiscard]] const Factors<T>& factors() const { return factors_; }
+  [[nodiscard]] const DiagonalScaling& scaling() const { return scaling_; }
   [[nodiscard]] LogDet<T> log_det() const;
 
   // These three describe the scaled matrix.

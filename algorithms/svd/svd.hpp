@@ -10,7 +10,8 @@ namespace tessera::detail {
 template <Scalar T>
 std::vector<Real<T>> singular_values_alone(const TileView<T>& a);
 
-// A = U diag(values) Vᴴ. U and V are blank matrices with A's tile size, and U has 0, n or m columns.
+// Returns all values, and the vectors of the largest, as many as V has columns. U and V are blank matrices
+// with A's tile size. U has no columns, as many as V, or if that has all, m.
 template <Scalar T>
 std::vector<Real<T>> singular_triplets(const TileView<T>& a, const TileView<T>& u, const TileView<T>& v);
 

@@ -170,8 +170,38 @@ using EigBench = EigenBench<T, true>;
 template <Scalar T>
 using EigValuesBench = EigenBench<T, false>;
 
+// The lowest tenth of the pairs, as a self-consistent field needs them. The peers find all.
+template <Scalar T>
+struct EigLowestBench {
+  static double flops(double n) { return 2 * n * n * n; }
+
+  // Of A V X = V diag(w) X and Vᴴ V X = X, for a few random columns X.
+  static double residual(Problem<T>& problem, const Eigensystem<T>& found) {
+    const Matrix<T>& v = found.vectors;
+    const Matrix<T> x = problem.probes().block({}, v.cols(), Problem<T>::probe_count);
+    const Matrix<T> v_x = times(Op::none, v, x);
+    return io::product_residual(times(Op::none, v, rows_scaled(found.values, x.clone())), Op::none,
+                                problem.matrix(), Op::none, v_x) +
+           io::product_residual(x.clone(), Op::adjoint, v, Op::none, v_x);
+  }
+
+  static Timing tessera(Problem<T>& problem, const Stopwatch& stopwatch) {
+    const Selection tenth = Selection::lowest((problem.n() + 9) / 10);
+    return time_decomposition(
+        problem, stopwatch, [&](Matrix<T> a) { return eig(std::move(a), tenth); },
+        [&](const Eigensystem<T>& found) { return residual(problem, found); });
+  }
+
+  static PeerTiming peer(Problem<T>& problem, const Stopwatch& stopwatch) {
+    PeerTiming timing = EigBench<T>::peer(problem, stopwatch);
+    timing.setup += timing.setup.empty() ? "all pairs" : ", all pairs";
+    return timing;
+  }
+};
+
 }  // namespace
 
+constexpr Operation eig_lowest_operation = operation<EigLowestBench>("eig-lowest", "symmetric");
 constexpr Operation eig_operation = operation<EigBench>("eig", "symmetric");
 constexpr Operation eig_values_operation = operation<EigValuesBench>("eig-values", "symmetric");
 

@@ -107,7 +107,7 @@ class IrsSolver {
     return {"cuSOLVER",
             fmt::format("IRS, {}, {}, one right-hand side, {}", lowest.second, method.second,
                         describe_iterations(iterations)),
-            std::move(timing)};
+            std::move(timing), Cusolver::version()};
   }
 
   Problem<T>& problem_;

@@ -41,9 +41,19 @@ struct SvdBench {
     return dense_peer<SvdBench>(problem, stopwatch);
   }
 
+#if TESSERA_CUDA
+  static PeerTiming best_of_cusolver(const Cusolver& peer, Problem<T>& problem, const Stopwatch& stopwatch) {
+    PeerTiming by_polar = by_cusolver("Xgesvdp", on(peer, problem, stopwatch));
+    if (with_vectors) return by_polar;
+    PeerTiming direct = by_cusolver("Xgesvd", on(peer, problem, stopwatch, SvdMethod::bidiagonal));
+    return direct.timing.median() < by_polar.timing.median() ? direct : by_polar;
+  }
+#endif
+
   template <class Peer>
-  static Timing on(const Peer& peer, Problem<T>& problem, const Stopwatch& stopwatch) {
-    PeerSvd<Peer, T> s(peer, problem, with_vectors);
+  static Timing on(const Peer& peer, Problem<T>& problem, const Stopwatch& stopwatch,
+                   SvdMethod method = SvdMethod::polar) {
+    PeerSvd<Peer, T> s(peer, problem, with_vectors, method);
     const Operator<T> v = [&](Op op, const Matrix<T>& x) {
       return times(peer, op == PeerSvd<Peer, T>::op ? Op::adjoint : Op::none, s.v, x);
     };

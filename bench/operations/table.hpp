@@ -16,6 +16,7 @@ struct PeerTiming {
   std::string name;
   std::string setup;  ///< What was chosen for it, if anything.
   Timing timing;
+  std::string version{};  ///< Of the library that was loaded, if it tells.
 };
 
 template <Scalar T>
@@ -55,16 +56,16 @@ extern const Operation chol_operation, lu_operation, qr_operation, ldl_operation
     bidiag_operation, solve_operation, solve_mixed_operation, det_operation, gemm_operation;
 extern const Operation schur_operation, fft_operation, pivoted_operation, auto_operation,
     auto_solve_operation, solve_again_operation;
-extern const Operation eig_operation, eig_values_operation, svd_operation, svd_values_operation,
-    polar_operation;
+extern const Operation eig_operation, eig_lowest_operation, eig_values_operation, svd_operation,
+    svd_values_operation, polar_operation;
 
 inline std::vector<const Operation*> operations() {
-  return {&chol_operation,         &lu_operation,         &qr_operation,    &ldl_operation,
-          &ldl_no_pivot_operation, &bidiag_operation,     &solve_operation, &solve_mixed_operation,
-          &det_operation,          &gemm_operation,       &eig_operation,   &eig_values_operation,
-          &svd_operation,          &svd_values_operation, &polar_operation, &schur_operation,
-          &fft_operation,          &pivoted_operation,    &auto_operation,  &auto_solve_operation,
-          &solve_again_operation};
+  return {&chol_operation,         &lu_operation,         &qr_operation,         &ldl_operation,
+          &ldl_no_pivot_operation, &bidiag_operation,     &solve_operation,      &solve_mixed_operation,
+          &det_operation,          &gemm_operation,       &eig_operation,        &eig_lowest_operation,
+          &eig_values_operation,   &svd_operation,        &svd_values_operation, &polar_operation,
+          &schur_operation,        &fft_operation,        &pivoted_operation,    &auto_operation,
+          &auto_solve_operation,   &solve_again_operation};
 }
 
 }  // namespace tessera::bench

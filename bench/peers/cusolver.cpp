@@ -68,6 +68,15 @@ Cusolver::Cusolver()
       params_(owned<cusolverDnParams>(cusolverDnCreateParams, cusolverDnDestroyParams)),
       blas_(owned<cublasContext>(cublasCreate, cublasDestroy)) {}
 
+std::string Cusolver::version() {
+  const auto part = [](libraryPropertyType which) {
+    int value = 0;
+    check(cusolverGetProperty(which, &value));
+    return value;
+  };
+  return fmt::format("{}.{}.{}", part(MAJOR_VERSION), part(MINOR_VERSION), part(PATCH_LEVEL));
+}
+
 }  // namespace tessera::bench
 
 #endif

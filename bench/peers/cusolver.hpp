@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "bench/peers/pick.hpp"
@@ -103,6 +104,9 @@ class Cusolver {
   [[nodiscard]] cublasHandle_t blas() const { return blas_.get(); }
   /// Never read: a failure shows in the residual.
   [[nodiscard]] int* info() const { return info_.data<int>(); }
+
+  /// Of the library that is loaded, which may be newer than the headers.
+  [[nodiscard]] static std::string version();
 
   static void wait() { check(cudaStreamSynchronize(nullptr)); }
 

@@ -61,7 +61,14 @@ PeerTiming best_scalapack(Problem<T>& problem, const Stopwatch& stopwatch) {
           Bench::on(Scalapack(context, best_grid, best_block), problem, stopwatch)};
 }
 
-/// Calls `Bench::on(peer, problem, stopwatch)` with the peer of this device and number of ranks.
+#if TESSERA_CUDA
+inline PeerTiming by_cusolver(std::string call, Timing timing) {
+  return {"cuSOLVER", std::move(call), std::move(timing), Cusolver::version()};
+}
+#endif
+
+/// Calls `Bench::on(peer, problem, stopwatch)` with the peer of this device and number of ranks. Where
+/// cuSOLVER has several calls for the job, `Bench::best_of_cusolver` chooses.
 template <class Bench, Scalar T>
 PeerTiming dense_peer(Problem<T>& problem, const Stopwatch& stopwatch) {
   const Context& context = problem.context();
@@ -69,7 +76,11 @@ PeerTiming dense_peer(Problem<T>& problem, const Stopwatch& stopwatch) {
   if (context.device() == Device::gpu) {
     if (context.ranks() > 1)
       throw Error(ErrorKind::invalid_argument, "cuSOLVER is compared on one rank only");
-    return {"cuSOLVER", "", Bench::on(Cusolver(), problem, stopwatch)};
+    if constexpr (requires { Bench::best_of_cusolver(Cusolver(), problem, stopwatch); }) {
+      return Bench::best_of_cusolver(Cusolver(), problem, stopwatch);
+    } else {
+      return by_cusolver("", Bench::on(Cusolver(), problem, stopwatch));
+    }
   }
 #endif
   const BlasThreads threads(context);

@@ -65,7 +65,7 @@ void gemm(const Cusolver& peer, ProductShape p, auto& a, auto& b, auto& c) {
 /// op(A) X for a few columns, with which a result is checked where it lies.
 template <Scalar T>
 Matrix<T> times(Op op, const Matrix<T>& a, const Matrix<T>& x) {
-  Matrix<T> product(x.context(), x.rows(), x.cols());
+  Matrix<T> product(x.context(), op == Op::none ? a.rows() : a.cols(), x.cols());
   multiply(1, op, a, Op::none, x, 0, product);
   return product;
 }

@@ -1,8 +1,9 @@
-// The peers' SVD: LAPACK's gesdd, ScaLAPACK's gesvd and cuSOLVER's Xgesvdp.
+// The peers' SVD: LAPACK's gesdd, ScaLAPACK's gesvd and cuSOLVER's.
 #pragma once
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -23,6 +24,9 @@ extern "C" Pgesvd<void*> pcgesvd_, pzgesvd_;
 
 namespace tessera::bench {
 
+/// cuSOLVER's Xgesvdp or Xgesvd. The latter is of use only without vectors.
+enum class SvdMethod : std::uint8_t { polar, bidiagonal };
+
 /// A = U diag(values) · op(V) in a peer's memory.
 template <class Peer, Scalar T>
 class PeerSvd {
@@ -33,8 +37,10 @@ class PeerSvd {
   static constexpr Op op =
       std::same_as<Peer, Lapack> || std::same_as<Peer, Scalapack> ? Op::none : Op::adjoint;
 
-  PeerSvd(const Peer& peer, const Problem<T>& problem, bool with_vectors)
-      : n(static_cast<int>(problem.n())),
+  PeerSvd(const Peer& peer, const Problem<T>& problem, bool with_vectors,
+          SvdMethod its_method = SvdMethod::polar)
+      : method(its_method),
+        n(static_cast<int>(problem.n())),
         original(peer, n, n),
         a(peer, n, n),
         u(peer, n, n),
@@ -50,6 +56,7 @@ class PeerSvd {
   void restore() { a.assign(original); }
   void decompose() { call_(); }
 
+  SvdMethod method;
   int n;
   Array original;
   Array a;
@@ -92,18 +99,23 @@ class PeerSvd {
 #if TESSERA_CUDA
   std::function<void()> prepare(const Cusolver& peer, bool with_vectors) {
     const DeviceBuffer s(values.size() * sizeof(Real<T>));
-    const auto call = [this, &peer, s, with_vectors](auto function, auto... rest) {
+    const auto call = [this, &peer, s](auto function, auto job, auto second_option, auto... rest) {
       constexpr auto type = cuda_type<T>;
-      const auto job = with_vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
-      check(function(peer.solver(), peer.params(), job, 1, n, n, type, a.data(), n, cuda_type<Real<T>>,
-                     s.data(), type, u.data(), n, type, v.data(), n, type, rest...));
+      check(function(peer.solver(), peer.params(), job, second_option, n, n, type, a.data(), n,
+                     cuda_type<Real<T>>, s.data(), type, u.data(), n, type, v.data(), n, type, rest...));
     };
+    const auto job = with_vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
+    static constexpr signed char none = 'N';
     WorkspaceBytes bytes;
-    call(cusolverDnXgesvdp_bufferSize, &bytes.device, &bytes.host);
-    return [this, &peer, s, call, bytes, work = Workspace(bytes)]() mutable {
+    method == SvdMethod::polar ? call(cusolverDnXgesvdp_bufferSize, job, 1, &bytes.device, &bytes.host)
+                               : call(cusolverDnXgesvd_bufferSize, none, none, &bytes.device, &bytes.host);
+    return [this, &peer, s, call, job, bytes, work = Workspace(bytes)]() mutable {
       double perturbation = 0;
-      call(cusolverDnXgesvdp, work.device.data(), bytes.device, work.host.data(), bytes.host, peer.info(),
-           &perturbation);
+      void* const device = work.device.data();
+      method == SvdMethod::polar ? call(cusolverDnXgesvdp, job, 1, device, bytes.device, work.host.data(),
+                                        bytes.host, peer.info(), &perturbation)
+                                 : call(cusolverDnXgesvd, none, none, device, bytes.device, work.host.data(),
+                                        bytes.host, peer.info());
       check(cudaMemcpy(values.data(), s.data(), s.size(), cudaMemcpyDeviceToHost));
     };
   }

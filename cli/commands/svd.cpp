@@ -10,19 +10,30 @@
 namespace tessera::cli {
 namespace {
 
+// A truncated SVD has only A V = U diag(s) and Aᴴ U = V diag(s).
 template <Scalar T>
 void check_svd(Report& report, Matrix<T> a, const std::vector<Real<T>>& values, const Svd<T>& factors) {
   const Matrix<T> thin_v = factors.v.block({}, a.cols(), std::ssize(values));
-  report.estimate("residual", io::product_residual(std::move(a), Op::none, times_diagonal(factors.u, values),
-                                                   Op::adjoint, thin_v));
+  Matrix<T> scaled_u = times_diagonal(factors.u, values);
+  if (std::ssize(values) == std::min(a.rows(), a.cols())) {
+    report.estimate("residual", io::product_residual(std::move(a), Op::none, scaled_u, Op::adjoint, thin_v));
+  } else {
+    report.estimate("residual",
+                    std::max(io::image_residual(Op::none, a, thin_v, std::move(scaled_u)),
+                             io::image_residual(Op::adjoint, a, factors.u, times_diagonal(thin_v, values))));
+  }
   report.estimate("orthogonality", std::max(io::orthogonality(factors.u), io::orthogonality(factors.v)));
 }
 
 template <Scalar T>
-void decompose_svd(Job& job, SingularVectors which) {
+void decompose_svd(Job& job, SingularVectors which, std::optional<Index> rank) {
+  const auto decompose = [&](Matrix<T> matrix, SingularVectors sides) {
+    return rank ? truncated_svd(std::move(matrix), *rank, sides, sides)
+                : svd(std::move(matrix), sides, sides);
+  };
   Matrix<T> a = job.dense<T>();
   auto original = job.copy_for_check(a);
-  Svd<T> factors = job.timed([&] { return svd(std::move(a), which, which); });
+  Svd<T> factors = job.timed([&] { return decompose(std::move(a), which); });
   const std::vector<Real<T>> values = factors.values;
   report_spectrum(job.report(), "singular_values", values);
   job.write("s", values);
@@ -32,7 +43,7 @@ void decompose_svd(Job& job, SingularVectors which) {
     job.write("V", factors.v);
   }
   if (!original) return;
-  if (which == SingularVectors::none) factors = svd(original->clone());
+  if (which == SingularVectors::none) factors = decompose(original->clone(), SingularVectors::thin);
   check_svd(job.report(), std::move(*original), values, factors);
 }
 
@@ -41,9 +52,14 @@ void run_svd(Job& job) {
   const bool full = job.arguments().has("--full");
   if (values_only && full)
     throw Error(ErrorKind::invalid_argument, "--full asks for vectors, and --values-only for none");
-  job.set_method(values_only ? "bidiagonalization" : "qdwh");
+  const std::optional<Index> rank =
+      job.count_up_to("--rank", std::min(job.shape().rows, job.shape().cols), "singular values");
+  if (rank && full)
+    throw Error(ErrorKind::invalid_argument, "--full asks for all vectors, and --rank for some");
+  job.set_method("bidiagonalization");
   const SingularVectors vectors = full ? SingularVectors::full : SingularVectors::thin;
-  job.dispatch([&]<Scalar T>() { decompose_svd<T>(job, values_only ? SingularVectors::none : vectors); });
+  job.dispatch(
+      [&]<Scalar T>() { decompose_svd<T>(job, values_only ? SingularVectors::none : vectors, rank); });
 }
 
 }  // namespace
@@ -52,6 +68,7 @@ const Command svd_command{
     .name = "svd",
     .summary = "A = U diag(s) V^H, the singular value decomposition; writes U, s and V",
     .run = run_svd,
-    .flags = {{"--values-only", "Compute no vectors"}, {"--full", "Make U and V square"}}};
+    .flags = {{"--values-only", "Compute no vectors"}, {"--full", "Make U and V square"}},
+    .counts = {{"--rank", "Only the K largest values, and their vectors"}}};
 
 }  // namespace tessera::cli

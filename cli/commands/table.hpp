@@ -22,6 +22,7 @@ struct Command {
   Operands operands = Operands::matrix;
   std::vector<std::string_view> methods{};  ///< The values of --method.
   std::vector<Flag> flags{};                ///< Its own; `Arguments::has` tells which were given.
+  std::vector<Flag> counts{};               ///< Its own options that take a whole number from 1.
 };
 
 extern const Command det_command, solve_command, chol_command, lu_command, qr_command, ldl_command,

@@ -11,9 +11,13 @@ namespace tessera::detail::gpu {
 inline constexpr int patch = 32;
 inline constexpr int patch_lines_at_once = 8;
 
+inline unsigned patches_of(const Region& shape) {
+  return blocks_for(shape.rows, patch) * blocks_for(shape.cols, patch);
+}
+
 template <class Operation>
-__global__ void visit_patches(Region shape, Band band, Operation operation) {
-  const Index patches_down = (shape.rows + patch - 1) / patch;
+__device__ void visit_patch(const Region& shape, const Band& band, const Operation& operation) {
+  const Index patches_down = (std::max<Index>(shape.rows, 1) + patch - 1) / patch;
   const Index first_row = blockIdx.x % patches_down * patch;
   const Index first_col = blockIdx.x / patches_down * patch;
 #pragma unroll
@@ -23,6 +27,11 @@ __global__ void visit_patches(Region shape, Band band, Operation operation) {
     const Index j = first_col + (shape.transposed ? threadIdx.x : line);
     if (j < shape.cols && i >= band.begin(j) && i < band.end(j, shape.rows)) operation(i, j);
   }
+}
+
+template <class Operation>
+__global__ void visit_patches(Region shape, Band band, Operation operation) {
+  visit_patch(shape, band, operation);
 }
 
 inline constexpr unsigned summary_threads = 512;
@@ -54,8 +63,8 @@ __global__ void summarize(Region shape, Band band, Index first_row, Measure meas
 template <class Operation>
 void for_each_entry(Worker& worker, const Region& shape, Band band, Operation operation) {
   if (!band.touches(shape)) return;
-  launch(worker, visit_patches<Operation>, blocks_for(shape.rows, patch) * blocks_for(shape.cols, patch),
-         dim3(patch, patch_lines_at_once), shape, band, operation);
+  launch(worker, visit_patches<Operation>, patches_of(shape), dim3(patch, patch_lines_at_once), shape, band,
+         operation);
 }
 
 template <class Measure>

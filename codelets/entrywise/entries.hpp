@@ -22,6 +22,7 @@ class Entries {
   using Stored = std::conditional_t<std::is_const_v<Element>, const Value, Value>;
 
  public:
+  Entries() = default;
   Entries(const Block<Element>& block)  // NOLINT(*-explicit-*): another face of the same thing
       : data_(reinterpret_cast<Stored*>(block.data())),
         row_stride_(block.transposed ? block.ld : 1),
@@ -38,10 +39,10 @@ class Entries {
  private:
   [[nodiscard]] TESSERA_KERNEL Value seen(Value value) const { return conjugated_ ? conj(value) : value; }
 
-  Stored* data_;
-  Index row_stride_;
-  Index col_stride_;
-  bool conjugated_;
+  Stored* data_ = nullptr;
+  Index row_stride_ = 0;
+  Index col_stride_ = 0;
+  bool conjugated_ = false;
 };
 
 // What is known of a column, from a measure of each entry that is not negative.

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "codelets/lapack/cholesky_qr.hpp"
+#include "codelets/lapack/narrow_qr.hpp"
 #include "codelets/movement/panel.hpp"
 #include "codelets/vendor.hpp"
 #include "runtime/graph/task.hpp"
@@ -73,8 +74,11 @@ void form_triangular_factor(Worker& worker, Block<T> packed, Input<T> tau, Block
 }
 
 template <class Worker, Scalar T>
-void factor_blocks(Worker& worker, const std::vector<Block<T>>& blocks, Block<T> t) {
+void factor_blocks(Worker& worker, const std::vector<Block<T>>& blocks, Block<T> t, PanelScale scale) {
   const Block<T> a = stack(worker, blocks);
+  if constexpr (std::same_as<Worker, gpu::Worker>) {
+    if (scale == PanelScale::one && try_narrow_qr(worker, a, t)) return unstack(worker, a, blocks);
+  }
   if (try_cholesky_qr(worker, a, t)) return unstack(worker, a, blocks);
 
   const Block<T> tau = scratch_block<T>(worker, 1, a.cols);
@@ -102,10 +106,11 @@ void expand_blocks(Worker& worker, const std::vector<Block<T>>& blocks, Input<T>
 }  // namespace
 
 template <Scalar T>
-void geqrt(Priority priority, const std::vector<Tile<T>>& panel, const Tile<T>& t) {
+void geqrt(Priority priority, const std::vector<Tile<T>>& panel, const Tile<T>& t, PanelScale scale) {
+  const bool is_narrow = scale == PanelScale::one && t.cols <= widest_narrow_qr<T>;
   submit(
-      {"geqrt", priority, {}, panel_work(panel, 4, 2).by({0.8, 4e-6, 0.2})},
-      [](auto& worker, const auto& blocks, auto t_block) { factor_blocks(worker, blocks, t_block); },
+      {"geqrt", priority, {}, panel_work(panel, 4, 2).by({0.8, is_narrow ? 2.5e-6 : 4e-6, 0.2})},
+      [=](auto& worker, const auto& blocks, auto t_block) { factor_blocks(worker, blocks, t_block, scale); },
       update(panel), write(t));
 }
 TESSERA_INSTANTIATE(geqrt);

@@ -2,6 +2,7 @@
 // has it. T is upper triangular, with zeros below and tau on its diagonal.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "codelets/shared_array.hpp"
@@ -10,9 +11,13 @@
 
 namespace tessera::detail {
 
+// What the errors are small beside: each column, or 1, for part of a matrix whose largest entry is near that.
+enum class PanelScale : std::uint8_t { columns, one };
+
 // The panel is not wider than tall. Runs where its first tile lives.
 template <Scalar T>
-void geqrt(Priority priority, const std::vector<Tile<T>>& panel, const Tile<T>& t);
+void geqrt(Priority priority, const std::vector<Tile<T>>& panel, const Tile<T>& t,
+           PanelScale scale = PanelScale::columns);
 
 // The T of a panel that is already factorized.
 template <Scalar T>

@@ -7,6 +7,7 @@
 #include "codelets/launch.cuh"
 #include "codelets/ldl/pivot.hpp"
 #include "codelets/leaves.hpp"
+#include "codelets/note.cuh"
 #include "codelets/warp.cuh"
 #include "tiles/instantiate.hpp"
 
@@ -48,25 +49,6 @@ __device__ Bid bid_for(N x, int place) {
   return {static_cast<unsigned>(__double2hiint(size)), static_cast<unsigned>(__double2loint(size)),
           static_cast<unsigned>(place)};
 }
-
-// Two words, each beside the number of its step. Eight bytes arrive whole, so a reader that finds the number
-// has the word, and needs no fence.
-struct alignas(16) Note {
-  __device__ void post(uint2 words, unsigned step) {
-    asm volatile("st.volatile.global.v4.u32 [%0], {%1, %3, %2, %3};" ::"l"(this), "r"(words.x), "r"(words.y),
-                 "r"(step));
-  }
-
-  [[nodiscard]] __device__ bool read(uint2& words, unsigned step) const {
-    uint2 steps;
-    asm volatile("ld.volatile.global.v4.u32 {%0, %2, %1, %3}, [%4];"
-                 : "=r"(words.x), "=r"(words.y), "=r"(steps.x), "=r"(steps.y)
-                 : "l"(this));
-    return steps.x == step && steps.y == step;
-  }
-
-  uint4 stored;
-};
 
 // A block is at most one step ahead of another, so steps take turns with two boards.
 struct Board {
@@ -200,26 +182,11 @@ __global__ void move_other_rows(N* rows, Index ld, int cols, int first, int skip
   if (exists) column[move.to] = entry;
 }
 
-// For thread blocks that wait for each other.
-template <class... Parameters, class... Arguments>
-void launch_together(Worker& worker, void (*kernel)(Parameters...), dim3 blocks, dim3 threads,
-                     const Arguments&... arguments) {
-  cudaLaunchAttribute together{};
-  together.id = cudaLaunchAttributeCooperative;
-  together.val.cooperative = 1;
-  const cudaLaunchConfig_t configuration{blocks, threads, 0, worker.stream(), &together, 1};
-  check_cuda(cudaLaunchKernelEx(&configuration, kernel, arguments...), "starting a kernel");
-}
-
 }  // namespace
 
 template <Scalar T>
 bool NarrowLu<T>::takes(Index rows) {
-  int device = 0;
-  int multiprocessors = 0;
-  cudaGetDevice(&device);
-  cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device);
-  return rows <= Index{rows_per_block} * std::min(multiprocessors, most_blocks);
+  return rows <= Index{rows_per_block} * std::min(multiprocessors(), most_blocks);
 }
 
 template <Scalar T>
@@ -237,7 +204,7 @@ void NarrowLu<T>::factor(Index first, Index cols) const {
   auto* const moves = static_cast<Move*>(moves_);
   auto* const rows_from_first = reinterpret_cast<Number<T>*>(panel_.data()) + first;
   const Index rows = panel_.rows - first;
-  launch_together(*worker_, factor_narrow<T>, blocks_for(rows, rows_per_block), rows_per_block,
+  launch_together(*worker_, factor_narrow<T>, {blocks_for(rows, rows_per_block), rows_per_block},
                   rows_from_first + first * panel_.ld, panel_.ld, static_cast<int>(rows),
                   static_cast<int>(cols), static_cast<int>(first), static_cast<Board*>(board_), moves,
                   pivots_);

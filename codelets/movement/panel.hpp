@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "codelets/entrywise/add.hpp"
+#include "codelets/movement/copy_blocks.hpp"
 #include "tiles/block.hpp"
 
 namespace tessera::detail {
@@ -37,13 +38,21 @@ Work stacked_solve_work(const TileList<T>& tiles) {
   return work;
 }
 
+// The parts of a stack that are as tall as each of the pieces.
+template <Rectangle Piece, Rectangle W>
+std::vector<W> pieces_like(const std::vector<Piece>& pieces, const W& whole) {
+  std::vector<W> parts;
+  parts.reserve(pieces.size());
+  for (Index row = 0; const Piece& piece : pieces) {
+    parts.push_back(part(whole, row, 0, piece.rows, whole.cols));
+    row += piece.rows;
+  }
+  return parts;
+}
+
 template <class Worker, class Element, class T>
 void stack_into(Worker& worker, const std::vector<Block<Element>>& blocks, Block<T> whole) {
-  Index row = 0;
-  for (const Block<Element>& block : blocks) {
-    copy_block(worker, block, part(whole, row, 0, block.rows, block.cols));
-    row += block.rows;
-  }
+  copy_blocks<T>(worker, {blocks.begin(), blocks.end()}, pieces_like(blocks, whole));
 }
 
 // A copy in scratch memory.
@@ -56,11 +65,7 @@ Block<T> stack(Worker& worker, const std::vector<Block<Element>>& blocks) {
 
 template <class Worker, class T>
 void unstack(Worker& worker, Input<T> whole, const std::vector<Block<T>>& blocks) {
-  Index row = 0;
-  for (const Block<T>& block : blocks) {
-    copy_block(worker, part(whole, row, 0, block.rows, block.cols), block);
-    row += block.rows;
-  }
+  copy_blocks<T>(worker, pieces_like(blocks, whole), blocks);
 }
 
 // Calls change(array) on a plain array of the blocks' entries, and keeps what it leaves there.

@@ -1,103 +1,90 @@
 #include "codelets/spectral/chase.hpp"
 
-#include <array>
-#include <utility>
-
-#include "codelets/entrywise/add.hpp"
-#include "codelets/vendor.hpp"
+#include "codelets/entrywise/entries.hpp"
 #include "runtime/graph/task.hpp"
+#include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
-namespace cpu {
 namespace {
 
-// H = I − tau v vᴴ
-template <Scalar T>
-class ShortReflector {
- public:
-  // Becomes the H for which Hᴴ x is real and zero below its first entry, and overwrites the column x so.
-  void clear(Worker& worker, Block<T> x) {
-    length_ = x.rows;
-    copy_block(worker, x, block_at(v_.data(), length_, 1));
-    routine<T>(LAPACKE_slarfg_work, LAPACKE_dlarfg_work, LAPACKE_clarfg_work, LAPACKE_zlarfg_work)(
-        narrow(length_), v_.data(), v_.data() + 1, 1, &tau_);
-    assign_block(worker, 0, x);
-    *x.data() = std::exchange(v_[0], T{1});
-  }
+template <class Element, class T = std::remove_const_t<Element>>
+Number<T>* numbers_of(const Block<Element>& block) {
+  return reinterpret_cast<Number<T>*>(const_cast<T*>(block.data()));
+}
 
-  // C = Hᴴ C or C H
-  void apply(Side side, Block<T> c) const {
-    if (c.is_empty()) return;
-    const bool left = side == Side::left;
-    std::array<T, widest_band<T>> workspace;
-    routine<T>(LAPACKE_slarfx_work, LAPACKE_dlarfx_work, LAPACKE_clarfx_work, LAPACKE_zlarfx_work)(
-        LAPACK_COL_MAJOR, left ? 'L' : 'R', narrow(c.rows), narrow(c.cols), v_.data(),
-        scalar_as_stored(left ? adjoint(c) : c, tau_), c.data(), narrow(c.ld), workspace.data());
-  }
-
-  void record(Block<T> column) const {
-    std::copy_n(v_.data(), length_, column.data());
-    *column.data() = tau_;
-  }
-
- private:
-  std::array<T, widest_band<T>> v_{};
-  T tau_ = 0;
-  Index length_ = 0;
-};
+template <class Element, class T = std::remove_const_t<Element>>
+ReflectorSlots<T> slots_in(const Stretch& stretch, const Block<Element>& record) {
+  const Index width = stretch.sweeps.width;
+  const Index stride = record.ld + (stretch.is_whole() ? 0 : width);
+  return {numbers_of(record), -stretch.sweeps.first * stride - stretch.begin * width, stride, width};
+}
 
 template <Scalar T>
-void run_step(Worker& worker, Condensed form, Block<T> bulge, Block<T> diagonal, ShortReflector<T>& left,
-              ShortReflector<T>& right) {
-  const Index n = diagonal.rows;
-  right.apply(Side::right, bulge);
-  left.clear(worker, part(bulge, 0, 0, n, 1));
-  left.apply(Side::left, part(bulge, 0, 1, n, bulge.cols - 1));
-  if (form == Condensed::tridiagonal) {
-    copy_block(worker, adjoint(diagonal), diagonal, Band::strictly_upper());
-    for_each_entry(worker, diagonal, Band::diagonal(), KeepRealPart<T>{diagonal});
-    left.apply(Side::left, diagonal);
-    right = left;
-    right.apply(Side::right, diagonal);
-  } else {
-    left.apply(Side::left, diagonal);
-    right.clear(worker, part(adjoint(diagonal), 0, 0, n, 1));
-    right.apply(Side::right, part(diagonal, 1, 0, n - 1, n));
-  }
+TileList<T> reflectors_of(const std::vector<ChaseRecord<T>>& records) {
+  TileList<T> tiles;
+  for (const ChaseRecord<T>& record : records) tiles.push_back(record.reflectors);
+  return tiles;
+}
+
+// On a GPU the sweeps run side by side, two steps apart.
+template <Scalar T>
+Work chase_work(Condensed form, const Stretch& stretch) {
+  const Sweeps& sweeps = stretch.sweeps;
+  const Index steps = std::min(stretch.most_steps(), sweeps.steps(sweeps.first + sweeps.count / 2));
+  constexpr Index most_systolic_steps = 264;
+  const bool is_systolic = stretch.is_whole() && sweeps.steps(sweeps.first) <= most_systolic_steps;
+  const double step_seconds = !is_systolic ? 5.3e-6 : form == Condensed::tridiagonal ? 1.7e-6 : 2.6e-6;
+  Work work = multiply_adds<T>(8 * volume(sweeps.count * steps, sweeps.width, sweeps.width),
+                               (stretch.is_whole() ? 2 : 1) * sweeps.count + steps);
+  work.bytes = band_heights * steps * sweeps.width * sweeps.width * Index{sizeof(T)};
+  return work.by({0.06, step_seconds, 0.5});
 }
 
 }  // namespace
 
 template <Scalar T>
-void chase(Worker& worker, Condensed form, Sweeps sweeps, Block<T> band,
-           const std::vector<Block<T>>& records) {
-  for (Index s = sweeps.first; s < sweeps.end(); ++s) {
-    std::array<ShortReflector<T>, 2> sides;
-    for (Index k = 0; k < sweeps.steps(s); ++k) {
-      const Index top = sweeps.top(s, k);
-      const Index n = sweeps.length(s, k);
-      const Index bulge_cols = k == 0 ? 1 : sweeps.width;
-      run_step(worker, form, part(band, top, top - bulge_cols, n, bulge_cols), part(band, top, top, n, n),
-               sides[0], sides[1]);
-      for (std::size_t side = 0; side < records.size(); ++side)
-        sides[side].record(part(records[side], k * sweeps.width, s - sweeps.first, n, 1));
-    }
-  }
-}
-
-}  // namespace cpu
-
-template <Scalar T>
-void chase(Condensed form, Sweeps sweeps, const Tile<T>& band, const std::vector<Tile<T>>& records) {
+void chase(Priority priority, Condensed form, const Stretch& stretch, const std::vector<BandRange<T>>& ranges,
+           const std::vector<ChaseRecord<T>>& records, const std::optional<ChaseRecord<T>>& before) {
+  TileList<T> columns;
+  for (const BandRange<T>& range : ranges) columns.push_back(range.storage);
+  const Index split = ranges.back().first;
+  const Stretch previous = before ? before->stretch : stretch;
   submit(
-      {"chase bulges",
-       critical(0),
-       {},
-       multiply_adds<T>(6 * volume(sweeps.count, sweeps.rows(sweeps.first), sweeps.width), sweeps.count)
-           .by({0.1, 15e-6, 1})},
-      [=](auto& worker, auto block, const auto& outputs) { chase(worker, form, sweeps, block, outputs); },
-      update(band), write(records));
+      {"chase bulges", priority, columns.back().owner(), chase_work<T>(form, stretch)},
+      [=](auto& worker, const auto& band, const auto& outputs, const auto& inputs) {
+        Number<T>* const end_of_first = numbers_of(band[0]) + band[0].ld * band[0].cols;
+        ChaseJob<T> job{stretch,
+                        form == Condensed::tridiagonal,
+                        {stretch.sweeps.width, split, end_of_first, numbers_of(band.back())},
+                        {},
+                        {},
+                        {}};
+        if (!outputs.empty()) job.left = slots_in(stretch, outputs[0]);
+        if (outputs.size() > 1) job.right = slots_in(stretch, outputs[1]);
+        if (!inputs.empty()) job.before = slots_in(previous, inputs[0]);
+        run_chase(worker, job);
+      },
+      update(columns), write(reflectors_of(records)),
+      read(before ? TileList<T>{before->reflectors} : TileList<T>{}));
 }
 TESSERA_INSTANTIATE(chase);
+
+template <Scalar T>
+void join_records(Priority priority, const std::vector<ChaseRecord<T>>& pieces, const ChaseRecord<T>& whole) {
+  std::vector<Stretch> stretches;
+  stretches.reserve(pieces.size());
+  for (const ChaseRecord<T>& piece : pieces) stretches.push_back(piece.stretch);
+  submit(
+      {"join reflectors", priority},
+      [stretches, all = whole.stretch](auto& worker, const auto& sources, Block<T> target) {
+        for (std::size_t k = 0; k < sources.size(); ++k) {
+          for_each_entry(
+              worker, sources[k], Band::all(),
+              CopyReflectors<T>{stretches[k], slots_in(stretches[k], sources[k]), slots_in(all, target)});
+        }
+      },
+      read(reflectors_of(pieces)), write(whole.reflectors));
+}
+TESSERA_INSTANTIATE(join_records);
 
 }  // namespace tessera::detail

@@ -1,71 +1,69 @@
-// Bulge chasing in a lower band of width b. Sweep s clears column s below the subdiagonal, and chases the
-// fill-in off the end in steps. Step k changes only the b rows from s + 1 + k b on:
-//
-//          ┌───────┬──────────┐   1. The previous step's right reflector fills in the bulge.
-//   b rows │ bulge │ diagonal │   2. A left reflector clears the bulge's first column.
-//          └───────┴──────────┘   3. A right reflector acts on the diagonal block.
-//
-// In a Hermitian band the right reflector is the left one. Otherwise it clears the block's first row.
+// The tasks of bulge chasing.
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <vector>
+#include <optional>
 
-#include "codelets/number.hpp"
-#include "runtime/starpu/worker.hpp"
+#include "codelets/spectral/chase_job.hpp"
 #include "tiles/tile.hpp"
 
 namespace tessera::detail {
 
-// What a GPU's thread block can hold.
+// The columns of a band from `first` on.
 template <Scalar T>
-inline constexpr int widest_band = sizeof(T) > 8 ? 32 : 64;
+struct BandRange {
+  BandRange(Graph& graph, Owner owner, Index width, Index first_column, Index cols)
+      : first(first_column), storage(scratch_tile<T>(graph, owner, band_heights * width, cols)) {}
 
-enum class Condensed : std::uint8_t { tridiagonal, bidiagonal };
+  [[nodiscard]] Index end() const { return first + storage.cols; }
 
-// Consecutive sweeps through a band of this order and width.
-struct Sweeps {
-  Index order;
-  Index width;
+  // Looks like that part of the square matrix, but only what lies in the band may be touched.
+  [[nodiscard]] Tile<T> entries(Position corner, Index rows, Index cols) const {
+    const Position origin{storage.rows / band_heights + corner.row - first, corner.col - first};
+    return {{origin, rows, cols}, storage.data, storage.ld - 1};
+  }
+
   Index first;
-  Index count;
-
-  [[nodiscard]] constexpr Index end() const { return first + count; }
-  [[nodiscard]] constexpr Index rows(Index sweep) const { return order - 1 - sweep; }
-  [[nodiscard]] constexpr Index steps(Index sweep) const { return (rows(sweep) + width - 1) / width; }
-
-  // The rows of a step, which are none beyond the last.
-  [[nodiscard]] constexpr Index top(Index sweep, Index step) const { return sweep + 1 + step * width; }
-  [[nodiscard]] constexpr Index length(Index sweep, Index step) const {
-    return std::clamp<Index>(order - top(sweep, step), 0, width);
-  }
-
-  // Consecutive parts, of `size` sweeps but for the last.
-  [[nodiscard]] std::vector<Sweeps> split(Index size) const {
-    std::vector<Sweeps> parts;
-    for (Index s = first; s < end(); s += size) parts.push_back({order, width, s, std::min(size, end() - s)});
-    return parts;
-  }
+  Tile<T> storage;
 };
 
-// Zeros that look like a square matrix, but store only the band and room for its bulges on both sides.
+// The reflectors of a stretch, on one side. Each sweep has a column, with its reflectors one below the other
+// and tau in the place of each leading 1. Unless the stretch is whole, each column starts a step sooner than
+// the last.
 template <Scalar T>
-Tile<T> band_with_room(Graph& graph, Owner owner, Index order, Index width) {
-  const Tile<T> storage = scratch_tile<T>(graph, owner, 3 * width, order);
-  return {{{width, 0}, order, order}, storage.data, storage.ld - 1};
-}
+struct ChaseRecord {
+  ChaseRecord(Graph& graph, Owner owner, const Stretch& of)
+      : stretch(of),
+        reflectors(scratch_tile<T>(
+            graph, owner, of.is_whole() ? of.sweeps.rows(of.sweeps.first) : of.most_steps() * of.sweeps.width,
+            of.sweeps.count)) {}
 
-// Runs the sweeps, which leave real entries behind. `records` holds no tile, one for the left reflectors, or
-// also one for the right. A record has a column for each sweep, with its reflectors one below the other and
-// tau in the place of each leading 1.
-template <Scalar T>
-void chase(Condensed form, Sweeps sweeps, const Tile<T>& band, const std::vector<Tile<T>>& records);
+  Stretch stretch;
+  Tile<T> reflectors;
+};
 
-namespace gpu {
+// Runs a stretch, which leaves real entries behind. It lies in one range of the band or in two, and runs
+// where the last lives. `records` holds none, one for the left reflectors, or also one for the right. A
+// stretch that continues another needs the last of that one's records.
 template <Scalar T>
-void chase(Worker& worker, Condensed form, Sweeps sweeps, Block<T> band,
-           const std::vector<Block<T>>& records);
-}
+void chase(Priority priority, Condensed form, const Stretch& stretch, const std::vector<BandRange<T>>& ranges,
+           const std::vector<ChaseRecord<T>>& records, const std::optional<ChaseRecord<T>>& before);
+
+// Fills the record of whole sweeps from those of their stretches.
+template <Scalar T>
+void join_records(Priority priority, const std::vector<ChaseRecord<T>>& pieces, const ChaseRecord<T>& whole);
+
+// For entry i of the piece's column j.
+template <Scalar T>
+struct CopyReflectors {
+  Stretch stretch;
+  ReflectorSlots<T> piece;
+  ReflectorSlots<T> whole;
+
+  TESSERA_KERNEL void operator()(Index i, Index j) const {
+    const Index sweep = stretch.sweeps.first + j;
+    const Index row = (stretch.is_whole() ? 0 : stretch.begin - j) * piece.width + i;
+    if (row >= 0 && row < stretch.sweeps.rows(sweep)) *whole.at(sweep, 0, row) = *piece.at(sweep, 0, row);
+  }
+};
 
 }  // namespace tessera::detail

@@ -1,69 +1,116 @@
+// On a CPU, diamonds of a few sweeps hold hardly any zeros, and Vᴴ C stays in registers.
 #include "codelets/spectral/diamonds.hpp"
 
-#include "codelets/blas/gemm.hpp"
-#include "runtime/graph/task.hpp"
+#include <cstring>
+
+#include "codelets/vectorized.hpp"
 #include "tiles/instantiate.hpp"
 
-namespace tessera::detail {
-namespace cpu {
-
-template <Scalar T>
-void write_diamonds(Worker& /*worker*/, const DiamondColumns<T>& columns) {
-  for (Index step = 0; step < columns.group.steps(columns.group.first); ++step) {
-    for (int j = 0; j < columns.group.count; ++j) columns(step, j, j);
-  }
-}
-
-}  // namespace cpu
-
+namespace tessera::detail::cpu {
 namespace {
 
-// A sweep's step overlaps the next step of earlier sweeps, so in Q the later steps stand further left.
-template <class Worker, Scalar T>
-void multiply_by_diamonds(Worker& worker, Op op, Sweeps group, Input<T> diamonds, Block<T> c) {
-  const Block<T> weights = scratch_block<T>(worker, group.count, c.cols);
-  const Index steps = group.steps(group.first);
-  for (Index turn = 0; turn < steps; ++turn) {
-    const Index step = op == Op::none ? turn : steps - 1 - turn;
-    const Index top = group.top(group.first, step) - 1;
-    const Index height = std::min(diamonds.rows, c.rows - top);
-    const Input<T> v = part(diamonds, 0, 2 * step * group.count, height, group.count);
-    const Input<T> z = part(v, 0, group.count, height, group.count);
-    const Block<T> rows = part(c, top, 0, height, c.cols);
-    gemm(worker, 1, adjoint(op == Op::none ? v : z), rows, 0, weights);
-    gemm(worker, -1, op == Op::none ? z : v, weights, 1, rows);
+constexpr int diamond_sweeps = 4;
+constexpr Index pass_sweeps = 32;  // whose diamonds of one step fit the first cache
+
+// C = C − Z Vᴴ C, for two vectors of each row of a real C, or one of a complex C. There, the real and the
+// imaginary parts of a column of V or Z act as two real columns.
+template <Scalar T, int bytes>
+class SmallDiamond {
+  using R = Real<T>;
+  // NOLINTNEXTLINE(modernize-use-using): GCC drops the attribute from an alias
+  typedef R Vector __attribute__((vector_size(bytes), aligned(sizeof(R))));
+  struct Pair {
+    Vector first;
+    Vector second;
+  };
+  static constexpr Index parts = is_complex<T> ? 2 : 1;
+
+ public:
+  static constexpr Index cols = 2 * bytes / parts / sizeof(T);
+
+  static void apply(const R* v, const R* z, Index height, Index rows, T* c, Index ld) {
+    std::array<Pair, diamond_sweeps> w{};
+    for (Index r = 0; r < rows; ++r) {
+      const auto* const x = reinterpret_cast<const Vector*>(c + r * ld);
+      const Pair row{x[0], x[2 - parts]};
+#pragma GCC unroll 4
+      for (Index j = 0; j < diamond_sweeps; ++j) {
+        const R* const entry = v + parts * (r + j * height);
+        w.data()[j].first += entry[0] * row.first;
+        w.data()[j].second += entry[parts - 1] * row.second;
+      }
+    }
+    if constexpr (is_complex<T>) std::ranges::for_each(w, join_parts);
+    for (Index r = 0; r < rows; ++r) {
+      auto* const x = reinterpret_cast<Vector*>(c + r * ld);
+      Pair row{x[0], is_complex<T> ? Vector{} : x[2 - parts]};
+#pragma GCC unroll 4
+      for (Index j = 0; j < diamond_sweeps; ++j) {
+        const R* const entry = z + parts * (r + j * height);
+        row.first -= entry[0] * w.data()[j].first;
+        row.second -= entry[parts - 1] * w.data()[j].second;
+      }
+      if constexpr (is_complex<T>) {
+        x[0] = row.first + row.second;
+      } else {
+        x[0] = row.first;
+        x[1] = row.second;
+      }
+    }
+  }
+
+ private:
+  // From the products with the two parts of v, to vᴴ C and i times that.
+  static void join_parts(Pair& w) {
+    for (std::size_t k = 0; k < bytes / sizeof(R); k += 2) {
+      const R re = w.first[k] + w.second[k + 1];
+      const R im = w.first[k + 1] - w.second[k];
+      w.first[k] = w.second[k + 1] = re;
+      w.first[k + 1] = im;
+      w.second[k] = -im;
+    }
+  }
+};
+
+// One step of the sweeps of a pass.
+template <Scalar T, int bytes>
+void apply_step(Op op, const RecordedSteps<T>& recorded, Index first, Index step, Number<T>* diamonds,
+                Block<T> c) {
+  constexpr Index count = pass_sweeps / diamond_sweeps;
+  DiamondColumns<T, diamond_sweeps> columns{recorded, first, diamond_sweeps};
+  for (Index d = 0; d < count; ++d, columns.first += diamond_sweeps) {
+    for (int j = 0; j < diamond_sweeps; ++j) columns(step, j, j, diamonds + d * columns.entries());
+  }
+  for (Index col = 0; col < c.cols; col += SmallDiamond<T, bytes>::cols) {
+    for (Index turn = 0; turn < count; ++turn) {
+      const Index d = acting_in_turn(op, turn, count);
+      const Index top = recorded.top(first + d * diamond_sweeps, step);
+      if (top >= c.rows) continue;
+      const auto* const v = reinterpret_cast<const Real<T>*>(diamonds + d * columns.entries());
+      const auto* const z =
+          reinterpret_cast<const Real<T>*>(diamonds + d * columns.entries() + columns.entries() / 2);
+      SmallDiamond<T, bytes>::apply(op == Op::none ? v : z, op == Op::none ? z : v, columns.height(),
+                                    std::min(columns.height() - 1, c.rows - top), c.data() + col + top * c.ld,
+                                    c.ld);
+    }
   }
 }
 
 }  // namespace
 
 template <Scalar T>
-Tile<T> form_diamonds(Priority priority, Sweeps group, const Tile<T>& record, Owner owner) {
-  Tile<T> diamonds = scratch_tile<T>(record.graph(), owner, group.width + group.count,
-                                     2 * group.count * group.steps(group.first));
-  submit(
-      {"form diamonds", priority},
-      [=](auto& worker, Input<T> source, Block<T> target) {
-        write_diamonds(worker, DiamondColumns<T>{group, reinterpret_cast<const Number<T>*>(source.data()),
-                                                 source.ld, reinterpret_cast<Number<T>*>(target.data())});
-      },
-      read(record), write(diamonds));
-  return diamonds;
-}
-TESSERA_INSTANTIATE(form_diamonds);
-
-template <Scalar T>
-void apply_diamonds(Priority priority, Op op, Sweeps group, const Tile<T>& diamonds, const Tile<T>& c) {
-  submit(
-      {"apply diamonds",
-       priority,
-       {},
-       multiply_adds<T>(volume(diamonds.rows, diamonds.cols, c.cols)).by({0.5})},
-      [=](auto& worker, auto factors, auto block) {
-        multiply_by_diamonds(worker, op, group, factors, block);
-      },
-      read(diamonds), update(c));
+void apply_diamonds(Worker& worker, Op op, const RecordedSteps<T>& recorded, Block<T> c) {
+  auto* const diamonds = worker.scratch<Number<T>>(2 * pass_sweeps * (recorded.width + diamond_sweeps));
+  const Index passes = (recorded.sweeps + pass_sweeps - 1) / pass_sweeps;
+  with_widest_vectors([&]<int bytes>() {
+    for (Index pass = 0; pass < passes; ++pass) {
+      const Index first = acting_in_turn(op, pass, passes) * pass_sweeps;
+      const Index steps = recorded.steps_of(first);
+      for (Index turn = 0; turn < steps; ++turn)
+        apply_step<T, bytes>(op, recorded, first, steps - 1 - acting_in_turn(op, turn, steps), diamonds, c);
+    }
+  });
 }
 TESSERA_INSTANTIATE(apply_diamonds);
 
-}  // namespace tessera::detail
+}  // namespace tessera::detail::cpu

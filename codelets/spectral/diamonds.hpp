@@ -1,74 +1,116 @@
 // Blocked reflectors of the chase. Those of one step in a group of consecutive sweeps each start a row below
-// the last, so they form a diamond V. Their product is I − Z Vᴴ.
+// the last, so they form a diamond V. Their product is I − Z Vᴴ. A sweep's step overlaps the next step of
+// earlier sweeps, so in Q the later steps stand further left, and the later sweeps further right.
 #pragma once
 
+#include <algorithm>
 #include <array>
 
-#include "codelets/spectral/chase.hpp"
-#include "runtime/graph/priority.hpp"
+#include "codelets/number.hpp"
+#include "codelets/spectral/sweeps.hpp"
+#include "runtime/starpu/worker.hpp"
+#include "tiles/block.hpp"
 
 namespace tessera::detail {
 
-inline constexpr int most_sweeps_in_a_diamond = 128;
+// No kernel takes more sweeps in one pass over C.
+inline constexpr int sweeps_in_a_pass = 128;
 
-// [V Z] of each step in turn, side by side in a new tile. `record` holds the group's columns.
+// Some steps of some sweeps, both counted from 0. The reflector of sweep s and step k acts on the rows of C
+// from s + k · width on.
 template <Scalar T>
-Tile<T> form_diamonds(Priority priority, Sweeps group, const Tile<T>& record, Owner owner);
+struct RecordedSteps {
+  using Value = Number<T>;
 
-// C = op(Q) C, where Q is the product of the group's reflectors. C lacks row 0, which none of them changes.
-template <Scalar T>
-void apply_diamonds(Priority priority, Op op, Sweeps group, const Tile<T>& diamonds, const Tile<T>& c);
+  const Value* record;
+  Index ld;
+  Index width;
+  Index sweeps;
+  Index steps;
+  Index rows;  // of C
 
-// Writes column j of one step's V and Z. That of Z is H₀ ⋯ Hⱼ₋₁ vⱼ tauⱼ, so all are independent.
-template <Scalar T>
+  [[nodiscard]] TESSERA_KERNEL Index top(Index sweep, Index step) const { return sweep + step * width; }
+  [[nodiscard]] TESSERA_KERNEL Index steps_of(Index sweep) const {
+    return std::min(steps, (rows - sweep + width - 1) / width);
+  }
+  [[nodiscard]] TESSERA_KERNEL int length(Index sweep, Index step) const {
+    return sweep < sweeps ? static_cast<int>(std::max<Index>(std::min(rows - top(sweep, step), width), 0))
+                          : 0;
+  }
+  // With tau in the place of its leading 1.
+  [[nodiscard]] TESSERA_KERNEL const Value* reflector(Index sweep, Index step) const {
+    return record + step * width + sweep * ld;
+  }
+};
+
+// Writes column j of V and Z, which lie side by side, for `count` sweeps from `first` on. That of Z is
+// H₀ ⋯ Hⱼ₋₁ vⱼ tauⱼ, so all are independent.
+template <Scalar T, int most_sweeps>
 struct DiamondColumns {
   using Value = Number<T>;
 
-  Sweeps group;
-  const Value* record;
-  Index record_ld;
-  Value* diamonds;
+  RecordedSteps<T> recorded;
+  Index first;
+  int count;
   Value one = number(T{1});
 
-  // Any `last` from j on gives the same. With a common one, the threads of a warp stay together.
-  TESSERA_KERNEL void operator()(Index step, int j, int last) const {
-    std::array<Value, std::size_t{widest_band<T> + most_sweeps_in_a_diamond}> storage{};
-    Value* z = storage.data();
-    for (int i = last; i >= 0; --i) reflect(reflector(step, i), length(step, i), i == j, z + i);
+  [[nodiscard]] TESSERA_KERNEL Index height() const { return recorded.width + count; }
+  [[nodiscard]] TESSERA_KERNEL Index entries() const { return 2 * height() * count; }
 
-    const Index height = group.width + group.count;
-    Value* v_column = diamonds + (2 * step * group.count + j) * height;
-    Value* z_column = v_column + group.count * height;
-    const Value* v = reflector(step, j);
-    const int end = j + length(step, j);
-    for (int r = 0; r < height; ++r) {
+  // Any `last` from j on gives the same. With a common one, the threads of a warp stay together.
+  TESSERA_KERNEL void operator()(Index step, int j, int last, Value* diamond) const {
+    std::array<Value, std::size_t{widest_band<T> + most_sweeps}> storage{};
+    Value* z = storage.data();
+    for (int i = last; i >= 0; --i) reflect(first + i, step, i == j, z + i);
+
+    Value* v_column = diamond + j * height();
+    Value* z_column = v_column + count * height();
+    const Value* v = recorded.reflector(first + j, step);
+    const int end = j + recorded.length(first + j, step);
+    for (int r = 0; r < height(); ++r) {
       v_column[r] = r > j && r < end ? v[r - j] : Value{};
       z_column[r] = z[r];
     }
     if (end > j) v_column[j] = one;
   }
 
-  [[nodiscard]] TESSERA_KERNEL const Value* reflector(Index step, int i) const {
-    return record + step * group.width + i * record_ld;
-  }
-  [[nodiscard]] TESSERA_KERNEL int length(Index step, int i) const {
-    return static_cast<int>(group.length(group.first + i, step));
-  }
-
   // z = H z, plus tau v if it is the column's own reflector.
-  TESSERA_KERNEL void reflect(const Value* v, int length, bool is_own, Value* z) const {
+  TESSERA_KERNEL void reflect(Index sweep, Index step, bool is_own, Value* z) const {
+    const int length = recorded.length(sweep, step);
     if (length == 0) return;
-    Value product = is_own ? z[0] - one : z[0];
-    for (int r = 1; r < length; ++r) product = product + conj(v[r]) * z[r];
+    const Value* v = recorded.reflector(sweep, step);
+    Value product = is_own ? Value{} - one : z[0];
+    for (int r = 1; r < length && !is_own; ++r) product = product + conj(v[r]) * z[r];
     const Value weight = v[0] * product;
     z[0] = z[0] - weight;
     for (int r = 1; r < length; ++r) z[r] = z[r] - weight * v[r];
   }
 };
 
-namespace gpu {
-template <Scalar T>
-void write_diamonds(Worker& worker, const DiamondColumns<T>& columns);
+// The number of the factor that acts in this turn, of `count` that form a product of which op is applied.
+inline Index acting_in_turn(Op op, Index turn, Index count) {
+  return op == Op::none ? count - 1 - turn : turn;
 }
+
+// What a CPU's kernel takes of a row of C at a time.
+inline constexpr Index strip_alignment_bytes = 128;
+
+// C = op(Q) C, where Q is the product of the reflectors.
+namespace cpu {
+// C is stored by rows, in whole multiples of `strip_alignment_bytes`.
+template <Scalar T>
+void apply_diamonds(Worker& worker, Op op, const RecordedSteps<T>& recorded, Block<T> c);
+}  // namespace cpu
+
+namespace gpu {
+// C is stored by columns, which start at even entries and may be read to an even length.
+template <Scalar T>
+void apply_diamonds(Worker& worker, Op op, const RecordedSteps<T>& recorded, Block<T> c);
+
+// C = Q C, with a third of the arithmetic. Returns false, and does nothing, unless the band is of the widest
+// kind and the GPU's tensor cores suit the precision.
+template <Scalar T>
+[[nodiscard]] bool try_small_diamonds(Worker& worker, const RecordedSteps<T>& recorded, Block<T> c);
+}  // namespace gpu
 
 }  // namespace tessera::detail

@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "codelets/entrywise/entries.cuh"
+#include "codelets/spectral/chase.hpp"
 #include "codelets/spectral/columns.hpp"
 #include "codelets/spectral/merge_vectors.hpp"
 #include "codelets/spectral/sturm.hpp"
@@ -58,10 +59,8 @@ template decltype(evaluate<RecomputeWeight>) evaluate<RecomputeWeight>;
 template decltype(evaluate<SecularVectorLength>) evaluate<SecularVectorLength>;
 template decltype(evaluate<LocateEigenvalue>) evaluate<LocateEigenvalue>;
 
-template void for_each_entry(Worker&, const Region&, Band, FormMergeVectors<float, RootColumn>);
-template void for_each_entry(Worker&, const Region&, Band, FormMergeVectors<double, RootColumn>);
-template void for_each_entry(Worker&, const Region&, Band, FormMergeVectors<float, RotatedColumn>);
-template void for_each_entry(Worker&, const Region&, Band, FormMergeVectors<double, RotatedColumn>);
+TESSERA_INSTANTIATE_REAL_FOR(for_each_entry, FormMergeVectors);
+TESSERA_INSTANTIATE_FOR(for_each_entry, CopyReflectors);
 TESSERA_INSTANTIATE_FOR(for_each_entry, FindLeading);
 TESSERA_INSTANTIATE_FOR(for_each_entry, ScaleColumns);
 TESSERA_INSTANTIATE_FOR(for_each_entry, CopyReal);

@@ -7,20 +7,16 @@
 #include "codelets/blas/gemm.hpp"
 #include "codelets/entrywise/add.hpp"
 #include "codelets/entrywise/entry_operations.hpp"
-#include "codelets/mixed/operations.hpp"
 #include "codelets/spectral/noise.hpp"
 #include "codelets/vendor.hpp"
 #include "runtime/graph/task.hpp"
-#include "tessera/error.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
 namespace {
 
-// Whether it converged.
 template <Scalar T>
-bool syevd(cpu::Worker& /*worker*/, Block<T> a, std::span<Real<T>> values,
-           EigenOutput output = EigenOutput::vectors) {
+bool try_heev(cpu::Worker& /*worker*/, EigenOutput output, Block<T> a, std::span<Real<T>> values) {
   const int info = routine<T>(LAPACKE_ssyevd, LAPACKE_dsyevd, LAPACKE_cheevd, LAPACKE_zheevd)(
       LAPACK_COL_MAJOR, output == EigenOutput::vectors ? 'V' : 'N', 'L', narrow(a.rows), a.data(),
       narrow(a.ld), values.data());
@@ -28,12 +24,8 @@ bool syevd(cpu::Worker& /*worker*/, Block<T> a, std::span<Real<T>> values,
   return info == 0;
 }
 
-template <Scalar T>
-bool try_heev(cpu::Worker& worker, EigenOutput output, Block<T> a, std::span<Real<T>> values) {
-  return syevd(worker, a, values, output);
-}
-
 #if TESSERA_CUDA
+// Whether it converged.
 template <Scalar T>
 bool syevd(gpu::Worker& worker, Block<T> a, std::span<Real<T>> values) {
   auto* device_values = worker.scratch<Real<T>>(a.rows);
@@ -77,17 +69,6 @@ bool try_heev(gpu::Worker& worker, EigenOutput /*output*/, Block<T> a, std::span
 }
 #endif
 
-template <class Worker>
-void solve_tridiagonal(Worker& worker, const SharedArray<double>& d, const SharedArray<double>& e,
-                       Block<double> a, std::span<double> values) {
-  const Index n = a.rows;
-  assign_block(worker, 0, a);
-  copy_block(worker, block_at(d.on(worker), 1, n), diagonal_of(a));
-  copy_block(worker, block_at(e.on(worker), 1, n - 1), diagonal_of(part(a, 1, 0, n - 1, n - 1)));
-  if (!syevd(worker, a, values))
-    throw Error(ErrorKind::no_convergence, "the eigenvalues of a tile did not converge");
-}
-
 template <Scalar T>
 Work eigensolver_work(const Tile<T>& a) {
   return multiply_adds<T>(7 * volume(a.rows, a.rows, a.rows) / 3, a.rows, 3 * a.rows * a.rows);
@@ -105,25 +86,5 @@ void heev(EigenOutput output, const Tile<T>& a, const HostFuture<Real<T>>& value
       update(a), values.slots());
 }
 TESSERA_INSTANTIATE(heev);
-
-template <std::floating_point R>
-void stev(const SharedArray<double>& d, const SharedArray<double>& e, const Tile<R>& vectors,
-          const HostFuture<double>& values, Index first) {
-  submit(
-      {"stev", {}, {}, eigensolver_work(vectors).by({0.3, 12e-6, 0.3})},
-      [=](auto& worker, Block<R> target, std::span<double> slots) {
-        if constexpr (std::same_as<R, double>) {
-          solve_tridiagonal(worker, d, e, target, slots);
-        } else {
-          // In single precision, cuSOLVER's vectors of a graded matrix can be far from orthogonal.
-          const Block<double> wide = scratch_block<double>(worker, target.rows, target.cols);
-          solve_tridiagonal(worker, d, e, wide, slots);
-          for_each_entry(worker, target, Band::all(),
-                         ConvertScaled<double, float>{nullptr, nullptr, Input<double>(wide), target});
-        }
-      },
-      write(vectors), values.slots(first, vectors.rows));
-}
-TESSERA_INSTANTIATE_REAL(stev);
 
 }  // namespace tessera::detail

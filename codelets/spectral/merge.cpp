@@ -1,5 +1,7 @@
 #include "codelets/spectral/merge.hpp"
 
+#include "tiles/instantiate.hpp"
+
 namespace tessera::detail {
 
 void find_secular_roots(const SharedArray<double>& poles, const SharedArray<double>& squares,
@@ -20,5 +22,18 @@ void measure_secular_vectors(const SharedArray<double>& poles, const SharedArray
     return SecularVectorLength{poles.on(worker), weights.on(worker), roots.on(worker), poles.size()};
   });
 }
+
+template <std::floating_point R>
+void form_merge_vectors(Priority priority, const SharedArray<MergeRow>& rows,
+                        const SharedArray<MergeColumn>& columns, const Tile<R>& tile) {
+  submit(
+      {"merge vectors", priority},
+      [=](auto& worker, Block<R> block) {
+        for_each_entry(worker, block, Band::all(),
+                       FormMergeVectors<R>{rows.on(worker), columns.on(worker), block});
+      },
+      write(tile));
+}
+TESSERA_INSTANTIATE_REAL(form_merge_vectors);
 
 }  // namespace tessera::detail

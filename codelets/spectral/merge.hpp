@@ -16,16 +16,8 @@ void recompute_weights(const SharedArray<double>& poles, const SharedArray<Secul
 void measure_secular_vectors(const SharedArray<double>& poles, const SharedArray<double>& weights,
                              const SharedArray<SecularRoot>& roots, const Table<double>& lengths);
 
-template <std::floating_point R, class Column>
-void form_merge_vectors(const SharedArray<MergeRow>& rows, const SharedArray<Column>& columns,
-                        const Tile<R>& tile) {
-  submit(
-      {"merge vectors"},
-      [=](auto& worker, Block<R> block) {
-        for_each_entry(worker, block, Band::all(),
-                       FormMergeVectors<R, Column>{rows.on(worker), columns.on(worker), block});
-      },
-      write(tile));
-}
+template <std::floating_point R>
+void form_merge_vectors(Priority priority, const SharedArray<MergeRow>& rows,
+                        const SharedArray<MergeColumn>& columns, const Tile<R>& tile);
 
 }  // namespace tessera::detail

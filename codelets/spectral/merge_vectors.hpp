@@ -12,16 +12,8 @@ struct MergeRow {
   Index position;  // by value, so that each group is a range
   double z;
   double pole;
-  double weight;  // its share of the pole's recomputed weight
-};
-
-// A new vector that belongs to a root.
-struct RootColumn {
-  SecularRoot root;
-  double length;
-  [[nodiscard]] TESSERA_KERNEL double entry(const MergeRow& row) const {
-    return row.weight / (root.minus(row.pole) * length);
-  }
+  double weight;        // its share of the pole's recomputed weight
+  double constant = 0;  // 1 for the left vector of the row that joins two bidiagonal matrices
 };
 
 // A new vector that a rotation has made orthogonal to z. It mixes the old one at `last` with the group so
@@ -37,10 +29,22 @@ struct RotatedColumn {
   }
 };
 
-template <std::floating_point R, class Column>
+// A new vector of that kind, or if it has a length, one that belongs to a root.
+struct MergeColumn {
+  RotatedColumn rotated;
+  SecularRoot root;
+  double length;
+  [[nodiscard]] TESSERA_KERNEL double entry(const MergeRow& row) const {
+    if (length == 0) return rotated.entry(row);
+    const double distance = root.minus(row.pole);
+    return (row.weight + row.constant * distance) / (distance * length);
+  }
+};
+
+template <std::floating_point R>
 struct FormMergeVectors {
   const MergeRow* rows;
-  const Column* columns;
+  const MergeColumn* columns;
   Entries<R> target;
   TESSERA_KERNEL void operator()(Index i, Index j) const {
     target.set(i, j, static_cast<R>(columns[j].entry(rows[i])));

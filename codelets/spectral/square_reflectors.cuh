@@ -2,8 +2,8 @@
 // and each such group has the whole reflector in its registers.
 #pragma once
 
-#include "codelets/number.hpp"
-#include "codelets/spectral/chase.hpp"
+#include "codelets/lapack/householder.cuh"
+#include "codelets/spectral/chase_job.hpp"
 
 namespace tessera::detail::gpu {
 
@@ -37,24 +37,6 @@ struct Rows {
   __device__ void set(int line, int i, Number<T> value) const { square(line, i) = conj(value); }
 };
 
-template <std::floating_point R>
-__device__ R real_part(R x) {
-  return x;
-}
-template <class R>
-__device__ R real_part(Complex<R> x) {
-  return x.re;
-}
-
-template <std::floating_point R>
-__device__ double squared_in_double(R x) {
-  return double{x} * double{x};
-}
-template <class R>
-__device__ double squared_in_double(Complex<R> x) {
-  return squared_in_double(x.re) + squared_in_double(x.im);
-}
-
 // Every lane gets the same bits.
 template <std::floating_point R>
 __device__ R sum_over_line(R x) {
@@ -67,7 +49,8 @@ __device__ Complex<R> sum_over_line(Complex<R> x) {
   return {sum_over_line(x.re), sum_over_line(x.im)};
 }
 
-// H = I − tau v vᴴ, the identity at first. Every thread of a block makes each call.
+// H = I − tau v vᴴ, the identity at first. Every thread of a block makes each call. Positions and lines are
+// counted round the square from `lead`, where v has its 1.
 template <Scalar T>
 class LaneReflector {
   using Value = Number<T>;
@@ -80,30 +63,39 @@ class LaneReflector {
     __syncthreads();
   }
 
-  // Becomes the H that leaves the first line real and zero after its first entry, and applies itself.
-  template <class Lines>
-  __device__ void clear_first(Lines lines) {
-    const Value beta{aim_at_first(lines)};
+  // Becomes the H that leaves the leading line real and zero but for its leading entry. Calls known(what
+  // becomes of that entry), and applies itself.
+  template <class Lines, class Known>
+  __device__ void clear_leading(Lines lines, int lead, const Known& known) {
+    const Value beta{aim(lines, lead)};
+    known(beta);
     __syncthreads();
     reflect_own_line(lines);
 #pragma unroll
     for (int e = 0; e < share<T>; ++e) {
-      if (own_line() == 0) lines.set(0, position(e), position(e) == 0 ? beta : Value{});
+      if (own_line() == lead) lines.set(lead, position(e), position(e) == lead ? beta : Value{});
     }
     __syncthreads();
   }
 
-  __device__ void record(Value* column, int length) const {
+  // One of the threads that have each entry calls visit(position, entry), with tau in the place of the 1.
+  template <class Visit>
+  __device__ void pack(int lead, const Visit& visit) const {
 #pragma unroll
     for (int e = 0; e < share<T>; ++e) {
-      if (own_line() == 0 && position(e) < length) column[position(e)] = position(e) == 0 ? tau_ : v_[e];
+      if (threadIdx.x < line_lanes) visit(position(e), position(e) == lead ? tau_ : v_[e]);
     }
   }
 
- private:
-  // A sum of squares below this would lose digits, and is nothing beside a matrix of size 1.
-  static constexpr double negligible = sizeof(Real<T>) == 4 ? 1e-62 : 1e-290;
+  // The reverse, from entry(position).
+  template <class Entry>
+  __device__ void unpack(int lead, const Entry& entry) {
+    tau_ = entry(lead);
+#pragma unroll
+    for (int e = 0; e < share<T>; ++e) v_[e] = position(e) == lead ? Value{1} : entry(position(e));
+  }
 
+ private:
   __device__ static int position(int e) {
     return static_cast<int>(threadIdx.x) % line_lanes + e * line_lanes;
   }
@@ -114,27 +106,20 @@ class LaneReflector {
     return group % line_lanes * share<T> + group / line_lanes;
   }
 
-  // Returns what becomes of the line's first entry.
   template <class Lines>
-  __device__ Real<T> aim_at_first(Lines lines) {
-    const Value alpha = lines.get(0, 0);
-    const Value real_alpha{real_part(alpha)};
+  __device__ Real<T> aim(Lines lines, int lead) {
+    const Value alpha = lines.get(lead, lead);
     double squares = 0;
 #pragma unroll
     for (int e = 0; e < share<T>; ++e) {
-      v_[e] = lines.get(0, position(e));
-      squares += squared_in_double(position(e) == 0 ? alpha - real_alpha : v_[e]);
+      v_[e] = lines.get(lead, position(e));
+      if (position(e) != lead) squares += squared_in_double(v_[e]);
     }
-    squares = sum_over_line(squares);
-    const bool is_clear = squares < negligible;
-    const auto length = static_cast<Real<T>>(sqrt(squares + squared_in_double(real_alpha)));
-    const Real<T> beta = real_part(alpha) < 0 ? length : -length;
-    const Value gap = alpha - Value{beta};
-    const Value factor = is_clear ? Value{} : reciprocal(gap);
-    tau_ = is_clear ? Value{} : gap * Value{-1 / beta};
+    const Householder<T> h(alpha, sum_over_line(squares));
+    tau_ = h.tau;
 #pragma unroll
-    for (int e = 0; e < share<T>; ++e) v_[e] = position(e) == 0 ? Value{1} : v_[e] * factor;
-    return is_clear ? real_part(alpha) : beta;
+    for (int e = 0; e < share<T>; ++e) v_[e] = position(e) == lead ? Value{1} : v_[e] * h.factor;
+    return h.beta;
   }
 
   template <class Lines>

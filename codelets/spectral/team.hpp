@@ -7,7 +7,7 @@
 
 #include <array>
 
-#include "codelets/structured/vectorized.hpp"
+#include "codelets/vectorized.hpp"
 #include "runtime/starpu/worker.hpp"
 
 namespace tessera::detail {

@@ -2,7 +2,7 @@
 // each task takes several tiles.
 #pragma once
 
-#include <vector>
+#include <optional>
 
 #include "runtime/graph/priority.hpp"
 #include "tiles/tile.hpp"
@@ -11,12 +11,16 @@ namespace tessera::detail {
 
 // C = A₁ B₁ + A₂ B₂ + ⋯
 template <Scalar T>
-void sum_products(Priority priority, const std::vector<Tile<T>>& a, const std::vector<Tile<T>>& b,
-                  const Tile<T>& c);
+void sum_products(Priority priority, const TileList<T>& a, const TileList<T>& b, const Tile<T>& c);
 
-// [V W V] from Y = A V, in columns of tiles. It contains both factors of the update [V W] [W V]ᴴ.
+// Vᴴ Y in a new tile beside Y, for two columns of tiles.
 template <Scalar T>
-void form_update_factors(Priority priority, const std::vector<Tile<T>>& v, const Tile<T>& t,
-                         const std::vector<Tile<T>>& y, const std::vector<Tile<T>>& vwv);
+Tile<T> thin_inner_product(Priority priority, const TileList<T>& v, const TileList<T>& y);
+
+// [V W V] for some rows of V and Y = A V, which contains both factors of the update [V W] [W V]ᴴ. Unless the
+// rows are all, it needs Vᴴ Y. Returns a part of one new tile for each tile of V.
+template <Scalar T>
+TileList<T> form_update_factors(Priority priority, Owner owner, const TileList<T>& v, const Tile<T>& t,
+                                const TileList<T>& y, const std::optional<Tile<T>>& projection);
 
 }  // namespace tessera::detail

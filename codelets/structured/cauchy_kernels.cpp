@@ -5,7 +5,7 @@
 #include <cstring>
 #include <vector>
 
-#include "codelets/structured/vectorized.hpp"
+#include "codelets/vectorized.hpp"
 
 namespace tessera::detail {
 namespace cauchy {

@@ -142,11 +142,13 @@ const CufftPlan& own_plan(gpu::Worker& worker, Index rows, Index cols, Index ld,
   thread_local std::map<PlanKey, std::unique_ptr<CufftPlan>> plans;
   const PlanKey key{rows, cols, ld, type};
   if (const auto found = plans.find(key); found != plans.end()) return *found->second;
-  if (plans.size() >= most_plans) {
-    worker.synchronize();  // its transforms may still be running
-    plans.clear();
-  }
-  return *plans.emplace(key, plan_on_gpu(rows, cols, ld, type)).first->second;
+  const bool is_full = plans.size() >= most_plans;
+  if (is_full) worker.synchronize();  // its transforms may still be running
+  worker.alone([&] {
+    if (is_full) plans.clear();
+    plans.emplace(key, plan_on_gpu(rows, cols, ld, type));
+  });
+  return *plans.at(key);
 }
 
 }  // namespace

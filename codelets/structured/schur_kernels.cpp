@@ -7,7 +7,7 @@
 
 #include "codelets/entrywise/add.hpp"
 #include "codelets/structured/schur_step.hpp"
-#include "codelets/structured/vectorized.hpp"
+#include "codelets/vectorized.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail::schur {

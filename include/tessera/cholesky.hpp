@@ -44,6 +44,7 @@ class Cholesky {
   void set_safeguards(Safeguards safeguards) { safeguards_ = safeguards; }
 
  private:
+  friend struct detail::Internals;
   Cholesky(Matrix<T> packed, Triangle triangle, double norm);
 
   Matrix<T> packed_;

@@ -61,6 +61,7 @@ struct Tuning {
   Index sends_in_flight = 0;  ///< The messages that a rank hands to the network at a time.
   /// The fewest entries of a structured matrix's generators that are worth a rank of their own.
   Index generator_piece = 0;
+  Index chase_range = 0;  ///< The fewest columns of a band whose bulges a rank or a GPU chases for itself.
 };
 
 /// Zeros leave the choice to Tessera. Every rank passes the same device, grid, tile, transport and tuning.

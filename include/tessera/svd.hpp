@@ -16,7 +16,7 @@ enum class SingularVectors : std::uint8_t { none, thin, full };
 /// least 3/π of the largest is real and positive. The same holds in U wherever no nonzero value ties it to V.
 template <Scalar T>
 struct Svd {
-  /// All min(m, n) of them, descending, and accurate to rounding errors in the largest.
+  /// All min(m, n) of them, or the largest, descending, and accurate to rounding errors in the largest.
   std::vector<Real<T>> values;
 
   /// With m and n rows, and the columns that were asked for.
@@ -30,6 +30,11 @@ struct Svd {
 template <Scalar T>
 [[nodiscard]] Svd<T> svd(Matrix<T> a, SingularVectors left = SingularVectors::thin,
                          SingularVectors right = SingularVectors::thin);
+
+/// The `rank` largest values and their vectors, which are thin or none: the best approximation of that rank.
+template <Scalar T>
+[[nodiscard]] Svd<T> truncated_svd(Matrix<T> a, Index rank, SingularVectors left = SingularVectors::thin,
+                                   SingularVectors right = SingularVectors::thin);
 
 /// The same as `svd` without vectors, which takes a fraction of the work.
 template <Scalar T>

@@ -18,6 +18,7 @@
 #include "tessera/mixed.hpp"
 #include "tessera/polar.hpp"
 #include "tessera/qr.hpp"
+#include "tessera/selection.hpp"
 #include "tessera/solve.hpp"
 #include "tessera/structured.hpp"
 #include "tessera/structured_factors.hpp"

@@ -51,7 +51,7 @@ void check_options(const Options& options, int ranks) {
 
 Agreed same_tuning(const Tuning& tuning) {
   return {Digest().add(tuning.lookahead, tuning.qr_panel, tuning.band, tuning.broadcast,
-                       tuning.sends_in_flight, tuning.generator_piece),
+                       tuning.sends_in_flight, tuning.generator_piece, tuning.chase_range),
           "the tuning"};
 }
 

@@ -8,8 +8,9 @@ namespace tessera::detail {
 
 FullTuning FullTuning::of(const Tuning& wanted, bool on_gpu) {
   constexpr Index most = 1 << 20;
-  const auto [least_given, most_given] = std::minmax(
-      {wanted.lookahead, wanted.qr_panel, wanted.band, wanted.sends_in_flight, wanted.generator_piece});
+  const auto [least_given, most_given] =
+      std::minmax({wanted.lookahead, wanted.qr_panel, wanted.band, wanted.sends_in_flight,
+                   wanted.generator_piece, wanted.chase_range});
   if (least_given < 0 || most_given > most)
     throw Error(ErrorKind::invalid_argument, "the numbers of a tuning must lie between 0 and 1048576");
 
@@ -20,11 +21,20 @@ FullTuning FullTuning::of(const Tuning& wanted, bool on_gpu) {
   fill_in(tuning.band, by_device(64, 32));
   fill_in(tuning.sends_in_flight, 4);
   fill_in(tuning.generator_piece, most);
+  fill_in(tuning.chase_range, by_device(98304, 4096));
   tuning.widest_qr_panel = by_device(1024, 192);  // wider ones only add to the arithmetic
   tuning.panels_in_a_tile = by_device(2, 1);
   tuning.tiles_in_a_sum = by_device(most, 16);
-  tuning.sweeps_in_a_diamond = by_device(128, 32);
-  tuning.back_transform_strip = by_device(6144, 256);
+  tuning.narrowest_strip = by_device(4096, 256);
+  tuning.largest_leaf = 256;
+  tuning.vendor_eigenvalues_order = by_device(2048, 0);
+  tuning.vendor_eigenvectors_order = by_device(3000, 0);
+  tuning.polar_svd_order = by_device(3000, 0);
+  if (const char* s = std::getenv("X_LEAF")) tuning.largest_leaf = std::atoi(s);
+  if (const char* s = std::getenv("X_STRIP")) tuning.narrowest_strip = std::atoi(s);
+  if (const char* s = std::getenv("X_VENDOR"))
+    tuning.vendor_eigenvalues_order = tuning.vendor_eigenvectors_order = std::atoi(s);
+  if (const char* s = std::getenv("X_POLAR")) tuning.polar_svd_order = std::atoi(s);
   tuning.embedded_svd_order = by_device(2500, 0);
   tuning.cauchy_panel = by_device(256, 128);
   tuning.cauchy_segments = by_device(8, 16);

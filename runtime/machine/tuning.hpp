@@ -11,11 +11,14 @@ struct FullTuning : Tuning {
   static FullTuning of(const Tuning& wanted, bool on_gpu);
 
   Index widest_qr_panel = 0;  // where `qr_panel` is left 0
-  Index panels_in_a_tile =
-      0;  // at least, where they span ranks: the squares that travel in turn are then smaller
-  Index tiles_in_a_sum = 0;       // of a rank's column, that one worker takes together
-  Index sweeps_in_a_diamond = 0;  // of the back-transform
-  Index back_transform_strip = 0;
+  // At least, where they span ranks: the squares that travel in turn are then smaller.
+  Index panels_in_a_tile = 0;
+  Index tiles_in_a_sum = 0;            // of a rank's column, that one worker takes together
+  Index narrowest_strip = 0;           // of a rank's vectors, that is worth all the chase's reflectors
+  Index largest_leaf = 0;              // of divide and conquer
+  Index vendor_eigenvalues_order = 0;  // up to which one vendor call is faster than our stages
+  Index vendor_eigenvectors_order = 0;
+  Index polar_svd_order = 0;     // up to which singular vectors come from the polar decomposition
   Index embedded_svd_order = 0;  // up to which singular values come from one vendor call
   Index cauchy_panel = 0;
   Index cauchy_segments = 0;  // for each device

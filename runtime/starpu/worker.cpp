@@ -48,6 +48,8 @@ struct ThreadResources {
   }
 };
 
+std::shared_mutex launch_mutex;
+
 ThreadResources& resources() {
   thread_local ThreadResources instance;
   return instance;
@@ -81,7 +83,8 @@ void check_cuda(int status, const char* what) {
                                 cudaGetErrorString(static_cast<cudaError_t>(status))));
 }
 
-Worker::Worker(bool urgent, bool timed) : stream_(starpu_cuda_get_local_stream()), timed_(timed) {
+Worker::Worker(bool urgent, bool timed)
+    : launching_(launch_mutex), stream_(starpu_cuda_get_local_stream()), timed_(timed) {
   require_own_device();
   gpu_memory::require_no_shortage();
   if (urgent) stream_ = resources().urgent_stream;
@@ -114,6 +117,15 @@ void* Worker::allocate(std::size_t bytes) {
 void Worker::copy_bytes(const void* source, void* destination, std::size_t bytes) {
   if (bytes > 0)
     check_cuda(cudaMemcpyAsync(destination, source, bytes, cudaMemcpyDefault, stream_), "a copy");
+}
+
+void Worker::alone(const std::function<void()>& change_modules) {
+  launching_.unlock();
+  {
+    const std::scoped_lock lock(launch_mutex);
+    change_modules();
+  }
+  launching_.lock();
 }
 
 void Worker::set_to_zero(void* memory, std::size_t bytes) {

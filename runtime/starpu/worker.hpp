@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <memory>
+#include <shared_mutex>
 #include <span>
 #include <vector>
 
@@ -90,6 +92,10 @@ class Worker {
   // What the GPU's clock gave for this thread's last task, which was timed and has ended.
   [[nodiscard]] static double seconds_of_last_task();
 
+  // Calls `change_modules` while no other task is launching kernels. Under compute-sanitizer, the driver
+  // deadlocks if one thread loads or unloads a module while another launches.
+  void alone(const std::function<void()>& change_modules);
+
   void synchronize();
   void set_to_zero(void* memory, std::size_t bytes);
 
@@ -97,6 +103,7 @@ class Worker {
   void* allocate(std::size_t bytes);
   void copy_bytes(const void* source, void* destination, std::size_t bytes);
 
+  std::shared_lock<std::shared_mutex> launching_;
   CUstream_st* stream_;
   bool timed_;
   std::vector<std::span<std::byte>> allocations_;

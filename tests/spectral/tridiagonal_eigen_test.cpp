@@ -1,9 +1,9 @@
-#include "algorithms/eigen/tridiagonal_eigen.hpp"
-
 #include <map>
 #include <numbers>
 #include <string>
 
+#include "algorithms/eigen/bisection.hpp"
+#include "algorithms/eigen/divide_and_conquer.hpp"
 #include "api/call.hpp"
 #include "tests/spectral/eigen_checks.hpp"
 #include "tests/support/contexts.hpp"
@@ -44,6 +44,16 @@ std::map<std::string, Dense> hard_tridiagonals(Index n, double eps) {
 }
 
 template <class R>
+std::pair<std::vector<R>, Matrix<R>> merged_pairs(const Context& on, Index tile_size, const std::vector<R>& d,
+                                                  const std::vector<R>& e) {
+  detail::Eigenpairs<R> pairs;
+  detail::collective(on, "test", {}, [&] {
+    pairs = detail::tridiagonal_vectors<R>(detail::Internals::graph(on), tile_size, d, e, detail::choose_all);
+  });
+  return {pairs.values, detail::Internals::adopt(on, pairs.vectors)};
+}
+
+template <class R>
 void check_tridiagonal(const Context& on, const Dense& t, Index tile_size = tile) {
   const Index n = t.rows();
   std::vector<R> d;
@@ -53,13 +63,10 @@ void check_tridiagonal(const Context& on, const Dense& t, Index tile_size = tile
   for (Index i = 0; i < n; ++i) d.push_back(Dense::as<R>(t(i, i)));
   for (Index i = 1; i < n; ++i) e.push_back(Dense::as<R>(t(i, i - 1)));
 
-  const Matrix<R> z(on, n, n, tile_size);
-  std::vector<R> merged;
+  const auto [merged, z] = merged_pairs(on, tile_size, d, e);
   std::vector<R> bisected;
-  detail::collective(on, "test", {}, [&] {
-    merged = detail::tridiagonal_vectors(d, e, detail::view(z));
-    bisected = detail::tridiagonal_values(detail::view(z).graph(), d, e, n);
-  });
+  detail::collective(on, "test", {},
+                     [&] { bisected = detail::tridiagonal_values(detail::Internals::graph(on), d, e, n); });
   const std::vector<double> expected = lapack_eigenvalues(t);
   expect_eigenvalues(merged, expected);
   expect_eigenvalues(bisected, expected);
@@ -98,11 +105,7 @@ TYPED_TEST(TridiagonalEigen, AnyScale) {
 // So large a tile holds several leaves.
 TEST(TridiagonalInOneTile, GivesTheSinesOfTheSecondDifference) {
   constexpr Index n = 1025;
-  const Matrix<double> z(context(), n, n, n);
-  std::vector<double> values;
-  detail::collective(context(), "test", {}, [&] {
-    values = detail::tridiagonal_vectors(std::vector(n, 2.0), std::vector(n - 1, -1.0), detail::view(z));
-  });
+  const auto [values, z] = merged_pairs(context(), n, std::vector(n, 2.0), std::vector(n - 1, -1.0));
   const std::vector<double> vectors = z.gather();
   for (Index j = 0; j < n; j += 32) {
     const double angle = std::numbers::pi * static_cast<double>(j + 1) / (n + 1);

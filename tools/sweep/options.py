@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 DESCRIPTION = """Runs a scaling study: tessera-bench at every combination of the given values.
 Each list takes commas. Words after -- go to tessera-bench, such as `-- --repeat 5 --complex`."""
-TUNINGS = "lookahead", "qr-panel", "band", "broadcast", "sends-in-flight", "generator-piece"
+TUNINGS = "lookahead", "qr-panel", "band", "chase-range", "broadcast", "sends-in-flight", "generator-piece"
 EXIT_CODES = "Exit codes: 0 done; 1 some points failed; 2 bad usage; 3 a failed write; 130 interrupted."
 
 
