@@ -118,12 +118,10 @@ void solve_checked(std::string_view name, const Matrix<T>& a, const B& b, const 
 // and then the vectors and their copy in strips.
 template <Scalar T>
 void require_workspace(const TileView<T>& a, const Selection& which) {
-  const bool is_counted = which.kind == Selection::Kind::indices || which.kind == Selection::Kind::highest;
   const auto bytes = [&](Index cols, Index entry_bytes) {
     return TileStore::Shape{a.rows, cols, a.tile(), entry_bytes}.bytes_on_a_rank(a.graph().machine().grid);
   };
-  require_memory(a.graph(),
-                 bytes(a.rows, sizeof(Real<T>)) + 2 * bytes(is_counted ? which.count : a.rows, sizeof(T)),
+  require_memory(a.graph(), bytes(a.rows, sizeof(Real<T>)) + 2 * bytes(which.most_of(a.rows), sizeof(T)),
                  "the eigensolver's workspace");
 }
 

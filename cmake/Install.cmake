@@ -27,7 +27,8 @@ if(TARGET tessera_fortran)
   target_include_directories(tessera_fortran INTERFACE $<INSTALL_INTERFACE:${module_folder}>)
   install(DIRECTORY $<TARGET_PROPERTY:tessera_fortran,Fortran_MODULE_DIRECTORY>/ DESTINATION ${module_folder})
   install(DIRECTORY interfaces/fortran/ DESTINATION ${module_folder}
-    PATTERN CMakeLists.txt EXCLUDE PATTERN *.map EXCLUDE)
+    PATTERN CMakeLists.txt EXCLUDE PATTERN *.map EXCLUDE PATTERN *.py EXCLUDE)
+  install(FILES ${PROJECT_BINARY_DIR}/interfaces/fortran/bindings.f90 DESTINATION ${module_folder})
 endif()
 
 install(EXPORT TesseraTargets NAMESPACE Tessera:: DESTINATION ${config_folder})

@@ -11,7 +11,7 @@ program self_consistent_field
   type(tessera_layout) :: layout
   integer, allocatable :: rows(:), cols(:)
   real(dp), allocatable :: density(:, :), next(:, :)
-  real(dp) :: levels(sites), change, gap
+  real(dp) :: levels(sites / 2 + 1), change, gap
   integer :: grid(2), rank, ranks, step, i, ierror
 
   call MPI_Init(ierror)
@@ -74,7 +74,7 @@ contains
     type(tessera_matrix) :: f, orbitals, occupied, p
     call tessera_create(f, context, tessera_float64, sites, sites)
     call tessera_copy_in(fock, f, layout)
-    call tessera_eig(f, levels, orbitals)
+    call tessera_eig(f, levels, orbitals, lowest=size(levels))  ! the occupied ones, and one for the gap
 
     call tessera_block(orbitals, 1, 1, sites, sites / 2, occupied)
     call tessera_create(p, context, tessera_float64, sites, sites)

@@ -118,7 +118,7 @@ Chased<T> chase_bulges(Condensed form, const TileView<T>& a, Index width, Keep k
   const Sweeps all{a.rows, width, 0, a.rows - 1};
   Index turn = 0;
   for (const Sweeps& sweeps :
-       all.split(ceil_div(std::min<Index>(a.tile(), 2048), sweeps_in_a_pass) * sweeps_in_a_pass)) {
+       all.split(ceil_div(std::min<Index>(a.tile(), 2048), large_diamond_sweeps) * large_diamond_sweeps)) {
     std::vector<ChaseRecord<T>> records;
     const auto record_in = [&](ChaseReflectors<T>& side) {
       side.push_back(records.emplace_back(graph, graph.machine().owner_in_turn(turn++), Stretch{sweeps}));

@@ -164,7 +164,9 @@ BlockReflector<T> factor_panel(Priority priority, const TileView<T>& panel, Pane
   const std::vector<TileList<T>> leaves = leaves_of(panel);
   const bool spans_ranks = leaves.front()[0].owner().rank != leaves.back()[0].owner().rank;
   if (!spans_ranks && !is_worth_a_tree(leaves)) {
-    geqrt(priority, tiles.all, t, scale);
+    if (scale == PanelScale::one && std::ssize(tiles.all) == panel.tile_rows())
+      return {geqrt_normalized(priority, tiles.all, t), t};
+    geqrt(priority, tiles.all, t);
   } else if (!spans_ranks || !try_distributed_cholesky_qr(priority, leaves, tiles, t)) {
     factor_by_tree(priority, leaves, tiles, t);
   }

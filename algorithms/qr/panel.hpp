@@ -1,9 +1,13 @@
 #pragma once
 
+#include <cstdint>
+
 #include "algorithms/qr/block_reflector.hpp"
-#include "codelets/lapack/geqrt.hpp"
 
 namespace tessera::detail {
+
+// What the errors are small beside: each column, or 1, for part of a matrix whose largest entry is near that.
+enum class PanelScale : std::uint8_t { columns, one };
 
 // A = H R, in place and in LAPACK's form, for a view within one column of tiles that is not wider than tall.
 // Blank tiles below the triangle cost nothing. A panel that spans ranks stays where it is, and only

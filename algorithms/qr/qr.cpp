@@ -101,11 +101,7 @@ TESSERA_INSTANTIATE(adopt_reflectors);
 template <Scalar T>
 std::vector<T> load_tau(const Reflectors<T>& q) {
   HostFuture<T> future(q.packed.graph(), square(q.packed).rows);
-  Index first = 0;
-  for (const Tile<T>& t : q.t) {
-    download_diagonal(t, future, first);
-    first += t.cols;
-  }
+  download_diagonals(q.t, future);
   return future.get();
 }
 TESSERA_INSTANTIATE(load_tau);

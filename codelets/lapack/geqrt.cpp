@@ -73,12 +73,9 @@ void form_triangular_factor(Worker& worker, Block<T> packed, Input<T> tau, Block
   trsm(worker, Side::left, TriangularInput<T>{system, Triangle::upper, Diagonal::unit}, t);
 }
 
+// `a` is the stack of the blocks, and both get the factors.
 template <class Worker, Scalar T>
-void factor_blocks(Worker& worker, const std::vector<Block<T>>& blocks, Block<T> t, PanelScale scale) {
-  const Block<T> a = stack(worker, blocks);
-  if constexpr (std::same_as<Worker, gpu::Worker>) {
-    if (scale == PanelScale::one && try_narrow_qr(worker, a, t)) return unstack(worker, a, blocks);
-  }
+void factor_stack(Worker& worker, const std::vector<Block<T>>& blocks, Block<T> a, Block<T> t) {
   if (try_cholesky_qr(worker, a, t)) return unstack(worker, a, blocks);
 
   const Block<T> tau = scratch_block<T>(worker, 1, a.cols);
@@ -86,6 +83,22 @@ void factor_blocks(Worker& worker, const std::vector<Block<T>>& blocks, Block<T>
   geqrf(worker, a, tau.data());
   unstack(worker, a, blocks);
   form_triangular_factor(worker, a, tau, t);
+}
+
+template <class Worker, Scalar T>
+void factor_normalized(Worker& worker, const std::vector<Block<T>>& blocks, Block<T> t,
+                       const std::vector<Block<T>>& v) {
+  const Block<T> a = stack(worker, blocks);
+  bool is_done = false;
+  if constexpr (std::same_as<Worker, gpu::Worker>) is_done = try_narrow_qr(worker, a, t);
+  if (is_done) {
+    unstack(worker, a, blocks);
+  } else {
+    factor_stack(worker, blocks, a, t);
+    stack_into(worker, blocks, a);
+  }
+  write_ones_and_zeros(worker, square(a));
+  unstack(worker, a, v);
 }
 
 // Q [X; 0] = [X; 0] − V T V₁ᴴ X, where V₁ is the leading square of V.
@@ -106,14 +119,30 @@ void expand_blocks(Worker& worker, const std::vector<Block<T>>& blocks, Input<T>
 }  // namespace
 
 template <Scalar T>
-void geqrt(Priority priority, const std::vector<Tile<T>>& panel, const Tile<T>& t, PanelScale scale) {
-  const bool is_narrow = scale == PanelScale::one && t.cols <= widest_narrow_qr<T>;
+void geqrt(Priority priority, const std::vector<Tile<T>>& panel, const Tile<T>& t) {
   submit(
-      {"geqrt", priority, {}, panel_work(panel, 4, 2).by({0.8, is_narrow ? 2.5e-6 : 4e-6, 0.2})},
-      [=](auto& worker, const auto& blocks, auto t_block) { factor_blocks(worker, blocks, t_block, scale); },
+      {"geqrt", priority, {}, panel_work(panel, 4, 2).by({0.8, 4e-6, 0.2})},
+      [](auto& worker, const auto& blocks, auto t_block) {
+        factor_stack(worker, blocks, stack(worker, blocks), t_block);
+      },
       update(panel), write(t));
 }
 TESSERA_INSTANTIATE(geqrt);
+
+template <Scalar T>
+TileList<T> geqrt_normalized(Priority priority, const TileList<T>& panel, const Tile<T>& t) {
+  TileList<T> v;
+  for (const Tile<T>& tile : panel)
+    v.push_back(scratch_tile<T>(tile.graph(), tile.owner(), tile.rows, tile.cols));
+  submit(
+      {"geqrt", priority, {}, panel_work(panel, 4, 2).by({0.8, 4e-6, 0.2})},
+      [](auto& worker, const auto& blocks, auto t_block, const auto& v_blocks) {
+        factor_normalized(worker, blocks, t_block, v_blocks);
+      },
+      update(panel), write(t), write(v));
+  return v;
+}
+TESSERA_INSTANTIATE(geqrt_normalized);
 
 template <Scalar T>
 void larft(Priority priority, const std::vector<Tile<T>>& panel, const SharedArray<T>& tau,

@@ -2,7 +2,6 @@
 // has it. T is upper triangular, with zeros below and tau on its diagonal.
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "codelets/shared_array.hpp"
@@ -11,13 +10,14 @@
 
 namespace tessera::detail {
 
-// What the errors are small beside: each column, or 1, for part of a matrix whose largest entry is near that.
-enum class PanelScale : std::uint8_t { columns, one };
-
 // The panel is not wider than tall. Runs where its first tile lives.
 template <Scalar T>
-void geqrt(Priority priority, const std::vector<Tile<T>>& panel, const Tile<T>& t,
-           PanelScale scale = PanelScale::columns);
+void geqrt(Priority priority, const std::vector<Tile<T>>& panel, const Tile<T>& t);
+
+// The same for a narrow part of a matrix whose largest entry is near 1, with errors that are small beside
+// that, and not beside each column. Returns V in new tiles, with its ones and zeros written out.
+template <Scalar T>
+TileList<T> geqrt_normalized(Priority priority, const TileList<T>& panel, const Tile<T>& t);
 
 // The T of a panel that is already factorized.
 template <Scalar T>

@@ -158,7 +158,9 @@ class PanelBlock {
       const int i = first + group();
       Value& entry = shared_.top[i][col()];
       if (i > j) entry = changed(entry, shared_.top_column[j % 2][i]);
-      if (i == j) entry = is_v ? Value{h.beta} : entry - weight;
+      // As a choice between Value{beta} and the difference, nvcc 13.0 leaves the imaginary part undefined.
+      if (i == j) entry = is_v ? Value{} : entry - weight;
+      if (i == j && is_v) entry = entry + Value{h.beta};
     }
   }
 

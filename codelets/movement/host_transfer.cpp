@@ -1,6 +1,7 @@
 #include "codelets/movement/host_transfer.hpp"
 
 #include "codelets/entrywise/add.hpp"
+#include "codelets/movement/panel.hpp"
 #include "runtime/graph/task.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -55,11 +56,30 @@ TESSERA_INSTANTIATE(download_tile);
 template <Scalar T>
 void download_diagonal(const Tile<T>& tile, const HostFuture<T>& future, Index first) {
   if (tile.is_blank()) return;
-  submit(
-      {"download"},
-      [](auto& worker, auto block, std::span<T> slots) { download_block(worker, diagonal_of(block), slots); },
-      read(tile), future.slots(first, square(tile).rows));
+  download_diagonals<T>({square(tile)}, future, first);
 }
 TESSERA_INSTANTIATE(download_diagonal);
+
+template <Scalar T>
+void download_diagonals(const TileList<T>& squares, const HostFuture<T>& future, Index first) {
+  for (auto begin = squares.begin(); begin != squares.end();) {
+    const Machine& machine = begin->graph().machine();
+    const TileList<T> run(begin, std::find_if(begin, squares.end(), [&](const Tile<T>& tile) {
+                            return machine.memory_of(tile.owner()) != machine.memory_of(begin->owner());
+                          }));
+    submit(
+        {"download"},
+        [](auto& worker, const auto& blocks, std::span<T> slots) {
+          std::vector<Input<T>> diagonals;
+          diagonals.reserve(blocks.size());
+          for (const Input<T>& block : blocks) diagonals.push_back(transpose(diagonal_of(block)));
+          worker.download(stack(worker, diagonals).data(), slots);
+        },
+        read(run), future.slots(first, stacked_rows(run)));
+    first += stacked_rows(run);
+    begin += std::ssize(run);
+  }
+}
+TESSERA_INSTANTIATE(download_diagonals);
 
 }  // namespace tessera::detail

@@ -26,4 +26,8 @@ void download_tile(const Tile<T>& tile, const HostFuture<T>& future, Index first
 template <Scalar T>
 void download_diagonal(const Tile<T>& tile, const HostFuture<T>& future, Index first);
 
+// One after the other, for many small tiles. Neighbours that share a memory share a task.
+template <Scalar T>
+void download_diagonals(const TileList<T>& squares, const HostFuture<T>& future, Index first = 0);
+
 }  // namespace tessera::detail

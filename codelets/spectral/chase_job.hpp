@@ -55,7 +55,7 @@ namespace gpu {
 template <Scalar T>
 void run_chase(Worker& worker, const ChaseJob<T>& job);
 
-// Three times as fast, for whole sweeps through a band of the widest kind. Returns false, and does nothing,
+// Several times as fast, for whole sweeps through a band of the widest kind. Returns false, and does nothing,
 // for others, and if the GPU cannot hold a thread block for each step.
 template <Scalar T>
 [[nodiscard]] bool try_systolic_chase(Worker& worker, const ChaseJob<T>& job);

@@ -75,7 +75,7 @@ class Patch {
 template <Scalar T>
 __device__ void record(const LaneReflector<T>& h, const Sweeps& sweeps, const ReflectorSlots<T>& slots,
                        Index sweep, Index step, int lead = 0) {
-  if (slots.data == nullptr || threadIdx.x >= line_lanes) return;
+  if (slots.data == nullptr || threadIdx.x >= widest_band<T>) return;
   Number<T>* const slot = slots.at(sweep, step);
   const auto length = static_cast<int>(sweeps.length(sweep, step));
   h.pack(lead, [&](int position, Number<T> entry) {

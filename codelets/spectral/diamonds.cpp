@@ -1,8 +1,11 @@
 // On a CPU, diamonds of a few sweeps hold hardly any zeros, and Vᴴ C stays in registers.
 #include "codelets/spectral/diamonds.hpp"
 
-#include <cstring>
+#include <array>
+#include <functional>
+#include <utility>
 
+#include "codelets/spectral/team.hpp"
 #include "codelets/vectorized.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -72,26 +75,49 @@ class SmallDiamond {
   }
 };
 
+// V and Z side by side, where zⱼ = tauⱼ (vⱼ − Σ zᵢ vᵢᴴ vⱼ) over the earlier i.
+template <Scalar T>
+void form_diamond(const RecordedSteps<T>& recorded, Index first, Index step, Index height,
+                  Number<T>* diamond) {
+  using Value = Number<T>;
+  std::fill_n(diamond, diamond_sweeps * height, Value{});
+  for (Index j = 0; j < diamond_sweeps; ++j) {
+    Value* __restrict const v = diamond + j * height;
+    Value* __restrict const z = v + diamond_sweeps * height;
+    std::copy_n(recorded.reflector(first + j, step), recorded.length(first + j, step), v + j);
+    const Value tau = std::exchange(v[j], number(T{1}));
+    for (Index r = 0; r < height; ++r) z[r] = tau * v[r];
+    for (Index i = 0; i < j; ++i) {
+      const Value* const earlier = diamond + i * height;
+      const Value weight = tau * Team{}.reduce(0, height, Value{}, std::plus{},
+                                               [&](Index r) { return conj(earlier[r]) * v[r]; });
+      for (Index r = 0; r < height; ++r) z[r] = z[r] - weight * earlier[diamond_sweeps * height + r];
+    }
+  }
+}
+
+// With zeros below, up to whole vectors.
+Index padded_height(Index width) { return (width + diamond_sweeps + team_size - 1) / team_size * team_size; }
+
 // One step of the sweeps of a pass.
 template <Scalar T, int bytes>
 void apply_step(Op op, const RecordedSteps<T>& recorded, Index first, Index step, Number<T>* diamonds,
                 Block<T> c) {
   constexpr Index count = pass_sweeps / diamond_sweeps;
-  DiamondColumns<T, diamond_sweeps> columns{recorded, first, diamond_sweeps};
-  for (Index d = 0; d < count; ++d, columns.first += diamond_sweeps) {
-    for (int j = 0; j < diamond_sweeps; ++j) columns(step, j, j, diamonds + d * columns.entries());
-  }
+  const Index height = padded_height(recorded.width);
+  const Index entries = diamond_sweeps * height;
+  for (Index d = 0; d < count; ++d)
+    form_diamond(recorded, first + d * diamond_sweeps, step, height, diamonds + 2 * d * entries);
   for (Index col = 0; col < c.cols; col += SmallDiamond<T, bytes>::cols) {
     for (Index turn = 0; turn < count; ++turn) {
       const Index d = acting_in_turn(op, turn, count);
       const Index top = recorded.top(first + d * diamond_sweeps, step);
       if (top >= c.rows) continue;
-      const auto* const v = reinterpret_cast<const Real<T>*>(diamonds + d * columns.entries());
-      const auto* const z =
-          reinterpret_cast<const Real<T>*>(diamonds + d * columns.entries() + columns.entries() / 2);
-      SmallDiamond<T, bytes>::apply(op == Op::none ? v : z, op == Op::none ? z : v, columns.height(),
-                                    std::min(columns.height() - 1, c.rows - top), c.data() + col + top * c.ld,
-                                    c.ld);
+      const auto* const v = reinterpret_cast<const Real<T>*>(diamonds + 2 * d * entries);
+      const auto* const z = reinterpret_cast<const Real<T>*>(diamonds + (2 * d + 1) * entries);
+      SmallDiamond<T, bytes>::apply(op == Op::none ? v : z, op == Op::none ? z : v, height,
+                                    std::min(recorded.width + diamond_sweeps - 1, c.rows - top),
+                                    c.data() + col + top * c.ld, c.ld);
     }
   }
 }
@@ -100,7 +126,7 @@ void apply_step(Op op, const RecordedSteps<T>& recorded, Index first, Index step
 
 template <Scalar T>
 void apply_diamonds(Worker& worker, Op op, const RecordedSteps<T>& recorded, Block<T> c) {
-  auto* const diamonds = worker.scratch<Number<T>>(2 * pass_sweeps * (recorded.width + diamond_sweeps));
+  auto* const diamonds = worker.scratch<Number<T>>(2 * pass_sweeps * padded_height(recorded.width));
   const Index passes = (recorded.sweeps + pass_sweeps - 1) / pass_sweeps;
   with_widest_vectors([&]<int bytes>() {
     for (Index pass = 0; pass < passes; ++pass) {

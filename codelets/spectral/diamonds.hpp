@@ -4,7 +4,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 
 #include "codelets/number.hpp"
 #include "codelets/spectral/sweeps.hpp"
@@ -13,8 +12,8 @@
 
 namespace tessera::detail {
 
-// No kernel takes more sweeps in one pass over C.
-inline constexpr int sweeps_in_a_pass = 128;
+// A record has a multiple of this many sweeps, unless it is the last.
+inline constexpr int large_diamond_sweeps = 128;
 
 // Some steps of some sweeps, both counted from 0. The reflector of sweep s and step k acts on the rows of C
 // from s + k · width on.
@@ -40,50 +39,6 @@ struct RecordedSteps {
   // With tau in the place of its leading 1.
   [[nodiscard]] TESSERA_KERNEL const Value* reflector(Index sweep, Index step) const {
     return record + step * width + sweep * ld;
-  }
-};
-
-// Writes column j of V and Z, which lie side by side, for `count` sweeps from `first` on. That of Z is
-// H₀ ⋯ Hⱼ₋₁ vⱼ tauⱼ, so all are independent.
-template <Scalar T, int most_sweeps>
-struct DiamondColumns {
-  using Value = Number<T>;
-
-  RecordedSteps<T> recorded;
-  Index first;
-  int count;
-  Value one = number(T{1});
-
-  [[nodiscard]] TESSERA_KERNEL Index height() const { return recorded.width + count; }
-  [[nodiscard]] TESSERA_KERNEL Index entries() const { return 2 * height() * count; }
-
-  // Any `last` from j on gives the same. With a common one, the threads of a warp stay together.
-  TESSERA_KERNEL void operator()(Index step, int j, int last, Value* diamond) const {
-    std::array<Value, std::size_t{widest_band<T> + most_sweeps}> storage{};
-    Value* z = storage.data();
-    for (int i = last; i >= 0; --i) reflect(first + i, step, i == j, z + i);
-
-    Value* v_column = diamond + j * height();
-    Value* z_column = v_column + count * height();
-    const Value* v = recorded.reflector(first + j, step);
-    const int end = j + recorded.length(first + j, step);
-    for (int r = 0; r < height(); ++r) {
-      v_column[r] = r > j && r < end ? v[r - j] : Value{};
-      z_column[r] = z[r];
-    }
-    if (end > j) v_column[j] = one;
-  }
-
-  // z = H z, plus tau v if it is the column's own reflector.
-  TESSERA_KERNEL void reflect(Index sweep, Index step, bool is_own, Value* z) const {
-    const int length = recorded.length(sweep, step);
-    if (length == 0) return;
-    const Value* v = recorded.reflector(sweep, step);
-    Value product = is_own ? Value{} - one : z[0];
-    for (int r = 1; r < length && !is_own; ++r) product = product + conj(v[r]) * z[r];
-    const Value weight = v[0] * product;
-    z[0] = z[0] - weight;
-    for (int r = 1; r < length; ++r) z[r] = z[r] - weight * v[r];
   }
 };
 

@@ -5,7 +5,6 @@
 #include <cuda_pipeline.h>
 
 #include <climits>
-#include <cstdlib>
 
 #include "codelets/launch.cuh"
 #include "codelets/spectral/diamonds.hpp"
@@ -17,8 +16,9 @@
 namespace tessera::detail::gpu {
 namespace {
 
-constexpr int side = 8;  // the sweeps of a diamond, and the rows of C in a fragment
-constexpr int diamonds_in_a_step = sweeps_in_a_pass / side;
+constexpr int side = 8;                 // the sweeps of a diamond, and the rows of C in a fragment
+constexpr int diamonds_in_a_step = 12;  // with more, the window would crowd the registers
+constexpr int pass_sweeps = diamonds_in_a_step * side;
 constexpr int warps = 8;
 
 // V and −Z in squares of eight rows, each as `multiply_add` takes it. Their imaginary parts are squares of
@@ -43,7 +43,7 @@ struct Passes {
   int count;
   int strips;  // of the columns that a thread block takes
 
-  [[nodiscard]] __device__ Index first_sweep(int pass) const { return (last - pass) * sweeps_in_a_pass; }
+  [[nodiscard]] __device__ Index first_sweep(int pass) const { return (last - pass) * pass_sweeps; }
   [[nodiscard]] __device__ Diamond<T>* diamonds_of(int pass, Index step = 0) const {
     return diamonds + (pass * recorded.steps + step) * diamonds_in_a_step;
   }
@@ -254,15 +254,14 @@ class Window {
   bool has_lower_;
 };
 
-// The diamonds pass through a ring in shared memory, a few at each tick. Half of the warps are a tick behind,
-// so that the tensor cores have work while the others slide their windows.
-template <Scalar T, int scale>
+// The diamonds pass through shared memory, a few at each tick, while the next ones are on their way.
+template <Scalar T>
 class Feed {
  public:
-  static constexpr int diamonds_in_a_tick = scale * (sizeof(Diamond<T>) > 16 << 10 ? 1 : 2);
+  static constexpr int diamonds_in_a_tick = sizeof(Diamond<T>) > 16 << 10 ? 2 : 4;
   static constexpr int ticks_in_a_step = diamonds_in_a_step / diamonds_in_a_tick;
   using Slot = Diamond<T>[diamonds_in_a_tick];
-  using Ring = Slot[3];
+  using Ring = Slot[2];
 
   __device__ Feed(Ring& ring, const Diamond<T>* diamonds, int steps, const Pipeline& pipeline, int item,
                   int ahead)
@@ -277,17 +276,14 @@ class Feed {
     __syncthreads();
   }
 
-  __device__ static bool lags() { return scale > 0 && threadIdx.x >= warps / 2 * lanes; }
-
-  // Returns the diamonds that are this warp's now.
   __device__ const Slot& tick() {
-    const bool reports = tick_ % (steps_in_a_report * ticks_in_a_step) == 2;  // all windows have slid
+    const bool reports = tick_ % (steps_in_a_report * ticks_in_a_step) == 1;  // all windows have slid
     if (reports) await_rows(tick_ / ticks_in_a_step);
     __pipeline_wait_prior(0);
-    asm volatile("barrier.sync 0;" ::: "memory");  // the warps reach it in different places
+    __syncthreads();
     if (reports) pipeline_.publish(item_, tick_ / ticks_in_a_step);
     fetch(++tick_);
-    return ring_[(tick_ + (lags() ? 1 : 2)) % 3];
+    return ring_[(tick_ + 1) % 2];
   }
 
  private:
@@ -301,7 +297,7 @@ class Feed {
   __device__ void fetch(int tick) const {
     if (tick >= ticks_) return;
     const auto* const from = reinterpret_cast<const uint4*>(source_ + Index{tick} * diamonds_in_a_tick);
-    auto* const to = reinterpret_cast<uint4*>(ring_[tick % 3]);
+    auto* const to = reinterpret_cast<uint4*>(ring_[tick % 2]);
 #pragma unroll
     for (unsigned first = 0; first < sizeof(Slot) / sizeof(uint4); first += warps * lanes) {
       if (const unsigned k = first + threadIdx.x; k < sizeof(Slot) / sizeof(uint4))
@@ -319,10 +315,10 @@ class Feed {
   int tick_ = 0;
 };
 
-template <Scalar T, int scale>
+template <Scalar T>
 __global__ void __launch_bounds__(warps* lanes, 1)
     slide_windows(const __grid_constant__ Passes<T> passes, const __grid_constant__ Pipeline pipeline) {
-  using Diamonds = Feed<T, scale>;
+  using Diamonds = Feed<T>;
   extern __shared__ uint4 ring_memory[];
   for (int item = pipeline.draw(); item < passes.count * passes.strips; item = pipeline.draw()) {
     const int pass = item / passes.strips;
@@ -332,7 +328,6 @@ __global__ void __launch_bounds__(warps* lanes, 1)
                   item, item - passes.strips);
     Window<T> window(passes, (Index{item % passes.strips} * warps + threadIdx.x / lanes) * Window<T>::cols,
                      top);
-    if (Diamonds::lags()) feed.tick();
     for (int step = 0; step < steps; ++step) {
 #pragma unroll
       for (int turn = 0; turn < diamonds_in_a_step; turn += Diamonds::diamonds_in_a_tick) {
@@ -343,19 +338,23 @@ __global__ void __launch_bounds__(warps* lanes, 1)
           window.apply(diamonds[d], diamonds_in_a_step - 1 - turn - d);
       }
     }
-    if (!Diamonds::lags()) feed.tick();
     window.close();
     __syncthreads();
     pipeline.publish(item, INT_MAX);
   }
 }
 
-template <Scalar T, int scale>
-void run(Worker& worker, const RecordedSteps<T>& recorded, Block<T> c) {
-  constexpr std::size_t shared_bytes = sizeof(typename Feed<T, scale>::Ring);
-  const Index blocks = resident_blocks(slide_windows<T, scale>, warps * lanes, shared_bytes);
+}  // namespace
+
+template <Scalar T>
+bool try_small_diamonds(Worker& worker, const RecordedSteps<T>& recorded, Block<T> c) {
+  const bool is_double_cheap = device_attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio) <= 2;
+  if (recorded.width != widest_band<T> || (sizeof(Real<T>) < sizeof(double) && !is_double_cheap))
+    return false;
+  constexpr std::size_t shared_bytes = sizeof(typename Feed<T>::Ring);
+  const Index blocks = resident_blocks(slide_windows<T>, warps * lanes, shared_bytes);
   const Index strips = blocks_for(c.cols, warps * Window<T>::cols);
-  Index left = blocks_for(std::min(recorded.sweeps, recorded.rows), sweeps_in_a_pass);
+  Index left = blocks_for(std::min(recorded.sweeps, recorded.rows), pass_sweeps);
   // Enough passes at a time to keep the GPU full until near their end.
   const Index at_once = blocks_for(left, blocks_for(left * strips, 8 * blocks));
   auto* const diamonds = worker.scratch<Diamond<T>>(at_once * recorded.steps * diamonds_in_a_step);
@@ -374,25 +373,10 @@ void run(Worker& worker, const RecordedSteps<T>& recorded, Block<T> c) {
            dim3(static_cast<unsigned>(recorded.steps), diamonds_in_a_step / in_a_block,
                 static_cast<unsigned>(count)),
            dim3(lanes, in_a_block), passes);
-    launch(worker, slide_windows<T, scale>,
+    launch(worker, slide_windows<T>,
            Launch{static_cast<unsigned>(std::min(blocks, count * strips)), warps * lanes, shared_bytes},
            passes, Pipeline(worker, count * strips));
   }
-}
-
-}  // namespace
-
-template <Scalar T>
-bool try_small_diamonds(Worker& worker, const RecordedSteps<T>& recorded, Block<T> c) {
-  const bool is_double_cheap = device_attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio) <= 2;
-  if (recorded.width != widest_band<T> || (sizeof(Real<T>) < sizeof(double) && !is_double_cheap))
-    return false;
-  if constexpr (sizeof(Real<T>) == 8)
-    if (std::getenv("X_BIG")) {
-      run<T, 2>(worker, recorded, c);
-      return true;
-    }
-  run<T, 1>(worker, recorded, c);
   return true;
 }
 TESSERA_INSTANTIATE(try_small_diamonds);

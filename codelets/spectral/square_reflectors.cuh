@@ -7,7 +7,7 @@
 
 namespace tessera::detail::gpu {
 
-inline constexpr int line_lanes = 8;
+inline constexpr int line_lanes = 4;
 
 template <Scalar T>
 inline constexpr int square_threads = widest_band<T> * line_lanes;
@@ -71,20 +71,22 @@ class LaneReflector {
     known(beta);
     __syncthreads();
     reflect_own_line(lines);
+    if (own_line() == lead) {
 #pragma unroll
-    for (int e = 0; e < share<T>; ++e) {
-      if (own_line() == lead) lines.set(lead, position(e), position(e) == lead ? beta : Value{});
+      for (int e = 0; e < share<T>; ++e) lines.set(lead, position(e), position(e) == lead ? beta : Value{});
     }
     __syncthreads();
   }
 
-  // One of the threads that have each entry calls visit(position, entry), with tau in the place of the 1.
+  // Calls visit(position, entry) in one thread for each position, with tau in the place of the 1.
   template <class Visit>
   __device__ void pack(int lead, const Visit& visit) const {
+    const int own = static_cast<int>(threadIdx.x);
+    if (own >= widest_band<T>) return;
+    Value entry{};
 #pragma unroll
-    for (int e = 0; e < share<T>; ++e) {
-      if (threadIdx.x < line_lanes) visit(position(e), position(e) == lead ? tau_ : v_[e]);
-    }
+    for (int e = 0; e < share<T>; ++e) entry = position(e) == own ? v_[e] : entry;
+    visit(own, own == lead ? tau_ : entry);
   }
 
   // The reverse, from entry(position).
@@ -103,19 +105,20 @@ class LaneReflector {
   // A warp's lines lie apart, which spreads its accesses over all banks in both directions.
   __device__ static int own_line() {
     const int group = static_cast<int>(threadIdx.x) / line_lanes;
-    return group % line_lanes * share<T> + group / line_lanes;
+    constexpr int in_a_warp = 32 / line_lanes;
+    return group % in_a_warp * line_lanes + group / in_a_warp % line_lanes + group / 32 * 32;
   }
 
   template <class Lines>
   __device__ Real<T> aim(Lines lines, int lead) {
     const Value alpha = lines.get(lead, lead);
-    double squares = 0;
+    double squares[2]{};
 #pragma unroll
     for (int e = 0; e < share<T>; ++e) {
       v_[e] = lines.get(lead, position(e));
-      if (position(e) != lead) squares += squared_in_double(v_[e]);
+      if (position(e) != lead) squares[e % 2] += squared_in_double(v_[e]);
     }
-    const Householder<T> h(alpha, sum_over_line(squares));
+    const Householder<T> h(alpha, sum_over_line(squares[0] + squares[1]));
     tau_ = h.tau;
 #pragma unroll
     for (int e = 0; e < share<T>; ++e) v_[e] = position(e) == lead ? Value{1} : v_[e] * h.factor;
@@ -125,13 +128,13 @@ class LaneReflector {
   template <class Lines>
   __device__ void reflect_own_line(Lines lines) const {
     Value x[share<T>];
-    Value product{};
+    Value products[2]{};
 #pragma unroll
     for (int e = 0; e < share<T>; ++e) {
       x[e] = lines.get(own_line(), position(e));
-      product = product + conj(v_[e]) * x[e];
+      products[e % 2] = products[e % 2] + conj(v_[e]) * x[e];
     }
-    const Value weight = conj(tau_) * sum_over_line(product);
+    const Value weight = conj(tau_) * sum_over_line(products[0] + products[1]);
 #pragma unroll
     for (int e = 0; e < share<T>; ++e) lines.set(own_line(), position(e), x[e] - weight * v_[e]);
   }

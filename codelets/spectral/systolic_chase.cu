@@ -31,7 +31,10 @@ class Cell {
   };
 
   __device__ Cell(const ChaseJob<T>& job, Outbox<T>* outboxes, Shared& shared)
-      : job_(job), outboxes_(outboxes), shared_(shared) {}
+      : job_(job),
+        outboxes_(outboxes),
+        shared_(shared),
+        turns_(static_cast<int>(sweeps().rows(sweeps().first)) - step() * width) {}
 
   __device__ void run() {
     // The band must have zeros where the blocks leave it.
@@ -39,7 +42,7 @@ class Cell {
     take(Patch<T>::diagonal(job_, sweeps().first, step()), shared_.diagonal);
     __threadfence();
     __syncthreads();
-    for (; sweeps().length(sweep(), step()) > 0; ++turn_) {
+    for (; turn_ < turns_; ++turn_) {
       const LaneReflector<T> left = clear_bulge();
       reflect_diagonal(left);
       if (turn_ + 1 == sweeps().count) return store();
@@ -72,7 +75,7 @@ class Cell {
 
   // Of the row that the block below passed up in the last sweep. There is none beyond the end of the band.
   [[nodiscard]] __device__ Value from_below(const NoteOf<Value>& note) const {
-    return sweeps().length(sweep() - 1, step() + 1) > 0 ? note.await(stamp() - 1) : Value{};
+    return turn_ <= turns_ - width ? note.await(stamp() - 1) : Value{};
   }
 
   // The first column of the diagonal block becomes the bulge's last, which in block 0 is its only one.
@@ -141,6 +144,7 @@ class Cell {
   const ChaseJob<T>& job_;
   Outbox<T>* outboxes_;
   Shared& shared_;
+  int turns_;     // until this step runs off the end of the band
   int turn_ = 0;  // the sweep, from the job's first
 };
 

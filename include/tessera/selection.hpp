@@ -23,6 +23,11 @@ class Selection {
     return Selection(Kind::interval, 0, 0, low, high);
   }
 
+  /// The most values that it can hold of so many.
+  [[nodiscard]] Index most_of(Index n) const {
+    return kind == Kind::indices || kind == Kind::highest ? count : n;
+  }
+
   enum class Kind : std::uint8_t { all, indices, highest, interval };
 
   Kind kind;

@@ -178,7 +178,7 @@ tessera_status tessera_context_inquire(const tessera_context* context, tessera_c
 tessera_status tessera_context_communicator(const tessera_context* context, MPI_Comm* comm);
 /// The rank in each of the grid's `places`, by rows. Unless a grid was named, ranks that share a GPU have
 /// one.
-tessera_status tessera_context_grid_ranks(const tessera_context* context, int* ranks, int64_t places);
+tessera_status tessera_context_grid_ranks(const tessera_context* context, int ranks[], int64_t places);
 
 /// Frees the GPU memory and pinned memory that no matrix of this process is using. Not collective.
 tessera_status tessera_context_release_memory(const tessera_context* context);
@@ -201,8 +201,8 @@ typedef struct tessera_statistics {
 
 /// The sums over all ranks, and one entry for each rank.
 tessera_status tessera_context_statistics(const tessera_context* context, tessera_statistics* sums);
-tessera_status tessera_context_statistics_by_rank(const tessera_context* context, tessera_statistics* by_rank,
-                                                  int64_t ranks);
+tessera_status tessera_context_statistics_by_rank(const tessera_context* context,
+                                                  tessera_statistics by_rank[], int64_t ranks);
 /// Not collective.
 tessera_status tessera_context_reset_statistics(const tessera_context* context);
 
@@ -331,7 +331,7 @@ tessera_status tessera_matrix_set(tessera_matrix* a, int64_t row, int64_t col, t
 tessera_status tessera_matrix_get(const tessera_matrix* a, int64_t row, int64_t col, tessera_array values);
 
 /// Adds entry k of the vector to A(rows[k], cols[k]). Every rank passes the same entries.
-tessera_status tessera_matrix_add_entries(tessera_matrix* a, const int64_t* rows, const int64_t* cols,
+tessera_status tessera_matrix_add_entries(tessera_matrix* a, const int64_t rows[], const int64_t cols[],
                                           tessera_array values);
 
 // ---- The caller's layouts ----
@@ -374,9 +374,9 @@ tessera_status tessera_copy_out(const tessera_matrix* a, tessera_array local, co
 /// How many of the first `rows` rows of a block-cyclic matrix a rank holds, and unless `indices` is null,
 /// which. Likewise the columns. The offset plays no part. Not collective.
 tessera_status tessera_local_rows(const tessera_layout* layout, int rank, int64_t rows, int64_t* count,
-                                  int64_t* indices);
+                                  int64_t indices[]);
 tessera_status tessera_local_cols(const tessera_layout* layout, int rank, int64_t cols, int64_t* count,
-                                  int64_t* indices);
+                                  int64_t indices[]);
 
 /// How many CUDA devices this rank computes on, and unless `ids` is null, which. One of them must hold its
 /// device arrays. Not collective.
@@ -469,7 +469,7 @@ tessera_status tessera_bidiagonal(tessera_matrix* a, const tessera_factor_option
 /// Every rank passes all the pivots, or all of `tau`.
 tessera_status tessera_cholesky_from_factor(tessera_matrix* packed, tessera_triangle triangle, double norm,
                                             tessera_factors** factors);
-tessera_status tessera_lu_from_factors(tessera_matrix* packed, const int64_t* pivots, int64_t count,
+tessera_status tessera_lu_from_factors(tessera_matrix* packed, const int64_t pivots[], int64_t count,
                                        double norm, tessera_factors** factors);
 tessera_status tessera_qr_from_factors(tessera_matrix* packed, tessera_array tau, tessera_factors** factors);
 
@@ -540,11 +540,11 @@ tessera_status tessera_factors_apply(const tessera_factors* factors, tessera_fac
 tessera_status tessera_factors_zero_pivot(const tessera_factors* factors, int64_t* pivot);
 
 /// LU and LDL: row i of P A is row permutation[i] of A, for all of A's `rows`.
-tessera_status tessera_factors_permutation(const tessera_factors* factors, int64_t* permutation,
+tessera_status tessera_factors_permutation(const tessera_factors* factors, int64_t permutation[],
                                            int64_t rows);
 
 /// LAPACK's `ipiv` of an LU, and its `tau` of a QR. Both have min(m, n) entries.
-tessera_status tessera_factors_pivots(const tessera_factors* factors, int64_t* pivots, int64_t count);
+tessera_status tessera_factors_pivots(const tessera_factors* factors, int64_t pivots[], int64_t count);
 tessera_status tessera_factors_tau(const tessera_factors* factors, tessera_array tau);
 
 /// LDL: how many eigenvalues have each sign. A complex symmetric matrix has no inertia.
@@ -600,6 +600,28 @@ tessera_status tessera_generalized_eig(tessera_matrix* a, tessera_matrix* b,
                                        const tessera_eig_options* options, tessera_array values,
                                        tessera_matrix** vectors, int64_t* clusters);
 
+/// All values; `count` of them from number `first` on; the highest `count`; or those with low < value ≤ high.
+typedef int tessera_part;
+enum { TESSERA_PART_ALL = 451, TESSERA_PART_INDICES, TESSERA_PART_HIGHEST, TESSERA_PART_INTERVAL };
+
+/// Members that the part does not use must be 0.
+typedef struct tessera_selection {
+  tessera_part part;
+  int64_t first;
+  int64_t count;
+  double low;
+  double high;
+  int64_t reserved[4];
+} tessera_selection;
+
+/// Either problem, for a part of the spectrum. B is absent, a matrix, or Cholesky factors, which can serve
+/// again. `values` has room for at least the selection's count, or without one for all. `found` gets their
+/// number.
+tessera_status tessera_eig_part(tessera_matrix* a, tessera_matrix* b, const tessera_factors* factors_of_b,
+                                const tessera_selection* selection, const tessera_eig_options* options,
+                                tessera_array values, int64_t* found, tessera_matrix** vectors,
+                                int64_t* clusters);
+
 typedef struct tessera_svd_options {
   bool full_u;  ///< Makes U square. Otherwise it has a column for each value.
   bool full_v;
@@ -609,6 +631,10 @@ typedef struct tessera_svd_options {
 /// A = U diag(values) Vᴴ, with min(m, n) descending values.
 tessera_status tessera_svd(tessera_matrix* a, const tessera_svd_options* options, tessera_array values,
                            tessera_matrix** u, tessera_matrix** v, int64_t* clusters);
+
+/// The largest values, as many as `values` has room for, and their vectors.
+tessera_status tessera_truncated_svd(tessera_matrix* a, tessera_array values, tessera_matrix** u,
+                                     tessera_matrix** v, int64_t* clusters);
 
 typedef struct tessera_polar_options {
   bool upper_triangular;  ///< Nothing below A's diagonal is read.

@@ -3,7 +3,12 @@ if(NOT TESSERA_FORTRAN)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.f90 *.F90)
-add_library(tessera_fortran SHARED ${sources})
+find_program(TESSERA_PYTHON python3 HINTS /usr/bin REQUIRED)
+set(header ${PROJECT_SOURCE_DIR}/include/tessera/tessera.h)
+set(bindings ${CMAKE_CURRENT_BINARY_DIR}/bindings.f90)
+add_custom_command(OUTPUT ${bindings} DEPENDS bindings.py ${header}
+  COMMAND ${TESSERA_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/bindings.py ${header} ${bindings})
+add_library(tessera_fortran SHARED ${sources} ${bindings})
 set(modules ${PROJECT_BINARY_DIR}/modules)
 set_target_properties(tessera_fortran PROPERTIES Fortran_MODULE_DIRECTORY ${modules})
 target_include_directories(tessera_fortran PUBLIC $<BUILD_INTERFACE:${modules}>)

@@ -6,21 +6,6 @@ module tessera_arguments
   private
   public :: given, flag, wide, from_zero, place_for, read_text
 
-  type, public, bind(c) :: c_scalar
-    real(c_double) :: re = 0, im = 0
-  end type
-
-  type, public, bind(c) :: c_array
-    integer(c_int) :: precision = 0, order = 0
-    type(c_ptr) :: data = c_null_ptr
-    integer(c_int64_t) :: rows = 0, cols = 0, leading_dimension = 0
-  end type
-
-  type, public, bind(c) :: c_matrix_info
-    integer(c_int) :: precision = 0
-    integer(c_int64_t) :: rows = 0, cols = 0, tile = 0, reserved(4) = 0
-  end type
-
   interface
     integer(c_size_t) function c_strlen(text) bind(c, name="strlen")
       import

@@ -2,6 +2,7 @@
 module tessera_arithmetic
   use, intrinsic :: iso_c_binding
   use tessera_arguments
+  use tessera_c_api
   use tessera_errors
   use tessera_types
   implicit none
@@ -11,57 +12,6 @@ module tessera_arithmetic
 
   character(*), parameter :: no_numbers = &
       "alpha and beta must be default integers, or of one of the four precisions"
-
-  interface
-    integer(c_int) function c_add(alpha, op, a, beta, b) bind(c, name="tessera_add")
-      import
-      type(c_scalar), value :: alpha, beta
-      integer(c_int), value :: op
-      type(c_ptr), value :: a, b
-    end function
-
-    integer(c_int) function c_multiply(alpha, op_a, a, op_b, b, beta, c) bind(c, name="tessera_multiply")
-      import
-      type(c_scalar), value :: alpha, beta
-      integer(c_int), value :: op_a, op_b
-      type(c_ptr), value :: a, b, c
-    end function
-
-    integer(c_int) function c_hermitian_update(alpha, op, a, beta, triangle, c) &
-        bind(c, name="tessera_hermitian_update")
-      import
-      real(c_double), value :: alpha, beta
-      integer(c_int), value :: op, triangle
-      type(c_ptr), value :: a, c
-    end function
-
-    integer(c_int) function c_solve_triangular(side, triangle, diagonal, op, a, b) &
-        bind(c, name="tessera_solve_triangular")
-      import
-      integer(c_int), value :: side, triangle, diagonal, op
-      type(c_ptr), value :: a, b
-    end function
-
-    integer(c_int) function c_norm(which, a, norm) bind(c, name="tessera_norm")
-      import
-      integer(c_int), value :: which
-      type(c_ptr), value :: a
-      real(c_double), intent(out) :: norm
-    end function
-
-    integer(c_int) function c_symmetrize(a, source, symmetry) bind(c, name="tessera_symmetrize")
-      import
-      type(c_ptr), value :: a
-      integer(c_int), value :: source, symmetry
-    end function
-
-    integer(c_int) function c_find_asymmetry(a, symmetry, row, col) bind(c, name="tessera_find_asymmetry")
-      import
-      type(c_ptr), value :: a
-      integer(c_int), value :: symmetry
-      integer(c_int64_t), intent(inout) :: row, col
-    end function
-  end interface
 
 contains
 
@@ -73,8 +23,8 @@ contains
     integer, intent(in), optional :: op
     integer, intent(out), optional :: status
     type(c_scalar) :: x, y
-    x%re = 1
-    y%re = 1
+    x%real = 1
+    y%real = 1
     if (all([read_number(alpha, x), read_number(beta, y)])) then
       call conclude(c_add(x, given(op), a%handle, y, b%handle), status)
     else
@@ -90,7 +40,7 @@ contains
     integer, intent(in), optional :: op_a, op_b
     integer, intent(out), optional :: status
     type(c_scalar) :: x, y
-    x%re = 1
+    x%real = 1
     if (all([read_number(alpha, x), read_number(beta, y)])) then
       call conclude(c_multiply(x, given(op_a), a%handle, given(op_b), b%handle, y, c%handle), status)
     else

@@ -1,6 +1,7 @@
 module tessera_contexts
   use, intrinsic :: iso_c_binding
   use tessera_arguments
+  use tessera_c_api
   use tessera_errors
   use tessera_progress
   use tessera_types
@@ -16,59 +17,6 @@ module tessera_contexts
   end interface
   interface tessera_inquire
     module procedure inquire_context
-  end interface
-
-  type, bind(c) :: c_options
-    integer(c_int) :: device, transport, grid(2) = 0
-    integer(c_int64_t) :: tile
-    integer(c_int) :: threads, gpus
-    integer(c_int64_t) :: gpu_memory = 0
-    type(c_funptr) :: progress = c_null_funptr
-    type(c_ptr) :: progress_user = c_null_ptr
-    integer(c_int64_t) :: reserved(16) = 0
-  end type
-
-  type, bind(c) :: c_context_info
-    integer(c_int) :: rank = 0, ranks = 0, grid(2) = 0, device = 0, transport = 0
-    integer(c_int64_t) :: reserved(8) = 0
-  end type
-
-  interface
-    integer(c_int) function c_create(comm, options, context) bind(c, name="tessera_context_create_fortran")
-      import
-      type(c_ptr), value :: comm
-      type(c_options), intent(in) :: options
-      type(c_ptr), intent(inout) :: context
-    end function
-
-    subroutine c_destroy(context) bind(c, name="tessera_context_destroy")
-      import
-      type(c_ptr), value :: context
-    end subroutine
-
-    integer(c_int) function c_inquire(context, info) bind(c, name="tessera_context_inquire")
-      import
-      type(c_ptr), value :: context
-      type(c_context_info), intent(inout) :: info
-    end function
-
-    integer(c_int) function c_grid_ranks(context, ranks, places) bind(c, name="tessera_context_grid_ranks")
-      import
-      type(c_ptr), value :: context
-      integer(c_int), intent(inout) :: ranks(*)
-      integer(c_int64_t), value :: places
-    end function
-
-    integer(c_int) function c_gpus_of(context, count, ids) bind(c, name="tessera_gpus_of")
-      import
-      type(c_ptr), value :: context, ids
-      integer(c_int), intent(inout) :: count
-    end function
-
-    integer(c_int) function c_release_memory(context) bind(c, name="tessera_context_release_memory")
-      import
-      type(c_ptr), value :: context
-    end function
   end interface
 
 contains
@@ -92,12 +40,12 @@ contains
     if (present(progress)) call wrap_listener(progress, options%progress, options%progress_user)
     address = c_null_ptr
     if (present(comm)) address = c_loc(comm)
-    call conclude(c_create(address, options, context%handle), status)
+    call conclude(c_context_create_fortran(address, options, context%handle), status)
   end subroutine
 
   impure elemental subroutine destroy_context(context)
     type(tessera_context), intent(inout) :: context
-    call c_destroy(context%handle)
+    call c_context_destroy(context%handle)
     context%handle = c_null_ptr
   end subroutine
 
@@ -106,7 +54,7 @@ contains
     integer, intent(out), optional :: rank, ranks, grid(2), device, transport, status
     integer(c_int), allocatable, intent(out), optional :: grid_ranks(:)
     type(c_context_info) :: info
-    call conclude(c_inquire(context%handle, info), status)
+    call conclude(c_context_inquire(context%handle, info), status)
     if (present(rank)) rank = info%rank
     if (present(ranks)) ranks = info%ranks
     if (present(grid)) grid = info%grid
@@ -115,7 +63,7 @@ contains
     if (.not. present(grid_ranks)) return
     allocate (grid_ranks(product(info%grid)))
     if (size(grid_ranks) > 0) &
-      call conclude(c_grid_ranks(context%handle, grid_ranks, size(grid_ranks, kind=c_int64_t)), status)
+      call conclude(c_context_grid_ranks(context%handle, grid_ranks, size(grid_ranks, kind=c_int64_t)), status)
   end subroutine
 
   ! The CUDA devices that this rank computes on, as CUDA numbers them.
@@ -134,6 +82,6 @@ contains
   subroutine tessera_release_memory(context, status)
     type(tessera_context), intent(in) :: context
     integer, intent(out), optional :: status
-    call conclude(c_release_memory(context%handle), status)
+    call conclude(c_context_release_memory(context%handle), status)
   end subroutine
 end module tessera_contexts

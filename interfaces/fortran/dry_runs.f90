@@ -1,6 +1,7 @@
 module tessera_dry_runs
   use, intrinsic :: iso_c_binding
   use tessera_arguments
+  use tessera_c_api
   use tessera_constants
   use tessera_errors
   use tessera_types
@@ -19,43 +20,20 @@ module tessera_dry_runs
     procedure(calls_on), pointer, nopass :: work
   end type
 
-  interface
-    integer(c_int) function c_machine(context, machine) bind(c, name="tessera_context_machine")
-      import
-      type(c_ptr), value :: context
-      type(tessera_machine), intent(inout) :: machine
-    end function
-
-    integer(c_int) function c_create(machine, dry_run) bind(c, name="tessera_dry_run_create")
-      import
-      type(tessera_machine), intent(in) :: machine
-      type(c_ptr), intent(inout) :: dry_run
-    end function
-
-    integer(c_int) function c_forecast(dry_run, work, user, forecast, by_rank, ranks) &
-        bind(c, name="tessera_dry_run_forecast")
-      import
-      type(c_ptr), value :: dry_run, user, by_rank
-      type(c_funptr), value :: work
-      type(tessera_forecast), intent(inout) :: forecast
-      integer(c_int64_t), value :: ranks
-    end function
-  end interface
-
 contains
 
   subroutine tessera_get_machine(context, machine, status)
     type(tessera_context), intent(in) :: context
     type(tessera_machine), intent(out) :: machine
     integer, intent(out), optional :: status
-    call conclude(c_machine(context%handle, machine), status)
+    call conclude(c_context_machine(context%handle, machine), status)
   end subroutine
 
   subroutine tessera_create_dry_run(dry_run, machine, status)
     type(tessera_context), intent(out) :: dry_run
     type(tessera_machine), intent(in) :: machine
     integer, intent(out), optional :: status
-    call conclude(c_create(machine, dry_run%handle), status)
+    call conclude(c_dry_run_create(machine, dry_run%handle), status)
   end subroutine
 
   subroutine tessera_get_forecast(dry_run, work, forecast, by_rank, status)
@@ -72,7 +50,7 @@ contains
     if (present(by_rank)) ranks = size(by_rank)
     shares = c_null_ptr
     if (ranks > 0) shares = c_loc(by_rank)
-    call conclude(c_forecast(dry_run%handle, c_funloc(do_work), c_loc(held), forecast, shares, wide(ranks)), &
+    call conclude(c_dry_run_forecast(dry_run%handle, c_funloc(do_work), c_loc(held), forecast, shares, wide(ranks)), &
                   status)
   end subroutine
 

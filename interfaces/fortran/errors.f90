@@ -2,36 +2,12 @@ module tessera_errors
   use, intrinsic :: iso_c_binding
   use, intrinsic :: iso_fortran_env, only: error_unit
   use tessera_arguments, only: read_text
+  use tessera_c_api
   use tessera_constants
   implicit none
   private
   public :: tessera_version, tessera_status_name, tessera_error_message, tessera_error_index
   public :: conclude, refusal
-
-  interface
-    type(c_ptr) function c_version() bind(c, name="tessera_version")
-      import
-    end function
-
-    type(c_ptr) function c_status_name(status) bind(c, name="tessera_status_name")
-      import
-      integer(c_int), value :: status
-    end function
-
-    type(c_ptr) function c_error_message() bind(c, name="tessera_error_message")
-      import
-    end function
-
-    integer(c_int64_t) function c_error_index() bind(c, name="tessera_error_index")
-      import
-    end function
-
-    integer(c_int) function c_set_error(status, message) bind(c, name="tessera_set_error")
-      import
-      integer(c_int), value :: status
-      character(kind=c_char), intent(in) :: message(*)
-    end function
-  end interface
 
 contains
 

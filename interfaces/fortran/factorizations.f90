@@ -2,8 +2,8 @@
 module tessera_factorizations
   use, intrinsic :: iso_c_binding
   use tessera_arguments
+  use tessera_c_api
   use tessera_errors
-  use tessera_factorizations_in_c
   use tessera_types
   implicit none
   private
@@ -70,7 +70,7 @@ contains
 
   subroutine tessera_polar(a, u, h, upper_triangular, perturbation, report, status)
     type(tessera_matrix), intent(inout) :: a
-    type(tessera_matrix), intent(out) :: u
+    type(tessera_matrix), intent(out), target :: u
     type(tessera_matrix), intent(out), optional, target :: h
     logical, intent(in), optional :: upper_triangular
     real(c_double), intent(in), optional :: perturbation
@@ -80,7 +80,7 @@ contains
     type(tessera_polar_report) :: reported
     options = c_polar_options(flag(upper_triangular), flag(present(perturbation)))
     if (present(perturbation)) options%perturbation = perturbation
-    call conclude(c_polar(a%handle, options, u%handle, place_for(h), reported), status)
+    call conclude(c_polar(a%handle, options, place_for(u), place_for(h), reported), status)
     if (present(report)) report = reported
   end subroutine
 
@@ -123,7 +123,7 @@ contains
 
   impure elemental subroutine destroy_factors(factors)
     type(tessera_factors), intent(inout) :: factors
-    call c_destroy(factors%handle)
+    call c_factors_destroy(factors%handle)
     factors%handle = c_null_ptr
   end subroutine
 
@@ -131,7 +131,7 @@ contains
     type(tessera_factors), intent(inout) :: factors
     integer, intent(in) :: safeguards
     integer, intent(out), optional :: status
-    call conclude(c_set_safeguards(factors%handle, safeguards), status)
+    call conclude(c_factors_set_safeguards(factors%handle, safeguards), status)
   end subroutine
 
   subroutine solve_with_factors(factors, b, op, status)
@@ -139,14 +139,14 @@ contains
     type(tessera_matrix), intent(inout) :: b
     integer, intent(in), optional :: op
     integer, intent(out), optional :: status
-    call conclude(c_solve(factors%handle, given(op), b%handle), status)
+    call conclude(c_factors_solve(factors%handle, given(op), b%handle), status)
   end subroutine
 
   subroutine tessera_inverse(factors, inverse, status)
     type(tessera_factors), intent(in) :: factors
     type(tessera_matrix), intent(out) :: inverse
     integer, intent(out), optional :: status
-    call conclude(c_inverse(factors%handle, inverse%handle), status)
+    call conclude(c_factors_inverse(factors%handle, inverse%handle), status)
   end subroutine
 
   subroutine log_det_of_factors(factors, log_abs, sign, status)
@@ -155,22 +155,22 @@ contains
     complex(c_double_complex), intent(out), optional :: sign
     integer, intent(out), optional :: status
     type(c_scalar) :: phase
-    call conclude(c_log_det(factors%handle, log_abs, phase), status)
-    if (present(sign)) sign = cmplx(phase%re, phase%im, c_double_complex)
+    call conclude(c_factors_log_det(factors%handle, log_abs, phase), status)
+    if (present(sign)) sign = cmplx(phase%real, phase%imag, c_double_complex)
   end subroutine
 
   subroutine tessera_rcond(factors, rcond, status)
     type(tessera_factors), intent(in) :: factors
     real(c_double), intent(out) :: rcond
     integer, intent(out), optional :: status
-    call conclude(c_rcond(factors%handle, rcond), status)
+    call conclude(c_factors_rcond(factors%handle, rcond), status)
   end subroutine
 
   subroutine tessera_growth(factors, growth, status)
     type(tessera_factors), intent(in) :: factors
     real(c_double), intent(out) :: growth
     integer, intent(out), optional :: status
-    call conclude(c_growth(factors%handle, growth), status)
+    call conclude(c_factors_growth(factors%handle, growth), status)
   end subroutine
 
   subroutine tessera_extract(factors, which, copy, status)
@@ -178,7 +178,7 @@ contains
     integer, intent(in) :: which
     type(tessera_matrix), intent(out) :: copy
     integer, intent(out), optional :: status
-    call conclude(c_extract(factors%handle, which, copy%handle), status)
+    call conclude(c_factors_extract(factors%handle, which, copy%handle), status)
   end subroutine
 
   subroutine tessera_apply(factors, which, c, side, op, status)
@@ -187,7 +187,7 @@ contains
     type(tessera_matrix), intent(inout) :: c
     integer, intent(in), optional :: side, op
     integer, intent(out), optional :: status
-    call conclude(c_apply(factors%handle, which, given(side), given(op), c%handle), status)
+    call conclude(c_factors_apply(factors%handle, which, given(side), given(op), c%handle), status)
   end subroutine
 
   subroutine tessera_dependent_column(factors, column, status)
@@ -196,7 +196,7 @@ contains
     integer, intent(out), optional :: status
     integer(c_int64_t) :: found
     found = 0
-    call conclude(c_dependent_column(factors%handle, found), status)
+    call conclude(c_factors_dependent_column(factors%handle, found), status)
     column = int(found)
   end subroutine
 
@@ -206,7 +206,7 @@ contains
     integer, intent(out), optional :: status
     integer(c_int64_t) :: found
     found = 0
-    call conclude(c_zero_pivot(factors%handle, found), status)
+    call conclude(c_factors_zero_pivot(factors%handle, found), status)
     pivot = int(found)
   end subroutine
 
@@ -216,7 +216,7 @@ contains
     integer, intent(out), optional :: status
     integer(c_int64_t), allocatable :: rows(:)
     allocate (rows(size(permutation)), source=-1_c_int64_t)
-    call conclude(c_permutation(factors%handle, rows, wide(size(rows))), status)
+    call conclude(c_factors_permutation(factors%handle, rows, wide(size(rows))), status)
     permutation = int(rows) + 1
   end subroutine
 
@@ -226,7 +226,7 @@ contains
     integer, intent(out), optional :: status
     integer(c_int64_t), allocatable :: rows(:)
     allocate (rows(size(pivots)), source=0_c_int64_t)
-    call conclude(c_pivots(factors%handle, rows, wide(size(rows))), status)
+    call conclude(c_factors_pivots(factors%handle, rows, wide(size(rows))), status)
     pivots = int(rows)
   end subroutine
 
@@ -235,7 +235,7 @@ contains
     integer, intent(out), optional :: positive, negative, zero, status
     integer(c_int64_t) :: counts(3)
     counts = 0
-    call conclude(c_inertia(factors%handle, counts(1), counts(2), counts(3)), status)
+    call conclude(c_factors_inertia(factors%handle, counts(1), counts(2), counts(3)), status)
     if (present(positive)) positive = int(counts(1))
     if (present(negative)) negative = int(counts(2))
     if (present(zero)) zero = int(counts(3))

@@ -2,6 +2,7 @@
 module tessera_layouts
   use, intrinsic :: iso_c_binding
   use tessera_arguments
+  use tessera_c_api
   use tessera_constants
   use tessera_errors
   use tessera_matrices
@@ -15,21 +16,10 @@ module tessera_layouts
     module procedure from_blocks, from_descriptor
   end interface
 
-  integer(c_int), parameter :: on_rank = 312, block_cyclic = 313, no_distribution = -1
+  integer(c_int), parameter :: no_distribution = -1
 
   ! The places in a ScaLAPACK descriptor.
   integer, parameter :: dtype = 1, m = 3, n = 4, mb = 5, nb = 6, rsrc = 7, csrc = 8, lld = 9
-
-  type, bind(c) :: c_layout
-    integer(c_int) :: distribution = 0, rank = 0, triangle = 0, memory = 0
-    type(c_ptr) :: stream = c_null_ptr
-    integer(c_int64_t) :: blocks(2) = 0
-    integer(c_int) :: grid(2) = 0, source(2) = 0
-    integer(c_int64_t) :: offset(2) = 0
-    integer(c_int) :: grid_order = 0
-    type(c_ptr) :: ranks = c_null_ptr
-    integer(c_int64_t) :: reserved(8) = 0
-  end type
 
   type, public :: tessera_layout
     private
@@ -38,45 +28,11 @@ module tessera_layouts
     integer, allocatable :: descriptor(:)
   end type
 
-  interface
-    integer(c_int) function c_local_rows(layout, rank, length, count, indices) &
-        bind(c, name="tessera_local_rows")
-      import
-      type(c_layout), intent(in) :: layout
-      integer(c_int), value :: rank
-      integer(c_int64_t), value :: length
-      integer(c_int64_t), intent(inout) :: count, indices(*)
-    end function
-
-    integer(c_int) function c_local_cols(layout, rank, length, count, indices) &
-        bind(c, name="tessera_local_cols")
-      import
-      type(c_layout), intent(in) :: layout
-      integer(c_int), value :: rank
-      integer(c_int64_t), value :: length
-      integer(c_int64_t), intent(inout) :: count, indices(*)
-    end function
-
-    integer(c_int) function c_copy_in(local, layout, a) bind(c, name="tessera_copy_in")
-      import
-      type(c_array), value :: local
-      type(c_layout), intent(in) :: layout
-      type(c_ptr), value :: a
-    end function
-
-    integer(c_int) function c_copy_out(a, local, layout) bind(c, name="tessera_copy_out")
-      import
-      type(c_ptr), value :: a
-      type(c_array), value :: local
-      type(c_layout), intent(in) :: layout
-    end function
-  end interface
-
 contains
 
   pure type(tessera_layout) function tessera_on_rank(rank) result(layout)
     integer, intent(in) :: rank
-    layout%plain = c_layout(distribution=on_rank, rank=rank)
+    layout%plain = c_layout(distribution=c_on_rank, rank=rank)
   end function
 
   ! `source` is the grid place of the first block. The matrix starts at (row, col) of the caller's. Ranks fill
@@ -86,7 +42,7 @@ contains
                                                  ranks) result(layout)
     integer, intent(in) :: block_rows, block_cols, grid(2)
     integer, intent(in), optional :: source(2), row, col, grid_order, ranks(:)
-    layout%plain = c_layout(distribution=block_cyclic, blocks=[wide(block_rows), wide(block_cols)], &
+    layout%plain = c_layout(distribution=c_block_cyclic, block=[wide(block_rows), wide(block_cols)], &
                             grid=grid, offset=[from_zero(row), from_zero(col)], grid_order=given(grid_order))
     if (present(source)) layout%plain%source = source
     if (present(ranks)) allocate (layout%ranks, source=ranks)

@@ -2,6 +2,7 @@
 module tessera_matrices
   use, intrinsic :: iso_c_binding
   use tessera_arguments
+  use tessera_c_api
   use tessera_errors
   use tessera_types
   implicit none
@@ -18,41 +19,6 @@ module tessera_matrices
     module procedure inquire_matrix
   end interface
 
-  interface
-    integer(c_int) function c_create(context, precision, rows, cols, tile, a) &
-        bind(c, name="tessera_matrix_create")
-      import
-      type(c_ptr), value :: context
-      integer(c_int), value :: precision
-      integer(c_int64_t), value :: rows, cols, tile
-      type(c_ptr), intent(inout) :: a
-    end function
-
-    subroutine c_destroy(a) bind(c, name="tessera_matrix_destroy")
-      import
-      type(c_ptr), value :: a
-    end subroutine
-
-    integer(c_int) function c_inquire(a, info) bind(c, name="tessera_matrix_inquire")
-      import
-      type(c_ptr), value :: a
-      type(c_matrix_info), intent(inout) :: info
-    end function
-
-    integer(c_int) function c_clone(a, copy) bind(c, name="tessera_matrix_clone")
-      import
-      type(c_ptr), value :: a
-      type(c_ptr), intent(inout) :: copy
-    end function
-
-    integer(c_int) function c_block(a, row, col, rows, cols, copy) bind(c, name="tessera_matrix_block")
-      import
-      type(c_ptr), value :: a
-      integer(c_int64_t), value :: row, col, rows, cols
-      type(c_ptr), intent(inout) :: copy
-    end function
-  end interface
-
 contains
 
   subroutine create_matrix(a, context, precision, rows, cols, tile, status)
@@ -61,12 +27,12 @@ contains
     integer, intent(in) :: precision, rows, cols
     integer, intent(in), optional :: tile
     integer, intent(out), optional :: status
-    call conclude(c_create(context%handle, precision, wide(rows), wide(cols), wide(tile), a%handle), status)
+    call conclude(c_matrix_create(context%handle, precision, wide(rows), wide(cols), wide(tile), a%handle), status)
   end subroutine
 
   impure elemental subroutine destroy_matrix(a)
     type(tessera_matrix), intent(inout) :: a
-    call c_destroy(a%handle)
+    call c_matrix_destroy(a%handle)
     a%handle = c_null_ptr
   end subroutine
 
@@ -74,7 +40,7 @@ contains
     type(tessera_matrix), intent(in) :: a
     integer, intent(out), optional :: rows, cols, tile, precision, status
     type(c_matrix_info) :: info
-    call conclude(c_inquire(a%handle, info), status)
+    call conclude(c_matrix_inquire(a%handle, info), status)
     if (present(rows)) rows = int(info%rows)
     if (present(cols)) cols = int(info%cols)
     if (present(tile)) tile = int(info%tile)
@@ -85,7 +51,7 @@ contains
     type(tessera_matrix), intent(in) :: a
     type(tessera_matrix), intent(out) :: copy
     integer, intent(out), optional :: status
-    call conclude(c_clone(a%handle, copy%handle), status)
+    call conclude(c_matrix_clone(a%handle, copy%handle), status)
   end subroutine
 
   subroutine tessera_block(a, row, col, rows, cols, copy, status)
@@ -93,7 +59,7 @@ contains
     integer, intent(in) :: row, col, rows, cols
     type(tessera_matrix), intent(out) :: copy
     integer, intent(out), optional :: status
-    call conclude(c_block(a%handle, from_zero(row), from_zero(col), wide(rows), wide(cols), copy%handle), &
+    call conclude(c_matrix_block(a%handle, from_zero(row), from_zero(col), wide(rows), wide(cols), copy%handle), &
                   status)
   end subroutine
 end module tessera_matrices

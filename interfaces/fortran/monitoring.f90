@@ -2,6 +2,7 @@
 module tessera_monitoring
   use, intrinsic :: iso_c_binding
   use tessera_arguments
+  use tessera_c_api
   use tessera_contexts, only: tessera_inquire
   use tessera_errors
   use tessera_types
@@ -14,19 +15,6 @@ module tessera_monitoring
     module procedure sum_statistics, statistics_by_rank
   end interface
 
-  type, bind(c) :: c_resources
-    integer(c_int) :: rank, threads
-    type(c_ptr) :: host
-    integer(c_int) :: gpus
-    type(c_ptr) :: gpu_names
-  end type
-
-  type, bind(c) :: c_trace_event
-    type(c_ptr) :: name, lane
-    integer(c_int) :: rank
-    real(c_double) :: start, end
-  end type
-
   type :: resource_list
     type(tessera_resources), allocatable :: by_rank(:)
   end type
@@ -35,44 +23,6 @@ module tessera_monitoring
     type(tessera_trace_event), allocatable :: events(:)
     integer(c_int64_t) :: count = 0
   end type
-
-  interface
-    integer(c_int) function c_visit_resources(context, visit, user) bind(c, name="tessera_context_resources")
-      import
-      type(c_ptr), value :: context, user
-      type(c_funptr), value :: visit
-    end function
-
-    integer(c_int) function c_statistics(context, sums) bind(c, name="tessera_context_statistics")
-      import
-      type(c_ptr), value :: context
-      type(tessera_statistics), intent(inout) :: sums
-    end function
-
-    integer(c_int) function c_statistics_by_rank(context, by_rank, ranks) &
-        bind(c, name="tessera_context_statistics_by_rank")
-      import
-      type(c_ptr), value :: context
-      type(tessera_statistics), intent(inout) :: by_rank(*)
-      integer(c_int64_t), value :: ranks
-    end function
-
-    integer(c_int) function c_reset_statistics(context) bind(c, name="tessera_context_reset_statistics")
-      import
-      type(c_ptr), value :: context
-    end function
-
-    integer(c_int) function c_start_trace(context) bind(c, name="tessera_context_start_trace")
-      import
-      type(c_ptr), value :: context
-    end function
-
-    integer(c_int) function c_finish_trace(context, visit, user) bind(c, name="tessera_context_finish_trace")
-      import
-      type(c_ptr), value :: context, user
-      type(c_funptr), value :: visit
-    end function
-  end interface
 
 contains
 
@@ -85,7 +35,7 @@ contains
     integer :: ranks, ignored
     call tessera_inquire(context, ranks=ranks, status=ignored)
     allocate (list%by_rank(ranks))
-    call conclude(c_visit_resources(context%handle, c_funloc(keep_resources), c_loc(list)), status)
+    call conclude(c_context_resources(context%handle, c_funloc(keep_resources), c_loc(list)), status)
     call move_alloc(list%by_rank, by_rank)
   end subroutine
 
@@ -113,26 +63,26 @@ contains
     type(tessera_context), intent(in) :: context
     type(tessera_statistics), intent(out) :: sums
     integer, intent(out), optional :: status
-    call conclude(c_statistics(context%handle, sums), status)
+    call conclude(c_context_statistics(context%handle, sums), status)
   end subroutine
 
   subroutine statistics_by_rank(context, by_rank, status)
     type(tessera_context), intent(in) :: context
     type(tessera_statistics), intent(out) :: by_rank(:)
     integer, intent(out), optional :: status
-    call conclude(c_statistics_by_rank(context%handle, by_rank, wide(size(by_rank))), status)
+    call conclude(c_context_statistics_by_rank(context%handle, by_rank, wide(size(by_rank))), status)
   end subroutine
 
   subroutine tessera_reset_statistics(context, status)
     type(tessera_context), intent(in) :: context
     integer, intent(out), optional :: status
-    call conclude(c_reset_statistics(context%handle), status)
+    call conclude(c_context_reset_statistics(context%handle), status)
   end subroutine
 
   subroutine tessera_start_trace(context, status)
     type(tessera_context), intent(in) :: context
     integer, intent(out), optional :: status
-    call conclude(c_start_trace(context%handle), status)
+    call conclude(c_context_start_trace(context%handle), status)
   end subroutine
 
   ! Rank 0 gets the events of all ranks; the others get none.
@@ -142,7 +92,7 @@ contains
     integer, intent(out), optional :: status
     type(event_list), target :: list
     allocate (list%events(0))
-    call conclude(c_finish_trace(context%handle, c_funloc(keep_event), c_loc(list)), status)
+    call conclude(c_context_finish_trace(context%handle, c_funloc(keep_event), c_loc(list)), status)
     call resize(list, list%count)
     call move_alloc(list%events, events)
   end subroutine

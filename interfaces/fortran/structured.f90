@@ -2,6 +2,7 @@
 module tessera_structured_matrices
   use, intrinsic :: iso_c_binding
   use tessera_arguments
+  use tessera_c_api
   use tessera_errors
   use tessera_types
   implicit none
@@ -22,68 +23,11 @@ module tessera_structured_matrices
     module procedure solve_structured
   end interface
 
-  type, bind(c) :: c_options
-    integer(c_int) :: method
-    logical(c_bool) :: skip_check
-    real(c_double) :: tolerance = 0
-    integer(c_int64_t) :: reserved(8) = 0
-  end type
-
-  interface
-    subroutine c_destroy(a) bind(c, name="tessera_structured_destroy")
-      import
-      type(c_ptr), value :: a
-    end subroutine
-
-    integer(c_int) function c_inquire(a, info) bind(c, name="tessera_structured_inquire")
-      import
-      type(c_ptr), value :: a
-      type(c_matrix_info), intent(inout) :: info
-    end function
-
-    integer(c_int) function c_dense(a, tile, dense) bind(c, name="tessera_structured_dense")
-      import
-      type(c_ptr), value :: a
-      integer(c_int64_t), value :: tile
-      type(c_ptr), intent(inout) :: dense
-    end function
-
-    integer(c_int) function c_log_det(a, options, log_abs, sign, accuracy) &
-        bind(c, name="tessera_structured_log_det")
-      import
-      type(c_ptr), value :: a
-      type(c_options), intent(in) :: options
-      real(c_double), intent(out) :: log_abs
-      type(c_scalar), intent(inout) :: sign
-      type(tessera_accuracy), intent(inout) :: accuracy
-    end function
-
-    integer(c_int) function c_solve(a, options, b, accuracy) bind(c, name="tessera_structured_solve")
-      import
-      type(c_ptr), value :: a, b
-      type(c_options), intent(in) :: options
-      type(tessera_accuracy), intent(inout) :: accuracy
-    end function
-
-    integer(c_int) function c_factorize(a, options, factors) bind(c, name="tessera_structured_factorize")
-      import
-      type(c_ptr), value :: a
-      type(c_options), intent(in) :: options
-      type(c_ptr), intent(inout) :: factors
-    end function
-
-    integer(c_int) function c_multiply(a, x, product) bind(c, name="tessera_structured_multiply")
-      import
-      type(c_ptr), value :: a, x
-      type(c_ptr), intent(inout) :: product
-    end function
-  end interface
-
 contains
 
   impure elemental subroutine destroy_structured(a)
     type(tessera_structured), intent(inout) :: a
-    call c_destroy(a%handle)
+    call c_structured_destroy(a%handle)
     a%handle = c_null_ptr
   end subroutine
 
@@ -91,7 +35,7 @@ contains
     type(tessera_structured), intent(in) :: a
     integer, intent(out), optional :: rows, precision, status
     type(c_matrix_info) :: info
-    call conclude(c_inquire(a%handle, info), status)
+    call conclude(c_structured_inquire(a%handle, info), status)
     if (present(rows)) rows = int(info%rows)
     if (present(precision)) precision = info%precision
   end subroutine
@@ -101,7 +45,7 @@ contains
     type(tessera_matrix), intent(out) :: dense
     integer, intent(in), optional :: tile
     integer, intent(out), optional :: status
-    call conclude(c_dense(a%handle, wide(tile), dense%handle), status)
+    call conclude(c_structured_dense(a%handle, wide(tile), dense%handle), status)
   end subroutine
 
   subroutine log_det_of_structured(a, log_abs, sign, method, tolerance, skip_check, accuracy, status)
@@ -115,9 +59,9 @@ contains
     integer, intent(out), optional :: status
     type(c_scalar) :: phase
     type(tessera_accuracy) :: reported
-    call conclude(c_log_det(a%handle, options_of(method, tolerance, skip_check), log_abs, phase, reported), &
+    call conclude(c_structured_log_det(a%handle, options_of(method, tolerance, skip_check), log_abs, phase, reported), &
                   status)
-    if (present(sign)) sign = cmplx(phase%re, phase%im, c_double_complex)
+    if (present(sign)) sign = cmplx(phase%real, phase%imag, c_double_complex)
     if (present(accuracy)) accuracy = reported
   end subroutine
 
@@ -130,7 +74,7 @@ contains
     type(tessera_accuracy), intent(out), optional :: accuracy
     integer, intent(out), optional :: status
     type(tessera_accuracy) :: reported
-    call conclude(c_solve(a%handle, options_of(method, tolerance, skip_check), b%handle, reported), status)
+    call conclude(c_structured_solve(a%handle, options_of(method, tolerance, skip_check), b%handle, reported), status)
     if (present(accuracy)) accuracy = reported
   end subroutine
 
@@ -140,7 +84,7 @@ contains
     integer, intent(in), optional :: method
     real(c_double), intent(in), optional :: tolerance
     integer, intent(out), optional :: status
-    call conclude(c_factorize(a%handle, options_of(method, tolerance), factors%handle), status)
+    call conclude(c_structured_factorize(a%handle, options_of(method, tolerance), factors%handle), status)
   end subroutine
 
   subroutine tessera_structured_multiply(a, x, product, status)
@@ -148,14 +92,14 @@ contains
     type(tessera_matrix), intent(in) :: x
     type(tessera_matrix), intent(out) :: product
     integer, intent(out), optional :: status
-    call conclude(c_multiply(a%handle, x%handle, product%handle), status)
+    call conclude(c_structured_multiply(a%handle, x%handle, product%handle), status)
   end subroutine
 
-  pure type(c_options) function options_of(method, tolerance, skip_check) result(options)
+  pure type(c_structured_options) function options_of(method, tolerance, skip_check) result(options)
     integer, intent(in), optional :: method
     real(c_double), intent(in), optional :: tolerance
     logical, intent(in), optional :: skip_check
-    options = c_options(given(method), flag(skip_check))
+    options = c_structured_options(given(method), flag(skip_check))
     if (present(tolerance)) options%tolerance = tolerance
   end function
 end module tessera_structured_matrices

@@ -2,6 +2,7 @@
 module tessera_kept_eliminations
   use, intrinsic :: iso_c_binding
   use tessera_arguments
+  use tessera_c_api
   use tessera_errors
   use tessera_types
   implicit none
@@ -19,52 +20,11 @@ module tessera_kept_eliminations
     module procedure solve_with_structured_factors
   end interface
 
-  interface
-    subroutine c_destroy(factors) bind(c, name="tessera_structured_factors_destroy")
-      import
-      type(c_ptr), value :: factors
-    end subroutine
-
-    integer(c_int) function c_log_det(factors, log_abs, sign, accuracy) &
-        bind(c, name="tessera_structured_factors_log_det")
-      import
-      type(c_ptr), value :: factors
-      real(c_double), intent(out) :: log_abs
-      type(c_scalar), intent(inout) :: sign
-      type(tessera_accuracy), intent(inout) :: accuracy
-    end function
-
-    integer(c_int) function c_solve(factors, b, accuracy) bind(c, name="tessera_structured_factors_solve")
-      import
-      type(c_ptr), value :: factors, b
-      type(tessera_accuracy), intent(inout) :: accuracy
-    end function
-
-    integer(c_int) function c_trace(factors, s, trace) &
-        bind(c, name="tessera_structured_factors_trace_of_solution")
-      import
-      type(c_ptr), value :: factors, s
-      type(c_scalar), intent(inout) :: trace
-    end function
-
-    integer(c_int) function c_multiply_by_lower(factors, x) &
-        bind(c, name="tessera_structured_factors_multiply_by_lower")
-      import
-      type(c_ptr), value :: factors, x
-    end function
-
-    integer(c_int) function c_solve_with_lower(factors, x) &
-        bind(c, name="tessera_structured_factors_solve_with_lower")
-      import
-      type(c_ptr), value :: factors, x
-    end function
-  end interface
-
 contains
 
   impure elemental subroutine destroy_structured_factors(factors)
     type(tessera_structured_factors), intent(inout) :: factors
-    call c_destroy(factors%handle)
+    call c_structured_factors_destroy(factors%handle)
     factors%handle = c_null_ptr
   end subroutine
 
@@ -76,8 +36,8 @@ contains
     integer, intent(out), optional :: status
     type(c_scalar) :: phase
     type(tessera_accuracy) :: reported
-    call conclude(c_log_det(factors%handle, log_abs, phase, reported), status)
-    if (present(sign)) sign = cmplx(phase%re, phase%im, c_double_complex)
+    call conclude(c_structured_factors_log_det(factors%handle, log_abs, phase, reported), status)
+    if (present(sign)) sign = cmplx(phase%real, phase%imag, c_double_complex)
     if (present(accuracy)) accuracy = reported
   end subroutine
 
@@ -87,7 +47,7 @@ contains
     type(tessera_accuracy), intent(out), optional :: accuracy
     integer, intent(out), optional :: status
     type(tessera_accuracy) :: reported
-    call conclude(c_solve(factors%handle, b%handle, reported), status)
+    call conclude(c_structured_factors_solve(factors%handle, b%handle, reported), status)
     if (present(accuracy)) accuracy = reported
   end subroutine
 
@@ -97,21 +57,21 @@ contains
     complex(c_double_complex), intent(out) :: trace
     integer, intent(out), optional :: status
     type(c_scalar) :: found
-    call conclude(c_trace(factors%handle, s%handle, found), status)
-    trace = cmplx(found%re, found%im, c_double_complex)
+    call conclude(c_structured_factors_trace_of_solution(factors%handle, s%handle, found), status)
+    trace = cmplx(found%real, found%imag, c_double_complex)
   end subroutine
 
   subroutine tessera_multiply_by_lower(factors, x, status)
     type(tessera_structured_factors), intent(in) :: factors
     type(tessera_matrix), intent(inout) :: x
     integer, intent(out), optional :: status
-    call conclude(c_multiply_by_lower(factors%handle, x%handle), status)
+    call conclude(c_structured_factors_multiply_by_lower(factors%handle, x%handle), status)
   end subroutine
 
   subroutine tessera_solve_with_lower(factors, x, status)
     type(tessera_structured_factors), intent(in) :: factors
     type(tessera_matrix), intent(inout) :: x
     integer, intent(out), optional :: status
-    call conclude(c_solve_with_lower(factors%handle, x%handle), status)
+    call conclude(c_structured_factors_solve_with_lower(factors%handle, x%handle), status)
   end subroutine
 end module tessera_kept_eliminations

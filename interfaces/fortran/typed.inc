@@ -3,11 +3,11 @@
 ! `contiguous` here, because gfortran 12 gives such an argument the wrong shape for transpose(expression).
   use, intrinsic :: iso_c_binding
   use tessera_arguments
+  use tessera_c_api
   use tessera_constants
   use tessera_errors
   use tessera_layouts
   use tessera_matrices, only: tessera_inquire
-  use tessera_typed_in_c
   use tessera_types
   implicit none
   private
@@ -73,13 +73,16 @@
 
 #if IS_REAL
   ! These give real values, for a complex matrix too.
-  public :: tessera_eig, tessera_svd, tessera_diagonals
+  public :: tessera_eig, tessera_svd, tessera_truncated_svd, tessera_diagonals
 
   interface tessera_eig
     module procedure eig
   end interface
   interface tessera_svd
     module procedure svd
+  end interface
+  interface tessera_truncated_svd
+    module procedure truncated_svd
   end interface
   interface tessera_diagonals
     module procedure diagonals
@@ -128,7 +131,7 @@ contains
     integer, intent(out), optional :: status
     type(held_function), target :: held
     held%entry => entry
-    call conclude(c_fill(a%handle, c_funloc(entry_for_c), c_loc(held), given(threads)), status)
+    call conclude(c_matrix_fill(a%handle, c_funloc(entry_for_c), c_loc(held), given(threads)), status)
   end subroutine
 
   ! Recursive, because workers call it at once.
@@ -155,7 +158,7 @@ contains
     if (inquiry == tessera_success .and. of_matrix /= PRECISION) then
       call conclude(refusal("the function's result must have the precision of the matrix"), status)
     else
-      call conclude(c_fill_tiles(a%handle, c_funloc(tile_for_c), c_loc(held), given(threads)), status)
+      call conclude(c_matrix_fill_tiles(a%handle, c_funloc(tile_for_c), c_loc(held), given(threads)), status)
     end if
   end subroutine
 
@@ -181,7 +184,7 @@ contains
   contains
     subroutine from(packed)
       SCALAR, intent(in), target :: packed(size(values, 1), size(values, 2))
-      call conclude(c_set(a%handle, from_zero(row), from_zero(col), block_of(packed)), status)
+      call conclude(c_matrix_set(a%handle, from_zero(row), from_zero(col), block_of(packed)), status)
     end subroutine
   end subroutine
 
@@ -190,7 +193,7 @@ contains
     SCALAR, intent(in), contiguous, target :: values(:)
     integer, intent(in), optional :: row, col
     integer, intent(out), optional :: status
-    call conclude(c_set(a%handle, from_zero(row), from_zero(col), vector_of(values)), status)
+    call conclude(c_matrix_set(a%handle, from_zero(row), from_zero(col), vector_of(values)), status)
   end subroutine
 
   subroutine get_block(a, values, row, col, status)
@@ -198,7 +201,7 @@ contains
     SCALAR, intent(inout), contiguous, target :: values(:, :)
     integer, intent(in), optional :: row, col
     integer, intent(out), optional :: status
-    call conclude(c_get(a%handle, from_zero(row), from_zero(col), block_of(values)), status)
+    call conclude(c_matrix_get(a%handle, from_zero(row), from_zero(col), block_of(values)), status)
   end subroutine
 
   subroutine get_vector(a, values, row, col, status)
@@ -206,7 +209,7 @@ contains
     SCALAR, intent(inout), contiguous, target :: values(:)
     integer, intent(in), optional :: row, col
     integer, intent(out), optional :: status
-    call conclude(c_get(a%handle, from_zero(row), from_zero(col), vector_of(values)), status)
+    call conclude(c_matrix_get(a%handle, from_zero(row), from_zero(col), vector_of(values)), status)
   end subroutine
 
   subroutine add_entries(a, rows, cols, values, status)
@@ -218,7 +221,7 @@ contains
     logical :: fit
     ! The other ranks must learn of a misfit too, so the call is made, with an array that it refuses.
     fit = all([size(rows), size(cols)] == size(values))
-    outcome = c_add_entries(a%handle, int(rows, c_int64_t) - 1, int(cols, c_int64_t) - 1, &
+    outcome = c_matrix_add_entries(a%handle, int(rows, c_int64_t) - 1, int(cols, c_int64_t) - 1, &
                             merge(vector_of(values), c_array(), fit))
     if (.not. fit) outcome = refusal("each value needs one row and one column")
     call conclude(outcome, status)
@@ -283,69 +286,13 @@ contains
     type(tessera_factors), intent(in) :: factors
     SCALAR, intent(inout), contiguous, target :: tau(:)
     integer, intent(out), optional :: status
-    call conclude(c_tau(factors%handle, vector_of(tau)), status)
+    call conclude(c_factors_tau(factors%handle, vector_of(tau)), status)
   end subroutine
 
 #include "typed_structured.inc"
 
 #if IS_REAL
-  ! A V = V diag(values), or with `b`, A V = B V diag(values).
-  subroutine eig(a, values, vectors, b, triangle, clusters, status)
-    type(tessera_matrix), intent(inout) :: a
-    SCALAR, intent(inout), contiguous, target :: values(:)
-    type(tessera_matrix), intent(out), optional, target :: vectors
-    type(tessera_matrix), intent(inout), optional :: b
-    integer, intent(in), optional :: triangle
-    integer, allocatable, intent(out), optional :: clusters(:)
-    integer, intent(out), optional :: status
-    integer(c_int64_t), allocatable, target :: firsts(:)
-    type(c_eig_options) :: options
-    type(c_ptr) :: place
-    options = c_eig_options(given(triangle))
-    call make_room(present(clusters), size(values), firsts, place)
-    if (present(b)) then
-      call conclude(c_generalized_eig(a%handle, b%handle, options, vector_of(values), place_for(vectors), &
-                                      place), status)
-    else
-      call conclude(c_eig(a%handle, options, vector_of(values), place_for(vectors), place), status)
-    end if
-    if (present(clusters)) clusters = int(firsts) + 1
-  end subroutine
-
-  subroutine svd(a, values, u, v, full_u, full_v, clusters, status)
-    type(tessera_matrix), intent(inout) :: a
-    SCALAR, intent(inout), contiguous, target :: values(:)
-    type(tessera_matrix), intent(out), optional, target :: u, v
-    logical, intent(in), optional :: full_u, full_v
-    integer, allocatable, intent(out), optional :: clusters(:)
-    integer, intent(out), optional :: status
-    integer(c_int64_t), allocatable, target :: firsts(:)
-    type(c_ptr) :: place
-    call make_room(present(clusters), size(values), firsts, place)
-    call conclude(c_svd(a%handle, c_svd_options(flag(full_u), flag(full_v)), vector_of(values), &
-                        place_for(u), place_for(v), place), status)
-    if (present(clusters)) clusters = int(firsts) + 1
-  end subroutine
-
-  subroutine make_room(wanted, count, indices, place)
-    logical, intent(in) :: wanted
-    integer, intent(in) :: count
-    integer(c_int64_t), allocatable, intent(out), target :: indices(:)
-    type(c_ptr), intent(out) :: place
-    allocate (indices(count), source=-1_c_int64_t)
-    place = c_null_ptr
-    if (wanted .and. count > 0) place = c_loc(indices)
-  end subroutine
-
-  subroutine diagonals(factors, diagonal, off_diagonal, triangle, status)
-    type(tessera_factors), intent(in) :: factors
-    SCALAR, intent(inout), contiguous, target :: diagonal(:), off_diagonal(:)
-    integer, intent(out), optional :: triangle, status
-    integer(c_int) :: side
-    side = 0
-    call conclude(c_diagonals(factors%handle, vector_of(diagonal), vector_of(off_diagonal), side), status)
-    if (present(triangle)) triangle = side
-  end subroutine
+#include "typed_spectral.inc"
 #endif
 
 #undef SCALAR

@@ -96,12 +96,12 @@
     type(tessera_structured), intent(in) :: a
     SCALAR, intent(inout), contiguous, target :: pivots(:)
     integer, intent(out), optional :: status
-    call conclude(c_schur_pivots(a%handle, vector_of(pivots)), status)
+    call conclude(c_structured_schur_pivots(a%handle, vector_of(pivots)), status)
   end subroutine
 
   subroutine inverse_diagonal(factors, diagonal, status)
     type(tessera_structured_factors), intent(in) :: factors
     SCALAR, intent(inout), contiguous, target :: diagonal(:)
     integer, intent(out), optional :: status
-    call conclude(c_inverse_diagonal(factors%handle, vector_of(diagonal)), status)
+    call conclude(c_structured_factors_inverse_diagonal(factors%handle, vector_of(diagonal)), status)
   end subroutine

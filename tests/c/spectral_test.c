@@ -40,6 +40,30 @@ static void generalized_eig(void) {
   CHECK(equals(congruence(*v, minimum_inverse), quarter_eigenvalues, ORDER, ORDER));
 }
 
+static void part_of_a_spectrum(void) {
+  const tessera_array values = scratch(real_precision(), ORDER, 1);
+  int64_t found = 0;
+  tessera_matrix** const v = new_matrix();
+  const tessera_selection lowest = {.part = TESSERA_PART_INDICES, .count = 3};
+  OK(tessera_eig_part(matrix_from(minimum_inverse, ORDER, ORDER), NULL, NULL, &lowest, NULL,
+                      scratch(real_precision(), 3, 1), &found, v, NULL));
+  CHECK(found == 3 && equals(congruence(*v, minimum_inverse), eigenvalues, 3, 3));
+
+  tessera_factors** const b = new_factors();
+  OK(tessera_cholesky(matrix_from(minimum, ORDER, ORDER), NULL, b));
+  const tessera_selection middle = {
+      .part = TESSERA_PART_INTERVAL, .low = eigenvalue(3) + 0.01, .high = eigenvalue(5) + 0.01};
+  OK(tessera_eig_part(matrix_from(identity, ORDER, ORDER), NULL, *b, &middle, NULL, values, &found, NULL,
+                      NULL));
+  CHECK(found == 2 && near(load(values, 0, 0), eigenvalue(4)));
+
+  tessera_matrix* const a = matrix_from(identity, ORDER, ORDER);
+  const tessera_selection muddled = {.part = TESSERA_PART_HIGHEST, .first = 1, .count = 1};
+  REFUSED(tessera_eig_part(a, NULL, NULL, &muddled, NULL, values, NULL, NULL, NULL), "does not use");
+  REFUSED(tessera_eig_part(a, NULL, NULL, &middle, NULL, scratch(real_precision(), 3, 1), NULL, NULL, NULL),
+          "eigenvalues");
+}
+
 // 1, 1, 1, 2, 2, 2, …
 static double complex triples(int64_t i, int64_t j) { return identity(i, j) * floor((double)i / 3 + 1); }
 
@@ -63,6 +87,12 @@ static void svd(void) {
   for (int k = 0; k < THIN; ++k) CHECK(near(load(values, k, 0), THIN - k));
   CHECK(equals(product(TESSERA_OP_ADJOINT, *u, 0, product(0, matrix_from(shift, ORDER, THIN), 0, *v)),
                singular_values, ORDER, THIN));
+
+  tessera_matrix** const leading = new_matrix();
+  const tessera_array largest = scratch(real_precision(), 2, 1);
+  OK(tessera_truncated_svd(matrix_from(shift, ORDER, THIN), largest, NULL, leading, NULL));
+  CHECK(near(load(largest, 1, 0), THIN - 1) &&
+        equals(product(TESSERA_OP_ADJOINT, *leading, 0, *leading), identity, 2, 2));
 
   tessera_matrix** const wide_v = new_matrix();
   OK(tessera_svd(matrix_from(upper_ones, THIN, ORDER), &(tessera_svd_options){.full_v = true},
@@ -97,6 +127,7 @@ static void polar(void) {
 void test_spectral(void) {
   eig();
   generalized_eig();
+  part_of_a_spectrum();
   clusters();
   svd();
   polar();

@@ -61,6 +61,22 @@ TEST_F(Command, EigSolvesTheGeneralizedProblem) {
   }
 }
 
+TEST_F(Command, EigGivesEitherEndOfTheSpectrum) {
+  const std::string matrix = file("2 -1 0\n-1 2 -1\n0 -1 2\n");
+  const Outcome lowest = run({"eig", matrix, "--lowest", "2", "--check", "--out", scratch.path("low")});
+  EXPECT_NEAR(lowest.number("eigenvalues/0"), 2 - std::sqrt(2), 1e-15) << lowest.out;
+  EXPECT_EQ(lowest.json("eigenvalues/2"), "missing");
+  EXPECT_LT(lowest.number("residual") + lowest.number("orthogonality"), 1e-14);
+  EXPECT_EQ(values_in("low/V.npy").size(), 6U);
+  const Outcome highest = run({"eig", matrix, "--highest", "1", "--values-only", "--check", "--metric",
+                               file("2 0 0\n0 2 0\n0 0 2\n")});
+  EXPECT_NEAR(highest.number("eigenvalues/0"), 1 + std::sqrt(0.5), 1e-15) << highest.out;
+  EXPECT_LT(highest.number("residual"), 1e-14);
+  expect_failure({"eig", matrix, "--lowest", "4"}, 2, "invalid_argument", "--lowest 4");
+  expect_failure({"eig", matrix, "--highest", "0"}, 2, "invalid_argument", "whole number from 1");
+  expect_failure({"eig", matrix, "--lowest", "1", "--highest", "1"}, 2, "invalid_argument", "not both");
+}
+
 TEST_F(Command, EigRefusesWhatHasNoSuchResult) {
   const std::string good = file("2 1\n1 2\n");
   const std::string skew = file("5 4\n-1 5\n");

@@ -44,6 +44,16 @@ TEST_F(Command, SvdWritesThinOrFullFactorsAtAnyScale) {
   expect_failure({"svd", file("1\n"), "--full", "--values-only"}, 2, "invalid_argument", "--full");
 }
 
+TEST_F(Command, SvdStopsAtARank) {
+  const std::string matrix = file("3 0 0\n4 5 0\n");
+  const Outcome svd = run({"svd", matrix, "--rank", "1", "--check", "--out", scratch.path("factors")});
+  EXPECT_NEAR(svd.number("singular_values/0"), 3 * std::sqrt(5), 1e-14) << svd.out;
+  EXPECT_LT(svd.number("residual") + svd.number("orthogonality"), 1e-14);
+  EXPECT_EQ(values_in("factors/V.npy").size(), 3U);
+  expect_failure({"svd", matrix, "--rank", "3"}, 2, "invalid_argument", "--rank 3");
+  expect_failure({"svd", matrix, "--rank", "1", "--full"}, 2, "invalid_argument", "--rank");
+}
+
 TEST_F(Command, ExtremeSingularValuesMatchTheManifest) {
   const auto matrices = manifest("matrices");
   if (matrices.empty()) GTEST_SKIP() << "TESSERA_TEST_DATA is not set";

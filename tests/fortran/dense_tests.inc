@@ -165,6 +165,33 @@
     call tessera_eig(a, values(:4), x(2), b, clusters=clusters)
     call check(all(abs(values(:4) - [1, 2, 2, 3]) < tolerance) .and. all(clusters == [1, 2, 2, 4]), &
                "clusters")
+    call parts_of_a_spectrum(expected)
+  end subroutine
+
+  subroutine parts_of_a_spectrum(expected)
+    real(wp), intent(in) :: expected(n)
+    real(wp) :: values(n)
+    type(tessera_factors) :: metric
+    integer :: found, status
+    call make(a, inverse)
+    call tessera_eig(a, values(:2), x(3), highest=2)
+    call check(all(abs(values(:2) - expected(n - 1:)) < tolerance), "the highest eigenvalues")
+    call make(a, inverse)
+    call tessera_eig(a, values, interval=[0d0, expected(2) + 1d-2], found=found)
+    call check(found == 2, "eigenvalues in an interval")
+
+    call make(b, minimum)
+    call tessera_cholesky(b, metric)
+    call make(a, eye)
+    call tessera_eig(a, values, lowest=1, highest=1, status=status)
+    call check(status == tessera_error_invalid_argument, "two parts at once")
+    call tessera_eig(a, values, factors=metric, indices=[2, 4], found=found)
+    call check(found == 3 .and. all(abs(values(:3) - expected(2:4)) < tolerance), "eigenvalues from factors of B")
+    call tessera_destroy(metric)
+
+    call make(a, inverse)
+    call tessera_truncated_svd(a, values(:1))
+    call check(abs(values(1) - expected(n)) < tolerance, "the largest singular value")
   end subroutine
 
   subroutine svd_and_polar()
