@@ -77,8 +77,9 @@ void expect_bidiagonal_svd(const Context& on, Index n, Index tile_size, const En
             lapack_bound * static_cast<double>(n) * epsilon<R> * norm(Norm::one, b));
   EXPECT_LT(std::max(orthogonality<R>(u), orthogonality<R>(v)), lapack_bound);
   const std::vector<double> expected = lapack_singular_values(b);
-  for (Index k = 0; k < n; ++k)
-    EXPECT_NEAR(found.values[k], expected[k], static_cast<double>(n) * epsilon<R> * expected[0]);
+  // LAPACK's own values are off by as much: it drops an entry below 50 epsilon beside the diagonal.
+  const double tolerance = static_cast<double>(n + 50) * epsilon<R> * expected[0];
+  for (Index k = 0; k < n; ++k) EXPECT_NEAR(found.values[k], expected[k], tolerance);
 }
 
 template <class R>
