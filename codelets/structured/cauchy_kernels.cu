@@ -91,19 +91,18 @@ __device__ unsigned bid(Complex<R> entry, int row) {
   return (leading_bits(std::fabs(entry.re) + std::fabs(entry.im)) | bidder_bits) - row;
 }
 
-// A block's last warp holds no lines. These barriers may be reached in different places.
-__device__ void meet_all() { asm volatile("barrier.sync 0;" ::: "memory"); }
+// A block's last warp holds no lines, and need not come.
 __device__ void meet_lines() { asm volatile("barrier.sync 1, %0;" ::"r"(blockDim.x - warp_size) : "memory"); }
 
-// Every thread with a line calls this, and gets the row that bid most.
+// Every thread calls this, and gets the row that bid most.
 __device__ int highest_bidder(unsigned own_bid) {
   __shared__ std::array<unsigned, warp_size> best_of_warp;
   const unsigned lane = threadIdx.x % warp_size;
   const unsigned best = __reduce_max_sync(whole_warp, own_bid);
   if (lane == 0) best_of_warp[threadIdx.x / warp_size] = best;
-  meet_all();
+  __syncthreads();
   const unsigned highest =
-      __reduce_max_sync(whole_warp, lane < blockDim.x / warp_size - 1 ? best_of_warp[lane] : 0);
+      __reduce_max_sync(whole_warp, lane < blockDim.x / warp_size ? best_of_warp[lane] : 0);
   return static_cast<int>(~highest & bidder_bits);
 }
 
@@ -116,23 +115,8 @@ __device__ void step_in_column(const Windows<R>& windows, const Step<R>& step, c
   column.subtract(times_kernel(column.dot(g, rank), cotangent) * step.columns, h, rank);
 }
 
-// It writes down each step while the other warps take it.
-template <class R>
-__device__ void record_steps(const Windows<R>& windows, int steps, const Step<R>& step, const Complex<R>* g,
-                             int pole) {
-  const RecordLayout layout{windows.columns.width, windows.rows.width};
-  const auto lane = static_cast<int>(threadIdx.x % warp_size);
-  for (int k = 0; k < steps; ++k) {
-    meet_all();
-    meet_all();
-    if (windows.records == nullptr) continue;
-    step.write(windows.records + k * layout.size(), layout, g, g + layout.width + k % 2 * layout.rank,
-               pole + k, lane, warp_size);
-    if (lane == 0) windows.pivots[k] = step.pivot;
-  }
-}
-
-// A block takes a window, and a thread a line: first the rows, then the columns.
+// A block takes a window, and a thread a line: first the rows, then the columns. The last warp writes down
+// each step while the others take it.
 template <class R, int capacity>
 __global__ void __launch_bounds__(3 * widest_panel + warp_size)
     factor_windows(Windows<R> windows, int height, int steps) {
@@ -148,7 +132,7 @@ __global__ void __launch_bounds__(3 * widest_panel + warp_size)
   const Lines<R> side = is_row ? windows.rows : windows.columns;
   const Index own = is_row ? window * height + i : window * steps + j;
   int pole = node_in(windows.columns.node(window * steps));
-  if (threadIdx.x >= blockDim.x - warp_size) return record_steps(windows, steps, step, g, pole);
+  const int scribe = i + warp_size - static_cast<int>(blockDim.x);  // its lane, if not negative
   const bool has_line = j < steps;
   Line<R, capacity> line{};
   if (has_line) line.load(side, own);
@@ -160,7 +144,7 @@ __global__ void __launch_bounds__(3 * widest_panel + warp_size)
     if (j == k) line.copy_to(h, layout.rank);
     const R cotangent = next_cotangent;
     if (is_row) next_cotangent = windows.cotangents[line.node - pole - 1];
-    meet_lines();
+    if (scribe < 0) meet_lines();
 
     const Complex<R> product = is_row ? line.dot(h, layout.rank) : Complex<R>{};
     const Complex<R> entry = times_kernel(product, cotangent);
@@ -169,7 +153,7 @@ __global__ void __launch_bounds__(3 * widest_panel + warp_size)
       line.copy_to(g, layout.width);
       step = Step<R>(product, cotangent, line.node);
     }
-    meet_all();
+    __syncthreads();
 
     if (i == chosen) {
       line.retire(pole, step.rows, layout.width);
@@ -180,6 +164,9 @@ __global__ void __launch_bounds__(3 * widest_panel + warp_size)
       place -= static_cast<int>(place >= steps && chosen < i);
     } else if (has_line) {
       step_in_column(windows, step, g, h, j == k, line);
+    } else if (scribe >= 0 && windows.records != nullptr) {
+      step.write(windows.records + k * layout.size(), layout, g, h, pole, scribe, warp_size);
+      if (scribe == 0) windows.pivots[k] = step.pivot;
     }
   }
   if (has_line) line.store(side, own);
