@@ -28,9 +28,13 @@ template <Scalar T>
 void TwoStageReflectors<T>::apply(Op op, const TileView<T>& c) const {
   if (c.is_empty()) return;
   const Index rows = first_.packed.rows;
-  if (op == Op::none) apply_chase_reflectors(op, second_, c);
-  apply_q(Side::left, op, first_, part(c, c.rows - rows, 0, rows, c.cols), Sums::in_runs);
-  if (op != Op::none) apply_chase_reflectors(op, second_, c);
+  for (const bool is_chase : {op == Op::none, op != Op::none}) {
+    // Each stage has tasks that could start at once, and would take a matrix of memory before the last stage
+    // has given back its own. This waits for no other rank's.
+    c.graph().executor().wait_for_all();
+    is_chase ? apply_chase_reflectors(op, second_, c)
+             : apply_q(Side::left, op, first_, part(c, c.rows - rows, 0, rows, c.cols), Sums::in_runs);
+  }
 }
 TESSERA_INSTANTIATE_CLASS(TwoStageReflectors);
 

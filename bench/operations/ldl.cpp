@@ -34,7 +34,7 @@ struct LdlBench {
       return {"LAPACK", "", on_lapack(problem, stopwatch)};
 #if TESSERA_CUDA
     if constexpr (!is_complex<T>) {
-      if (context.ranks() == 1) return {"cuSOLVER", "", on_cusolver(problem, stopwatch)};
+      if (context.ranks() == 1) return by_cusolver("", on_cusolver(problem, stopwatch));
     }
 #endif
     return peer_of(lu_operation, problem, stopwatch);

@@ -91,9 +91,6 @@ __device__ unsigned bid(Complex<R> entry, int row) {
   return (leading_bits(std::fabs(entry.re) + std::fabs(entry.im)) | bidder_bits) - row;
 }
 
-// A block's last warp holds no lines, and need not come.
-__device__ void meet_lines() { asm volatile("barrier.sync 1, %0;" ::"r"(blockDim.x - warp_size) : "memory"); }
-
 // Every thread calls this, and gets the row that bid most.
 __device__ int highest_bidder(unsigned own_bid) {
   __shared__ std::array<unsigned, warp_size> best_of_warp;
@@ -144,7 +141,7 @@ __global__ void __launch_bounds__(3 * widest_panel + warp_size)
     if (j == k) line.copy_to(h, layout.rank);
     const R cotangent = next_cotangent;
     if (is_row) next_cotangent = windows.cotangents[line.node - pole - 1];
-    if (scribe < 0) meet_lines();
+    __syncthreads();
 
     const Complex<R> product = is_row ? line.dot(h, layout.rank) : Complex<R>{};
     const Complex<R> entry = times_kernel(product, cotangent);

@@ -28,7 +28,7 @@ FullTuning FullTuning::of(const Tuning& wanted, bool on_gpu) {
   tuning.narrowest_strip = by_device(4096, 256);
   tuning.largest_leaf = 256;
   tuning.vendor_eigenvalues_order = by_device(2048, 0);
-  tuning.vendor_eigenvectors_order = by_device(3300, 0);
+  tuning.vendor_eigenvectors_order = by_device(3000, 0);
   tuning.polar_svd_order = by_device(2048, 0);
   tuning.embedded_svd_order = by_device(2500, 0);
   tuning.cauchy_panel = by_device(256, 128);
