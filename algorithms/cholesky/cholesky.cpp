@@ -18,7 +18,7 @@ namespace {
 // cuSOLVER takes a small matrix, and the end of a large one, as a whole. Returns the steps before that.
 template <Scalar T>
 Index steps_by_tiles(const TileView<T>& a) {
-  const Index rest = a.rows <= 10000 ? a.rows : 4096;
+  const Index rest = a.rows <= 8000 ? a.rows : 4096;
   return fits_single_call(a, rest) && rest > a.tile() ? ceil_div(a.rows - rest, a.tile()) : a.tile_rows();
 }
 
