@@ -1,4 +1,4 @@
-add_library(tessera_scalapack SHARED call.cpp entry_points.cpp process_grid.cpp workspace.cpp)
+add_library(tessera_scalapack SHARED call.cpp entry_points.cpp host_library.cpp process_grid.cpp workspace.cpp)
 tessera_check_warnings(tessera_scalapack)
 tessera_optimize_lightly(tessera_scalapack)
 target_include_directories(tessera_scalapack PRIVATE ${PROJECT_SOURCE_DIR})

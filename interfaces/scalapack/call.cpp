@@ -44,6 +44,25 @@ bool is_small(const Submatrix& a) {
   return a.grid().holds_on_all(std::max({a.rows.value, a.cols.value, 0}) < least_order());
 }
 
+// ScaLAPACK takes square blocks only, and operands that start together at the edge of one.
+bool are_aligned(const Submatrix& a, const Submatrix& b) {
+  const int block = a.descriptor.block_rows;
+  const auto [row, col] = a.offset();
+  return block > 0 && a.descriptor.block_cols == block && b.descriptor.block_rows == block &&
+         row % block == 0 && col % block == 0 && b.offset().row % block == 0 &&
+         a.down().owner(row) == b.down().owner(b.offset().row);
+}
+
+// Each solve copies the whole factors, which takes as long as ScaLAPACK needs for dozens of columns. A GPU
+// soon makes up for that. On the same cores as ScaLAPACK, the copy must be a small part of the work.
+bool has_few_columns(const Submatrix& a, const Submatrix& b) {
+  constexpr Index gpu_advantage = 8;
+  const ProcessGrid grid = a.grid();
+  if (!grid.holds_on_all(b.cols.value < least_order() && are_aligned(a, b))) return false;
+  return grid.holds_on_all(gpu_advantage * b.cols.value < least_order()) || !grid.has_communicator() ||
+         grid.context().device() != Device::gpu;
+}
+
 // Where its own count of the workspace overflows, ScaLAPACK would write beyond the end.
 bool has_room_for_scalapack(const Arguments& arguments) {
   return arguments.matrices.front().grid().holds_on_all(
@@ -128,6 +147,7 @@ void Call::compute_or_pass_on(const Arguments& arguments, const std::function<in
   const double start = MPI_Wtime();
   std::string reason;
   try {
+    if (original_ && arguments.is_solve && has_few_columns(a, arguments.matrices.back())) return original_();
     if (!a.grid().has_communicator())
       throw Error(ErrorKind::device, "this BLACS gives no MPI communicator that matches its grid");
     *info_ = compute();

@@ -35,6 +35,7 @@ struct Arguments {
   std::vector<Submatrix> matrices;  // the first decides who serves
   std::vector<Letter> letters{};
   std::vector<Workspace> workspaces{};
+  bool is_solve = false;  // with the first matrix as factors, and the second as right-hand sides
 };
 
 class Call {

@@ -1,6 +1,4 @@
 // The symbols that take the place of ScaLAPACK's.
-#include <dlfcn.h>
-
 #include <array>
 #include <complex>
 #include <cstddef>
@@ -8,6 +6,7 @@
 #include <string>
 #include <type_traits>
 
+#include "interfaces/scalapack/host_library.hpp"
 #include "interfaces/scalapack/least_squares.hpp"
 #include "interfaces/scalapack/linear_systems.hpp"
 #include "interfaces/scalapack/spectral.hpp"
@@ -20,7 +19,7 @@ template <class... Pointers>
                              int* info, Pointers... arguments) {
   // Fortran appends the lengths of up to two texts, which a routine that has fewer never reads.
   using Original = void(Pointers..., int*, std::size_t, std::size_t);
-  auto* const next = reinterpret_cast<Original*>(dlsym(RTLD_NEXT, (std::string(name) + "_").c_str()));
+  auto* const next = reinterpret_cast<Original*>(original_routine(std::string(name) + "_"));
   std::function<void()> original;
   if (next != nullptr) original = [&] { next(arguments..., info, 1, 1); };
   *info = 0;

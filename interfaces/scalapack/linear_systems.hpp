@@ -54,7 +54,7 @@ void potrs(const Call& call, Text uplo, In n, In nrhs, T* a_data, In ia, In ja, 
   const Operand<T> a{{{*n, 2}, {*n, 2}, *ia, *ja, *desca, 7}, a_data};
   const Operand<T> b{{{*n, 2}, {*nrhs, 3}, *ib, *jb, *descb, 11}, b_data};
   const Letter part(uplo, 1, "LU");
-  call.serve({{a, b}, {part}}, [&] {
+  call.serve({.matrices = {a, b}, .letters = {part}, .is_solve = true}, [&] {
     b.store(solution(Cholesky<T>::from_factor(a.load(part.triangle()), part.triangle(), unknown_norm), b));
     return 0;
   });
@@ -108,7 +108,7 @@ void getrs(const Call& call, Text trans, In n, In nrhs, T* a_data, In ia, In ja,
   const Operand<T> a{{{*n, 2}, {*n, 2}, *ia, *ja, *desca, 7}, a_data};
   const Operand<T> b{{{*n, 2}, {*nrhs, 3}, *ib, *jb, *descb, 12}, b_data};
   const Letter op(trans, 1, "NTC");
-  call.serve({{a, b}, {op}}, [&] {
+  call.serve({.matrices = {a, b}, .letters = {op}, .is_solve = true}, [&] {
     if (*nrhs == 0) return 0;
     std::vector<Index> pivots = load_pivots(a, ipiv);
     if (std::ranges::any_of(pivots, [&](Index row) { return row < 1 || row > *n; })) return -8;
