@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <mpi.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -53,6 +54,13 @@ void skip_destructors_under_ulimit() {
   }
 }
 
+// Open MPI crashes if an allocation fails while it starts. A single worker needs more than this anyway.
+bool has_room_to_start() {
+  constexpr std::size_t bytes = 256 << 20;
+  void* const trial = mmap(nullptr, bytes, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return trial != MAP_FAILED && munmap(trial, bytes) == 0;
+}
+
 // One run of a program. Its ranks meet when they need a context, or else when they have something to say.
 class Run {
  public:
@@ -61,6 +69,11 @@ class Run {
     current = this;
     if (!owns_process_) return;
     skip_destructors_under_ulimit();
+    if (!has_room_to_start()) {
+      print(Error(ErrorKind::out_of_memory,
+                  "the process's limit (ulimit -v or -d) leaves too little address space to start"));
+      std::exit(lack_of_resources);
+    }
     if (!has_launcher()) prepare_for_one_process();
     signals_.emplace([this](std::string_view signal) { report_signal(signal); });
   }

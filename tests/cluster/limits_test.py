@@ -16,7 +16,7 @@ class Limits(JobTest):
     def loaded_size(self, flag: str) -> int:
         """The megabytes from which the command's libraries load."""
         sizes = range(100, 20000, 50)
-        return next(size for size in sizes if self.run_within(flag, size, [TESSERA, "--version"])[0] == 0)
+        return next(size for size in sizes if self.run_within(flag, size, [TESSERA, "--version"])[0] in (0, 3))
 
     def run_within(self, flag: str, megabytes: int, command: list[str]) -> tuple[int, str]:
         job = self.start(["sh", "-c", f'ulimit {flag} {megabytes * 1024}; exec "$@"', "sh", *command])
@@ -25,7 +25,7 @@ class Limits(JobTest):
     def test_every_limit_on_address_space_ends_in_a_result_or_its_cause(self) -> None:
         for flag in "-v", "-d":
             least, codes = self.loaded_size(flag), set()
-            for megabytes in range(least + 50, least + 1500, 100):
+            for megabytes in [*range(least + 50, least + 250, 10), *range(least + 250, least + 1500, 100)]:
                 code, err = self.run_within(flag, megabytes, det(300, threads=2))
                 codes.add(code)
                 if code != 0:
