@@ -14,9 +14,9 @@ def det(order: int, threads: int = 1) -> list[str]:
 
 class Limits(JobTest):
     def loaded_size(self, flag: str) -> int:
-        """The megabytes from which the command's libraries load."""
+        """The megabytes from which the command starts."""
         sizes = range(100, 20000, 50)
-        return next(size for size in sizes if self.run_within(flag, size, [TESSERA, "--version"])[0] in (0, 3))
+        return next(size for size in sizes if self.run_within(flag, size, [TESSERA, "--version"])[0] == 0)
 
     def run_within(self, flag: str, megabytes: int, command: list[str]) -> tuple[int, str]:
         job = self.start(["sh", "-c", f'ulimit {flag} {megabytes * 1024}; exec "$@"', "sh", *command])
@@ -25,12 +25,21 @@ class Limits(JobTest):
     def test_every_limit_on_address_space_ends_in_a_result_or_its_cause(self) -> None:
         for flag in "-v", "-d":
             least, codes = self.loaded_size(flag), set()
-            for megabytes in [*range(least + 50, least + 250, 10), *range(least + 250, least + 1500, 100)]:
+            for megabytes in range(least + 50, least + 1500, 100):
                 code, err = self.run_within(flag, megabytes, det(300, threads=2))
                 codes.add(code)
                 if code != 0:
                     self.assertRegex(err, "ulimit|on a rank, which has", f"ulimit {flag} of {megabytes} MB")
             self.assertEqual(codes, {0, 3})
+
+    def test_a_limit_that_leaves_mpi_no_room_is_refused(self) -> None:
+        # Without OpenBLAS's threads, whose buffers can starve other libraries before the command begins.
+        command = ["env", "OPENBLAS_NUM_THREADS=1", *det(300)]
+        outcomes = (self.run_within("-v", megabytes, command) for megabytes in range(100, 20000, 10))
+        first_with_words = next(outcome for outcome in outcomes if outcome[1].startswith("tessera:"))
+        for code, err in [first_with_words, *(next(outcomes) for _ in range(20))]:
+            self.assertEqual(code, 3)
+            self.assertIn("too little address space to start", err)
 
     def test_a_matrix_beyond_the_address_space_is_refused(self) -> None:
         code, err = self.run_within("-v", self.loaded_size("-v") + 1500, det(16000))
