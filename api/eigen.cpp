@@ -70,12 +70,12 @@ TileView<T> hermitian_input(const Matrix<T>& matrix, std::optional<Triangle> tri
 struct NoMetric {};
 
 template <Scalar T>
-const Matrix<T>& matrix_of(const Cholesky<T>& b) {
-  return b.packed();
+const Matrix<T>* matrix_of(const Cholesky<T>& b) {
+  return &b.packed();
 }
 template <Scalar T>
-const Matrix<T>& matrix_of(const Matrix<T>& b) {
-  return b;
+const Matrix<T>* matrix_of(const Matrix<T>& b) {
+  return &b;
 }
 
 template <Scalar T>
@@ -100,10 +100,10 @@ void solve_checked(std::string_view name, const Matrix<T>& a, const B& b, const 
     collective(a.context(), name, {same(a), same(which), triangle}, [&] { solve(checked_a()); });
   } else {
     collective(a.context(), fmt::format("generalized {}", name),
-               {same(a), same(matrix_of(b)), same(which), triangle}, [&] {
-                 require_separate(view(a), view(matrix_of(b)));
+               {same(a), same(*matrix_of(b)), same(which), triangle}, [&] {
+                 require_separate(view(a), view(*matrix_of(b)));
                  const TileView<T> left = checked_a();
-                 require_shape(view(matrix_of(b)), a.rows(), a.cols(), "the matrix B");
+                 require_shape(view(*matrix_of(b)), a.rows(), a.cols(), "the matrix B");
                  try {
                    solve(left, metric_of(b, triangle, a.tile()));
                  } catch (const Error& error) {

@@ -20,9 +20,13 @@ constexpr double repulsion = 2;
 
 double position(Index i) { return static_cast<double>(i + 1) * spacing - half_width; }
 
-// Between two hat functions.
-double overlap(Index i, Index j) { return i == j ? 2 * spacing / 3 : std::abs(i - j) == 1 ? spacing / 6 : 0; }
-double kinetic(Index i, Index j) { return i == j ? 1 / spacing : std::abs(i - j) == 1 ? -0.5 / spacing : 0; }
+// Between two hat functions, which meet only their neighbours.
+double integral(Index i, Index j, double with_itself, double with_neighbour) {
+  if (i == j) return with_itself;
+  return std::abs(i - j) == 1 ? with_neighbour : 0;
+}
+double overlap(Index i, Index j) { return integral(i, j, 2 * spacing / 3, spacing / 6); }
+double kinetic(Index i, Index j) { return integral(i, j, 1 / spacing, -0.5 / spacing); }
 
 struct Field {
   std::vector<double> density = std::vector<double>(nodes);

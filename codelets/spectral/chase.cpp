@@ -33,7 +33,8 @@ Work chase_work(Condensed form, const Stretch& stretch) {
   const Index steps = std::min(stretch.most_steps(), sweeps.steps(sweeps.first + sweeps.count / 2));
   constexpr Index most_systolic_steps = 264;
   const bool is_systolic = stretch.is_whole() && sweeps.steps(sweeps.first) <= most_systolic_steps;
-  const double step_seconds = !is_systolic ? 8e-6 : form == Condensed::tridiagonal ? 1.75e-6 : 3e-6;
+  const double systolic_seconds = form == Condensed::tridiagonal ? 1.75e-6 : 3e-6;
+  const double step_seconds = is_systolic ? systolic_seconds : 8e-6;
   Work work = multiply_adds<T>(8 * volume(sweeps.count * steps, sweeps.width, sweeps.width),
                                (stretch.is_whole() ? 2 : 1) * sweeps.count + steps);
   work.bytes = band_heights * steps * sweeps.width * sweeps.width * Index{sizeof(T)};

@@ -29,7 +29,7 @@ class SmallDiamond {
   static constexpr Index parts = is_complex<T> ? 2 : 1;
 
  public:
-  static constexpr Index cols = 2 * bytes / parts / sizeof(T);
+  static constexpr Index cols = sizeof(Pair) / parts / sizeof(T);
 
   static void apply(const R* v, const R* z, Index height, Index rows, T* c, Index ld) {
     std::array<Pair, diamond_sweeps> w{};

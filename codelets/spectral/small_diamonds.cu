@@ -80,6 +80,23 @@ __device__ void set_entry(double (&square)[parts][side * side], int index, Compl
   square[1][index] = x.im;
 }
 
+// Entry i of a reflector, whose first place holds tau.
+template <Scalar T>
+__device__ Wide<T> reflector_entry(const Number<T>* stored, int length, int i) {
+  if (i < 0 || i >= length) return {};
+  return i == 0 ? Wide<T>{1} : widened(stored[i]);
+}
+
+// Other thread blocks have written the entry, so it must not come from this one's cache.
+template <class Entry>
+__device__ Entry load_past_cache(const Entry* entry) {
+#ifdef __CUDA_ARCH__
+  return __ldcg(entry);
+#else
+  return *entry;
+#endif
+}
+
 // A warp for each diamond, whose rows its lanes take in turn. zⱼ = tauⱼ (vⱼ − Σ zᵢ vᵢᴴ vⱼ), over the earlier
 // i.
 template <Scalar T>
@@ -101,10 +118,7 @@ __global__ void form_small_diamonds(const __grid_constant__ Passes<T> passes) {
     const Number<T>* const stored = passes.recorded.reflector(first + j, step);
     const int length = passes.recorded.length(first + j, step);
 #pragma unroll
-    for (int e = 0; e < own; ++e) {
-      const int i = row(e) - j;
-      z[j][e] = v[j][e] = i < 0 || i >= length ? Wide<T>{} : i == 0 ? Wide<T>{1} : widened(stored[i]);
-    }
+    for (int e = 0; e < own; ++e) z[j][e] = v[j][e] = reflector_entry<T>(stored, length, row(e) - j);
 #pragma unroll
     for (int i = 0; i < j; ++i) {
       Wide<T> overlap{};
@@ -190,13 +204,12 @@ class Window {
 
   __device__ static int lane() { return static_cast<int>(threadIdx.x) % lanes; }
 
-  // Other thread blocks have written these entries, so they must not come from this one's cache.
   __device__ static double2 load_pair(const Value* entries, bool exists) {
     if (!exists) return {};
     if constexpr (sizeof(Real<T>) == sizeof(double)) {
-      return __ldcg(reinterpret_cast<const double2*>(entries));
+      return load_past_cache(reinterpret_cast<const double2*>(entries));
     } else {
-      const float2 pair = __ldcg(reinterpret_cast<const float2*>(entries));
+      const float2 pair = load_past_cache(reinterpret_cast<const float2*>(entries));
       return {pair.x, pair.y};
     }
   }
@@ -298,9 +311,10 @@ class Feed {
     if (tick >= ticks_) return;
     const auto* const from = reinterpret_cast<const uint4*>(source_ + Index{tick} * diamonds_in_a_tick);
     auto* const to = reinterpret_cast<uint4*>(ring_[tick % 2]);
+    constexpr unsigned words = diamonds_in_a_tick * sizeof(Diamond<T>) / sizeof(uint4);
 #pragma unroll
-    for (unsigned first = 0; first < sizeof(Slot) / sizeof(uint4); first += warps * lanes) {
-      if (const unsigned k = first + threadIdx.x; k < sizeof(Slot) / sizeof(uint4))
+    for (unsigned first = 0; first < words; first += warps * lanes) {
+      if (const unsigned k = first + threadIdx.x; k < words)
         __pipeline_memcpy_async(to + k, from + k, sizeof(uint4));
     }
     __pipeline_commit();

@@ -112,8 +112,18 @@ __device__ void step_in_column(const Windows<R>& windows, const Step<R>& step, c
   column.subtract(times_kernel(column.dot(g, rank), cotangent) * step.columns, h, rank);
 }
 
-// A block takes a window, and a thread a line: first the rows, then the columns. The last warp writes down
-// each step while the others take it.
+// A block's last warp has no lines. It writes down each step while the others take it.
+template <class R>
+__device__ void record_step(const Windows<R>& windows, int k, const Step<R>& step, const Complex<R>* g,
+                            const Complex<R>* h, int pole) {
+  const RecordLayout layout{windows.columns.width, windows.rows.width};
+  const int lane = static_cast<int>(threadIdx.x) + warp_size - static_cast<int>(blockDim.x);
+  if (lane < 0 || windows.records == nullptr) return;
+  step.write(windows.records + k * layout.size(), layout, g, h, pole, lane, warp_size);
+  if (lane == 0) windows.pivots[k] = step.pivot;
+}
+
+// A block takes a window, and a thread a line: first the rows, then the columns.
 template <class R, int capacity>
 __global__ void __launch_bounds__(3 * widest_panel + warp_size)
     factor_windows(Windows<R> windows, int height, int steps) {
@@ -129,7 +139,6 @@ __global__ void __launch_bounds__(3 * widest_panel + warp_size)
   const Lines<R> side = is_row ? windows.rows : windows.columns;
   const Index own = is_row ? window * height + i : window * steps + j;
   int pole = node_in(windows.columns.node(window * steps));
-  const int scribe = i + warp_size - static_cast<int>(blockDim.x);  // its lane, if not negative
   const bool has_line = j < steps;
   Line<R, capacity> line{};
   if (has_line) line.load(side, own);
@@ -161,9 +170,8 @@ __global__ void __launch_bounds__(3 * widest_panel + warp_size)
       place -= static_cast<int>(place >= steps && chosen < i);
     } else if (has_line) {
       step_in_column(windows, step, g, h, j == k, line);
-    } else if (scribe >= 0 && windows.records != nullptr) {
-      step.write(windows.records + k * layout.size(), layout, g, h, pole, scribe, warp_size);
-      if (scribe == 0) windows.pivots[k] = step.pivot;
+    } else {
+      record_step(windows, k, step, g, h, pole);
     }
   }
   if (has_line) line.store(side, own);

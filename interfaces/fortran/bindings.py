@@ -1,6 +1,6 @@
 """Writes the enumerators, structs and functions of tessera.h in Fortran: bindings.py HEADER OUTPUT
 
-The header's tessera_x becomes c_x, except for the enumerators and the structs that Fortran's callers see themselves.
+The header's tessera_x becomes c_x, except for the enumerators and structs that Fortran's callers see.
 """
 
 import re
@@ -21,7 +21,7 @@ PLAIN_TYPES = {
 PUBLIC_STRUCTS = re.compile(r".*_(statistics|machine|forecast|report|accuracy)")
 # The names of these belong to functions that make layouts.
 PRIVATE_ENUMERATORS = {"tessera_replicated", "tessera_on_rank", "tessera_block_cyclic"}
-# Fortran 2008 cannot leave out an argument of a C function, so pointers that may be null are passed as addresses.
+# Fortran 2008 cannot leave out an argument of a C function, so pointers that may be null go as addresses.
 NULLABLE = {"by_rank", "clusters", "comm", "h", "ids", "u", "v", "vectors"}
 
 
@@ -41,7 +41,9 @@ class Declaration:
             return Declaration("function", callback[1])
         array = re.search(r"\[(\d*)\]", text)
         base, *name = re.findall(r"\w+", re.sub(r"\bconst\b|\[.*", "", text))
-        return Declaration(base, "".join(name), text.count("*"), "const" in text.split(), array[1] if array else None)
+        return Declaration(
+            base, "".join(name), text.count("*"), "const" in text.split(), array[1] if array else None
+        )
 
 
 def private(name: str) -> str:
@@ -68,7 +70,8 @@ class Header:
             names = re.findall(r"tessera_\w+", body.lower())
             for value, name in enumerate(names, int(re.findall(r"= (\d+)", body)[0])):
                 if public != (name in PRIVATE_ENUMERATORS):
-                    yield f"integer(c_int), parameter, public :: {name if public else private(name)} = {value}"
+                    shown = name if public else private(name)
+                    yield f"integer(c_int), parameter, public :: {shown} = {value}"
 
     def types(self, public: bool) -> Iterator[str]:
         for name, body in self.structs.items():
@@ -77,10 +80,13 @@ class Header:
             yield f"type, public, bind(c) :: {struct_name(name)}"
             pairs = re.sub(r"(\w+)_rows?;\s*\w+ \1_cols?;", r"\1[2];", body)
             for member in map(Declaration.parse, pairs.split(";")[:-1]):
-                base = "pointer" if member.stars else "int" if member.base in self.enumerations else member.base
+                base = (
+                    "pointer" if member.stars else "int" if member.base in self.enumerations else member.base
+                )
                 kind, zero = PLAIN_TYPES[base]
                 access = ", private" if member.name == "reserved" else ""
-                yield f"  {kind}{access} :: {member.name}{f'({member.length})' if member.length else ''} = {zero}"
+                shape = f"({member.length})" if member.length else ""
+                yield f"  {kind}{access} :: {member.name}{shape} = {zero}"
             yield "end type"
 
     def dummy_argument(self, parameter: Declaration) -> str:
@@ -98,14 +104,17 @@ class Header:
         return f"{self.type_of('pointer' if is_opaque else base)}, {intent} :: {name}"
 
     def interfaces(self) -> Iterator[str]:
-        for result, name, arguments in re.findall(r"^(\w[\w *]*) (tessera_\w+)\((.*?)\);", self.text, re.M | re.DOTALL):
+        for result, name, arguments in re.findall(
+            r"^(\w[\w *]*) (tessera_\w+)\((.*?)\);", self.text, re.M | re.DOTALL
+        ):
             if "MPI_Comm" in arguments:
                 continue
             texts = re.sub(r"\)\s*\([^()]*\)", ")", arguments).split(",")
             parameters = [Declaration.parse(text) for text in texts if text != "void"]
             kind = "subroutine" if result == "void" else "function"
             returned = "" if result == "void" else self.type_of("pointer" if "*" in result else result) + " "
-            yield f'{returned}{kind} {private(name)}({", ".join(p.name for p in parameters)}) bind(c, name="{name}")'
+            dummies = ", ".join(parameter.name for parameter in parameters)
+            yield f'{returned}{kind} {private(name)}({dummies}) bind(c, name="{name}")'
             yield "  import"
             yield from (f"  {self.dummy_argument(parameter)}" for parameter in parameters)
             yield f"end {kind}"
@@ -120,8 +129,17 @@ def module(name: str, uses: list[str], lines: list[str]) -> str:
 def main(source: str, output: str) -> None:
     header = Header(Path(source).read_text(encoding="utf-8"))
     interfaces = list(header.interfaces())
-    exports = [f"public :: {name}" for name in re.findall(r"(?:function|subroutine) (c_\w+)", "\n".join(interfaces))]
-    internal = [*header.enumerators(False), *header.types(False), *exports, "interface", *interfaces, "end interface"]
+    exports = [
+        f"public :: {name}" for name in re.findall(r"(?:function|subroutine) (c_\w+)", "\n".join(interfaces))
+    ]
+    internal = [
+        *header.enumerators(False),
+        *header.types(False),
+        *exports,
+        "interface",
+        *interfaces,
+        "end interface",
+    ]
     modules = [
         module("tessera_constants", [], list(header.enumerators(True))),
         module("tessera_structs", [], list(header.types(True))),
