@@ -69,13 +69,7 @@ struct PolarBench {
     const auto check_factors = [&] {
       return residual(problem, as_operator<T>(peer, u), as_operator<T>(peer, h));
     };
-    // In memory that had served before, Xpolar of 12.4.2 gave wrong factors.
-    const auto restore = [&] {
-      check(cudaMemset(work.device.data(), 0, bytes.device));
-      check(cudaMemset(h.data(), 0, static_cast<std::size_t>(n * n) * sizeof(T)));
-      u.assign(original);
-    };
-    return by_cusolver("Xpolar", stopwatch.time({restore, decompose, check_factors}));
+    return by_cusolver("Xpolar", stopwatch.time({[&] { u.assign(original); }, decompose, check_factors}));
   }
 #endif
 
