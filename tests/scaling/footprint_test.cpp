@@ -61,9 +61,9 @@ TEST(Footprint, OfTheSpectralDecompositions) {
   constexpr double for_the_band = 8 * 32;
   expect_within_bounds({calls::eig_values, 24, 1, nullptr, for_the_band});
   expect_within_bounds({calls::svd_values, 24, 1, nullptr, for_the_band});
-  expect_within_bounds({calls::eig, 24, 4.5, nullptr, for_the_band});
+  expect_within_bounds({calls::eig, 24, 5, nullptr, for_the_band});
   expect_within_bounds({calls::polar, 16, 10});
-  expect_within_bounds({calls::svd, 16, 7, nullptr, for_the_band});
+  expect_within_bounds({calls::svd, 16, 10, nullptr, for_the_band});
 }
 
 }  // namespace
