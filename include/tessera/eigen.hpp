@@ -30,8 +30,7 @@ struct Eigensystem {
 };
 
 /// A V = V diag(w), with Vᴴ V = I, for a part of the spectrum. Its vectors are orthogonal also inside a
-/// cluster, and where the part cuts one. Time and memory fall with their number, down to those of the values
-/// alone.
+/// cluster, and where the part cuts one. Fewer vectors take less time and memory.
 template <Scalar T>
 [[nodiscard]] Eigensystem<T> eig(Matrix<T> a, Selection which, std::optional<Triangle> triangle = {});
 

@@ -48,8 +48,8 @@ bool is_small(const Submatrix& a) {
 bool are_aligned(const Submatrix& a, const Submatrix& b) {
   const int block = a.descriptor.block_rows;
   const auto [row, col] = a.offset();
-  return block > 0 && a.descriptor.block_cols == block && b.descriptor.block_rows == block &&
-         row % block == 0 && col % block == 0 && b.offset().row % block == 0 &&
+  return a.descriptor.block_cols == block && b.descriptor.block_rows == block && row % block == 0 &&
+         col % block == 0 && b.offset().row % block == 0 &&
          a.down().owner(row) == b.down().owner(b.offset().row);
 }
 
