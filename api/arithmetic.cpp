@@ -3,7 +3,6 @@
 #include "algorithms/blas/multiply.hpp"
 #include "algorithms/blas/triangular_solve.hpp"
 #include "algorithms/distributed/host.hpp"
-#include "algorithms/norms/norms.hpp"
 #include "algorithms/symmetry/asymmetry.hpp"
 #include "api/factors.hpp"
 #include "tiles/instantiate.hpp"
@@ -37,6 +36,34 @@ void check_factors(T alpha, T beta, const Matrix<T>& output, const char* name, B
   if (beta != T{0}) require_finite(view(output), name, band);
 }
 
+template <Scalar T>
+detail::Triangular<TileView<T>> checked_triangle(Triangle triangle, Diagonal diagonal, Op op,
+                                                 const Matrix<T>& a, const Matrix<T>& output) {
+  require_separate(view(a), view(output));
+  require_square(view(a), "the matrix");
+  require_finite(view(a), "A", Band::of(triangle, diagonal));
+  return with_op(op, detail::Triangular<TileView<T>>{view(a), triangle, diagonal});
+}
+
+// Calls apply(A, B) with both turned so that A stands on the left.
+template <Scalar T, class Apply>
+void apply_triangle(Side side, const detail::Triangular<TileView<T>>& a, const TileView<T>& b,
+                    const Apply& apply) {
+  const bool left = side == Side::left;
+  require_shape(b, left ? a.matrix.rows : b.rows, left ? b.cols : a.matrix.rows, "the right-hand side");
+  // Retiling comes first, so that B is still stored as BLAS needs it.
+  change_retiled(b, a.matrix.tile(),
+                 [&](const TileView<T>& x) { left ? apply(a, x) : apply(transpose(a), transpose(x)); });
+}
+
+// Retiling the smaller operands costs least.
+template <Scalar T>
+Index tile_of_largest(std::initializer_list<TileView<T>> operands) {
+  return std::ranges::max(operands, {},
+                          [](const TileView<T>& x) { return detail::volume(x.rows, x.cols, 1); })
+      .tile();
+}
+
 }  // namespace
 
 template <Scalar T>
@@ -61,9 +88,9 @@ void multiply(std::type_identity_t<T> alpha, Op op_a, const Matrix<T>& a, Op op_
                require_shape(right, left.cols, right.cols, "op(B)");
                require_shape(view(c), left.rows, right.cols, "C");
                check_factors(alpha, beta, c, "C");
-               const Index tile = a.tile();
+               const Index tile = tile_of_largest({left, right, view(c)});
                change_retiled(view(c), tile, [&](const TileView<T>& product) {
-                 detail::multiply(alpha, left, retiled(right, tile), beta, product);
+                 detail::multiply(alpha, retiled(left, tile), retiled(right, tile), beta, product);
                });
              });
 }
@@ -79,8 +106,9 @@ void hermitian_update(Real<T> alpha, Op op, const Matrix<T>& a, Real<T> beta, Tr
                const TileView<T> factor = checked_input(op, a, "A", c);
                require_shape(view(c), factor.rows, factor.rows, "C");
                check_factors<T>(alpha, beta, c, "C", Band::of(triangle));
-               change_retiled(view(c), a.tile(), [&](const TileView<T>& sum) {
-                 detail::hermitian_update(alpha, factor, beta, as_lower(triangle, sum));
+               const Index tile = tile_of_largest({factor, view(c)});
+               change_retiled(view(c), tile, [&](const TileView<T>& sum) {
+                 detail::hermitian_update(alpha, retiled(factor, tile), beta, as_lower(triangle, sum));
                });
              });
 }
@@ -90,31 +118,26 @@ template <Scalar T>
 void solve_triangular(Side side, Triangle triangle, Diagonal diagonal, Op op, const Matrix<T>& a,
                       Matrix<T>& b) {
   collective(b.context(), "solve_triangular", {same(a), same(b), side, triangle, diagonal, op}, [&] {
-    const TileView<T> stored = view(a);
-    require_separate(stored, view(b));
-    require_finite(stored, "A", Band::of(triangle, diagonal));
+    const auto system = checked_triangle(triangle, diagonal, op, a, b);
     if (diagonal == Diagonal::stored)
-      detail::require_no_zero_pivot(detail::first_zero(load_diagonal(stored)));
-    const auto system = with_op(op, detail::Triangular<TileView<T>>{stored, triangle, diagonal});
-    // Retiling comes first, so that the right-hand side is still stored as BLAS needs it.
-    change_retiled(view(b), a.tile(), [&](const TileView<T>& conforming) {
-      const bool left = side == Side::left;
-      solve_in_place(stored, left ? conforming : transpose(conforming), [&](const TileView<T>& x) {
-        detail::solve_triangular(left ? system : transpose(system), x);
-      });
-    });
+      detail::require_no_zero_pivot(detail::first_zero(load_diagonal(view(a))));
+    apply_triangle<T>(side, system, view(b), detail::solve_triangular<T>);
   });
 }
 TESSERA_INSTANTIATE(solve_triangular);
 
 template <Scalar T>
-double norm(Norm kind, const Matrix<T>& a) {
-  double result = 0;
-  collective(a.context(), "norm", {same(a), kind},
-             [&] { result = detail::norm(kind, view(a), "the matrix"); });
-  return result;
+void multiply_triangular(Side side, Triangle triangle, Diagonal diagonal, Op op, const Matrix<T>& a,
+                         Matrix<T>& b) {
+  collective(b.context(), "multiply_triangular", {same(a), same(b), side, triangle, diagonal, op}, [&] {
+    apply_triangle<T>(side, checked_triangle(triangle, diagonal, op, a, b), view(b),
+                      [&](const auto& factor, const auto& x) {
+                        require_finite(x, "B");
+                        detail::multiply_triangular(factor, x);
+                      });
+  });
 }
-TESSERA_INSTANTIATE(norm);
+TESSERA_INSTANTIATE(multiply_triangular);
 
 template <Scalar T>
 void symmetrize(Matrix<T>& a, Triangle source, Symmetry symmetry) {

@@ -89,10 +89,15 @@ void require(bool condition, std::string_view complaint);
 void require_square(const Region& a, std::string_view what);
 void require_shape(const Region& a, Index rows, Index cols, std::string_view what);
 
+template <Scalar T>
+void require_same_context(const TileView<T>& a, const TileView<T>& b) {
+  require(&a.graph() == &b.graph(), "the matrices belong to different contexts");
+}
+
 // That an output can be computed from an input: it is another matrix of the same context.
 template <Scalar T>
 void require_separate(const TileView<T>& input, const TileView<T>& output) {
-  require(&input.graph() == &output.graph(), "the matrices belong to different contexts");
+  require_same_context(input, output);
   require(input.store != output.store, "the matrix that is written is also an input");
 }
 

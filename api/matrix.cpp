@@ -8,15 +8,19 @@
 #include "algorithms/blas/copy.hpp"
 #include "algorithms/distributed/host.hpp"
 #include "api/call.hpp"
+#include "api/checked_vector.hpp"
 #include "api/same_values.hpp"
+#include "api/tile_callbacks.hpp"
 #include "api/with_type.hpp"
-#include "codelets/movement/host_transfer.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera {
 
+using detail::call_back;
+using detail::call_back_on_gpu;
 using detail::collective;
 using detail::Internals;
+using detail::Mode;
 using detail::same;
 using detail::TileStore;
 using detail::TileView;
@@ -80,15 +84,46 @@ Matrix<T> Matrix<T>::block(Position corner, Index rows, Index cols) const {
 }
 
 template <Scalar T>
-void Matrix<T>::fill_tiles(const std::function<void(Position, HostArray<T>)>& fill_tile, Threads threads) {
-  collective(context_, "fill", {same(*this), threads}, [&] {
-    view(*this).for_each_tile([&](const detail::Tile<T>& tile, Position corner) {
-      detail::produce_tile<T>(tile, threads, [&fill_tile, corner](HostArray<T> values) {
-        for (Index j = 0; j < values.cols; ++j) std::fill_n(&values(0, j), values.rows, T{0});
-        fill_tile(corner, values);
-      });
-    });
+void Matrix<T>::set_block(Position corner, const Matrix& values) {
+  collective(context_, "set_block", {same(*this), same(values), corner.row, corner.col}, [&] {
+    require_separate(view(values), view(*this));
+    copy(view(values), checked_part(view(*this), corner, values.rows(), values.cols()));
   });
+}
+
+template <Scalar T>
+void Matrix<T>::fill_tiles(const std::function<void(Position, HostArray<T>)>& fill_tile, Threads threads) {
+  call_back<T>("fill", *this, Mode::write, threads, [&](Position corner, HostArray<T> values) {
+    for (Index j = 0; j < values.cols; ++j) std::fill_n(&values(0, j), values.rows, T{0});
+    fill_tile(corner, values);
+  });
+}
+
+template <Scalar T>
+void Matrix<T>::update_tiles(const std::function<void(Position, HostArray<T>)>& update_tile,
+                             Threads threads) {
+  call_back<T>("update_tiles", *this, Mode::update, threads, std::cref(update_tile));
+}
+
+template <Scalar T>
+void Matrix<T>::visit_tiles(const std::function<void(Position, HostArray<const T>)>& visit_tile,
+                            Threads threads) const {
+  call_back<T>("visit_tiles", *this, Mode::read, threads, std::cref(visit_tile));
+}
+
+template <Scalar T>
+void Matrix<T>::fill_tiles_on_gpu(const std::function<void(Position, GpuArray<T>)>& fill_tile) {
+  call_back_on_gpu<T>("fill_tiles_on_gpu", *this, Mode::write, std::cref(fill_tile));
+}
+
+template <Scalar T>
+void Matrix<T>::update_tiles_on_gpu(const std::function<void(Position, GpuArray<T>)>& update_tile) {
+  call_back_on_gpu<T>("update_tiles_on_gpu", *this, Mode::update, std::cref(update_tile));
+}
+
+template <Scalar T>
+void Matrix<T>::visit_tiles_on_gpu(const std::function<void(Position, GpuArray<const T>)>& visit_tile) const {
+  call_back_on_gpu<T>("visit_tiles_on_gpu", *this, Mode::read, std::cref(visit_tile));
 }
 
 template <Scalar T>
@@ -109,6 +144,30 @@ void Matrix<T>::add(std::span<const Entry<T>> entries) {
     for (const Entry<T>& entry : entries) checked_part(a, {entry.row, entry.col}, 1, 1);
     add_entries(entries, a);
   });
+}
+
+template <Scalar T>
+void Matrix<T>::add_to_diagonal(T shift) {
+  detail::agree(context_, "add_to_diagonal", {same(*this)});
+  add_to_diagonal(std::vector<T>(static_cast<std::size_t>(square(view(*this)).rows), shift));
+}
+
+template <Scalar T>
+void Matrix<T>::add_to_diagonal(std::span<const T> values) {
+  collective(context_, "add_to_diagonal", {same(*this), {detail::Digest().add_all(values), "the values"}},
+             [&] {
+               const TileView<T> a = square(view(*this));
+               const detail::SharedArray terms(detail::checked_vector(values, a.rows, "the list of values"));
+               for (Index k = 0; k < a.tile_rows(); ++k)
+                 add_diagonal(terms.slice(a.corner(k, k).row, a(k, k).rows), a(k, k));
+             });
+}
+
+template <Scalar T>
+std::vector<T> Matrix<T>::diagonal() const {
+  std::vector<T> values;
+  collective(context_, "diagonal", {same(*this)}, [&] { values = load_diagonal(view(*this)); });
+  return values;
 }
 
 template <Scalar T>

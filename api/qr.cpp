@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <iterator>
+
+#include "algorithms/distributed/slabs.hpp"
 #include "algorithms/norms/balance.hpp"
 #include "algorithms/solve/least_squares_solver.hpp"
 #include "algorithms/solve/range.hpp"
@@ -39,6 +42,20 @@ Op none_or_adjoint(Op op) {
   return op == Op::none ? op : Op::adjoint;
 }
 
+// The largest magnitudes in the rows and in the columns, in one fetch of the matrix, which it checks.
+template <Scalar T>
+std::pair<detail::RowSizes, std::vector<double>> largest_in_lines(const TileView<T>& a) {
+  detail::RowSizes rows(a);
+  std::vector<double> columns;
+  for (const detail::ColumnRange slab : slabs_of(a, Band::all())) {
+    const TileView<T> part = a.tiles(0, a.tile_rows(), slab.first, slab.end);
+    detail::ColumnStats down = measure_magnitudes(part, Band::all(), "the matrix");
+    rows.include(part);
+    std::ranges::copy(down.largest(), std::back_inserter(columns));
+  }
+  return {rows, columns};
+}
+
 // X = op(A)⁺ B, for the factors of A under a scaling.
 template <Scalar T>
 void solve_with_qr(const detail::Reflectors<T>& q, const detail::BalancedTriangle<T>& triangle,
@@ -70,17 +87,17 @@ template <Scalar T>
 Qr<T>::Qr(Matrix<T> a, Scaling scaling) : packed_(std::move(a)), state_(std::make_shared<State>()) {
   collective(packed_.context(), "qr", {same(packed_), scaling}, [&] {
     const TileView<T> packed = view(packed_);
-    const detail::MatrixSizes sizes = measure_lines(packed, "the matrix");
     // Scaling columns meanwhile keeps their squares in range, and changes neither Q nor any rounding.
     Exponents protection;
     if (scaling == Scaling::equilibrate) {
       require_square(packed, "a matrix to equilibrate");
-      state_->scaling = balance(packed, sizes);
+      state_->scaling = balance(packed, measure_lines(packed, "the matrix"));
       scale_by_powers(state_->scaling.rows, packed, state_->scaling.cols);
     } else {
-      if (packed.rows >= packed.cols && has_heavy_rows(packed, sizes))
+      const auto [rows, columns] = largest_in_lines(packed);
+      if (packed.rows >= packed.cols && has_heavy_rows(packed, rows, columns))
         state_->weighted = scaled_copy({}, packed);
-      if (detail::has_extreme<T>(sizes.cols.largest)) protection = column_exponents(packed, {});
+      if (detail::has_extreme<T>(columns)) protection = column_exponents(packed, {});
     }
     scale_by_powers({}, packed, protection);
     state_->q = factor_qr(packed);

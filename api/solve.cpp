@@ -5,9 +5,12 @@
 #include <optional>
 #include <utility>
 
+#include "algorithms/blas/copy.hpp"
+#include "algorithms/distributed/one_call.hpp"
 #include "algorithms/solve/least_squares_solver.hpp"
 #include "algorithms/solve/square_solver.hpp"
 #include "api/call.hpp"
+#include "codelets/movement/lower_tiles.hpp"
 #include "tessera/arithmetic.hpp"
 #include "tessera/qr.hpp"
 #include "tiles/instantiate.hpp"
@@ -41,10 +44,25 @@ template <Scalar T>
 DenseMethod first_method(Method method, const Matrix<T>& a) {
   if (method == Method::automatic) return {a.rows() == a.cols() ? Method::lu : Method::qr};
   if (method == Method::qr) return {method};
+  require(method != Method::svd, "the method svd is for solves, not for determinants");
   require(method == Method::lu || method == Method::cholesky || method == Method::ldl,
           fmt::format("the method {} needs a structured matrix", name(method)));
   require_square(view(a), fmt::format("the matrix for the method {}", name(method)));
   return {method, method == Method::lu ? Symmetry::hermitian : symmetry_for(method, a)};
+}
+
+// Refinement makes dozens of passes over a tall matrix and its vectors. On one GPU they are far quicker in a
+// few tiles, which are longer than a matrix may have whose partners are unknown.
+template <Scalar T>
+TileView<T> in_few_tiles(const TileView<T>& a, Index right_sides) {
+  constexpr Index tile_entries = Index{1} << 24;
+  constexpr double copies = 5;
+  const Index width = std::max(a.cols, right_sides);
+  const Index tiles = detail::ceil_div(a.rows * width, tile_entries);
+  const bool has_room =
+      copies * detail::volume(a.rows, width, sizeof(T)) < static_cast<double>(a.graph().machine().gpu_memory);
+  if (!fits_single_call(a, 0) || !has_room || 2 * tiles > a.tile_rows()) return a;
+  return copy_of(a, detail::aligned_length(detail::ceil_div(a.rows, tiles)));
 }
 
 template <Scalar T>
@@ -53,11 +71,10 @@ Matrix<T> solve_rectangular(const Matrix<T>& a, const Matrix<T>& b, DenseSolve* 
   require_finite(view(b), "the right-hand side");
   Matrix<T> x(a.context(), a.cols(), b.cols(), b.tile());
   if (view(a).is_empty()) return x;
-  if (a.rows() > a.cols()) {
-    detail::LeastSquaresSolver<T>(view(a), "column").solve(Op::none, view(b), view(x), report);
-  } else {
-    detail::LeastSquaresSolver<T>(adjoint(view(a)), "row").solve(Op::adjoint, view(b), view(x), report);
-  }
+  const bool is_tall = a.rows() > a.cols();
+  const Op op = is_tall ? Op::none : Op::adjoint;
+  detail::LeastSquaresSolver<T>(in_few_tiles(with_op(op, view(a)), b.cols()), is_tall ? "column" : "row")
+      .solve(op, view(b), view(x), report);
   return x;
 }
 
@@ -94,6 +111,10 @@ template <Scalar T>
 DenseSolve solve(const Matrix<T>& a, Matrix<T>& b, Method method) {
   DenseSolve result;
   collective(a.context(), "solve", {same(a), same(b), method}, [&] {
+    if (method == Method::svd) {
+      result = static_cast<DenseSolve&&>(solve_by_svd(a, b));
+      return;
+    }
     require_right_side(a, b);
     const DenseMethod first = first_method(method, a);
     result.method = first.method;

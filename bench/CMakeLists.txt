@@ -10,3 +10,9 @@ target_compile_definitions(tessera-bench PRIVATE TESSERA_SCALAPACK=$<BOOL:${Scal
 if(Scalapack_FOUND)
   target_link_libraries(tessera-bench PRIVATE PkgConfig::Scalapack)
 endif()
+
+if(TESSERA_CUDA)
+  add_executable(bench-jobs jobs.cu)
+  tessera_check_warnings(bench-jobs)
+  target_link_libraries(bench-jobs PRIVATE Tessera::tessera)
+endif()

@@ -77,7 +77,7 @@ void add_common_options(CLI::App& app, Arguments& arguments) {
   };
   CLI::Option* const lower = add_triangle("lower", Triangle::lower);
   add_triangle("upper", Triangle::upper)->excludes(lower);
-  add_hint<io::Labels>(
+  add_hint<Labels>(
       app, "--labels",
       {{"none", {}}, {"rows", {.rows = true}}, {"columns", {.columns = true}}, {"both", {true, true}}},
       arguments.labels, "What has labels in a text file: rows in the first column, columns in a header");
@@ -101,6 +101,14 @@ void add_own_options(CLI::App& app, const Command& command, Arguments& arguments
     app.add_option("--method", arguments.method, fmt::format("{}", fmt::join(command.methods, ", ")))
         ->option_text("NAME")
         ->check(CLI::IsMember(command.methods));
+  }
+  if (std::ranges::count(command.methods, "svd") > 0) {
+    const auto store = [&arguments](double cutoff) { arguments.cutoff = cutoff; };
+    app.add_option_function<double>("--cutoff", store,
+                                    "For svd: singular values up to X times the largest count as 0")
+        ->type_name("X");
+  }
+  if (std::ranges::count(command.methods, "schur") > 0) {
     io::add_positive(app, "--tolerance", arguments.tolerance,
                      "The error in log det at which a structured method is accepted")
         ->type_name("X");

@@ -26,9 +26,10 @@ struct Arguments {
   std::string metric;
   std::string method = "auto";
   double tolerance = 0;  ///< 0 for the default.
+  std::optional<double> cutoff;
   std::optional<Triangle> triangle;
   /// By the input that they apply to, or by "" for all.
-  std::map<std::string, io::Labels> labels;
+  std::map<std::string, Labels> labels;
   std::map<std::string, char> decimal_marks;
   bool check = false;
   std::string out;

@@ -23,6 +23,7 @@ struct ResultSet {
 };
 
 constexpr auto result_sets = std::to_array<ResultSet>({{"solve", "x"},
+                                                       {"inv", "X"},
                                                        {"chol", "L"},
                                                        {"lu", "LUp"},
                                                        {"qr", "QR"},

@@ -64,7 +64,7 @@ if(TESSERA_CUDA)
   endif()
   set(CMAKE_CUDA_STANDARD 20)
   # Warning 554 is about conversions to const that a `requires` clause has already ruled out.
-  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--diag-suppress=554>")
+  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--extended-lambda;--diag-suppress=554>")
 endif()
 
 option(TESSERA_WERROR "Treat warnings as errors" OFF)

@@ -13,6 +13,12 @@ namespace tessera::detail::gpu {
 template <Scalar T>
 inline constexpr int triangle_leaf = sizeof(T) > 8 ? 64 : 128;
 
+// The same for `substitute_many`, which is the faster from this many right-hand sides in the rows of an
+// array.
+template <Scalar T>
+inline constexpr int many_sides_leaf = is_complex<T> ? 32 : 64;
+inline constexpr Index many_sides = 65536;
+
 // LU with partial pivoting of a few columns at a time, for one panel that is seen as it is stored.
 template <Scalar T>
 class NarrowLu {

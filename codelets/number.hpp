@@ -43,6 +43,15 @@ Number<T> number(T x) {
   }
 }
 
+template <Scalar T>
+TESSERA_KERNEL Number<T> from_real(Real<T> x) {
+  if constexpr (is_complex<T>) {
+    return {x, 0};
+  } else {
+    return x;
+  }
+}
+
 template <std::floating_point R>
 TESSERA_KERNEL R conj(R x) {
   return x;
@@ -100,11 +109,9 @@ TESSERA_KERNEL Complex<R> reciprocal(Complex<R> x) {
 // x · 2ⁿ
 template <std::floating_point R>
 TESSERA_KERNEL R scaled(R x, int exponent) {
-#ifndef __CUDA_ARCH__
-  // A product rounds as ldexp does, and spares a CPU the call.
-  if (std::abs(exponent) <= 1022)
+  // A product rounds as ldexp does, and is quicker.
+  if (exponent >= -1022 && exponent <= 1022)
     return static_cast<R>(x * std::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52));
-#endif
   return std::ldexp(x, exponent);
 }
 template <class R>

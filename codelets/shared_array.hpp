@@ -9,16 +9,16 @@
 
 namespace tessera::detail {
 
-// Host values that many tasks capture, and that last until the last of them ends.
+// Host values that many tasks capture, and that last until the last of them ends. An empty array stands
+// for one that is absent: its slices are empty too, and kernels get a null pointer.
 template <class T>
 class SharedArray {
  public:
-  explicit SharedArray(std::shared_ptr<const std::vector<T>> values)
-      : owner_(std::move(values)), values_(*owner_) {}
   explicit SharedArray(std::vector<T> values)
-      : SharedArray(std::make_shared<const std::vector<T>>(std::move(values))) {}
+      : owner_(std::make_shared<const std::vector<T>>(std::move(values))), values_(*owner_) {}
 
   [[nodiscard]] SharedArray slice(Index first, Index count) const {
+    if (values_.empty()) return *this;
     SharedArray result = *this;
     result.values_ = values_.subspan(static_cast<std::size_t>(first), static_cast<std::size_t>(count));
     return result;
@@ -30,7 +30,7 @@ class SharedArray {
   // The values where the worker's kernels can read them.
   template <class Worker>
   [[nodiscard]] const T* on(Worker& worker) const {
-    return worker.upload(values_);
+    return values_.empty() ? nullptr : worker.upload(values_);
   }
 
  private:

@@ -1,10 +1,10 @@
 # What the programs and the tests share. It is private, and uses the public API alone.
 find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
-find_package(ZLIB REQUIRED)
 
-file(GLOB_RECURSE files CONFIGURE_DEPENDS *.cpp)
-add_library(tessera_io STATIC ${files})
+file(GLOB_RECURSE files CONFIGURE_DEPENDS builtin/*.cpp program/*.cpp)
+# The library has the readers and writers too, but does not export them.
+add_library(tessera_io STATIC ${files} $<TARGET_OBJECTS:tessera_files>)
 tessera_check_warnings(tessera_io)
 target_include_directories(tessera_io PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tessera_io PUBLIC tessera_linked fmt::fmt CLI11::CLI11

@@ -30,7 +30,7 @@ double image_residual(Op op, const Matrix<T>& a, const Matrix<T>& x, Matrix<T> i
 template <Scalar T>
 double orthogonality(const Matrix<T>& q, const Matrix<T>& y) {
   Matrix<T> identity(q.context(), q.cols(), q.cols(), q.tile());
-  identity.fill([](Index i, Index j) { return i == j ? T{1} : T{0}; }, Threads::workers);
+  identity.add_to_diagonal(T{1});
   return product_residual(std::move(identity), Op::adjoint, q, Op::none, y);
 }
 

@@ -95,6 +95,14 @@ TileOperand<T> write_if(bool overwrites, const Tile<T>& tile) {
   return overwrites ? write(tile) : update(tile);
 }
 
+// For a body that must itself keep to the mode.
+template <class T>
+TileOperand<T> with_mode(Mode mode, const Tile<T>& tile) {
+  TileOperand<T> operand = write_if(mode == Mode::write, tile);
+  if (mode == Mode::read) operand.access.mode = mode;
+  return operand;
+}
+
 // The body gets a std::vector<Block<Element>>.
 template <class Element>
 struct TileListOperand {

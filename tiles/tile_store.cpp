@@ -45,6 +45,12 @@ Index default_tile(const Machine& machine, Index rows, Index cols, Index entry_b
   const Index shorter = std::min(rows, cols);
   while (machine.on_gpu && tile > smallest && shorter > smallest && crowds(std::min(tile, shorter)))
     tile /= 2;
+  // The tiles of a very long and thin matrix would be too little work for a task each.
+  constexpr double enough_tiles = 32;
+  const double most_bytes = std::min(0x1p27, static_cast<double>(machine.gpu_memory) / 64);
+  while (tile < largest_tile && n > enough_tiles * static_cast<double>(tile * machine.devices) &&
+         volume(2 * tile, shorter, entry_bytes) <= most_bytes)
+    tile *= 2;
   return tile;
 }
 

@@ -13,8 +13,8 @@ namespace tessera::detail {
 // Kernels and vendor libraries count a tile's entries in an int.
 inline constexpr Index largest_tile = 16384;
 
-// The caller's choice, or else what is fastest on this machine. It depends on the longer side alone, so a
-// square matrix and its right-hand sides get the same, unless a column of tiles would crowd a GPU.
+// The caller's choice, or else what is fastest on this machine. It depends on the longer side, so a square
+// matrix and its right-hand sides get the same, unless a column of tiles would crowd a GPU or be very long.
 Index default_tile(const Machine& machine, Index rows, Index cols, Index entry_bytes = sizeof(double));
 
 // Throws `out_of_memory` on every rank if one could not hold this much more. Collective.

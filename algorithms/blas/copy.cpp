@@ -13,8 +13,10 @@ void add(Factor<T> alpha, const TileView<T>& a, Factor<T> beta, const TileView<T
         const TileView<T> sources = part(a, corner.row, corner.col, target.rows, target.cols);
         sources.for_each_tile(
             [&](const Tile<T>& source, Position at) {
-              geadd({}, alpha, source, beta, part(target, at.row, at.col, source.rows, source.cols),
-                    in_target.from(at.row, at.col));
+              const bool is_small =
+                  2 * source.bytes() <= source.data->bytes && !source.data->is_held_by(target.owner().rank);
+              geadd({}, alpha, is_small ? packed_for(target.owner(), source, {}) : source, beta,
+                    part(target, at.row, at.col, source.rows, source.cols), in_target.from(at.row, at.col));
             },
             in_target);
         sources.release_remote_copies();

@@ -3,6 +3,7 @@
 #include "algorithms/blas/copy.hpp"
 #include "algorithms/distributed/reduction.hpp"
 #include "algorithms/distributed/trailing_update.hpp"
+#include "codelets/blas/trmm.hpp"
 #include "tiles/instantiate.hpp"
 
 namespace tessera::detail {
@@ -66,6 +67,25 @@ void add_scaled_product(Form form, Factor<T> alpha, const DiagonalScaling& scali
   });
 }
 TESSERA_INSTANTIATE(add_scaled_product);
+
+// A row of B is used before it changes, and only then gets the multiples of the others.
+template <Scalar T>
+void multiply_triangular(const Triangular<TileView<T>>& a, const TileView<T>& b) {
+  if (b.is_empty()) return;
+  const Index steps = b.tile_rows();
+  const bool is_lower = a.triangle == Triangle::lower;
+  for (Index step = 0; step < steps; ++step) {
+    const Index k = is_lower ? steps - 1 - step : step;
+    const auto [first, end] = is_lower ? std::pair(k + 1, steps) : std::pair(Index{0}, k);
+    update_trailing(always({step}), a.matrix.tiles(first, end, k, k + 1), b.row(k),
+                    b.tiles(first, end, 0, b.tile_cols()), general_product<T>(1));
+    for (Index j = 0; j < b.tile_cols(); ++j) trmm({step}, a.of(a.matrix(k, k)), b(k, j));
+    a.matrix.column(k).release_remote_copies();
+    b.row(k).release_remote_copies();
+    b.graph().progress().milestone("triangular product", step + 1, steps);
+  }
+}
+TESSERA_INSTANTIATE(multiply_triangular);
 
 template <Scalar T>
 void hermitian_update(Real<T> alpha, const TileView<T>& a, Real<T> beta, const TileView<T>& c) {

@@ -17,6 +17,10 @@ template <Scalar T>
 void add_scaled_product(Form form, Factor<T> alpha, const DiagonalScaling& scaling, const TileView<T>& a,
                         const TileView<T>& b, const TileView<T>& c, Band band = Band::all());
 
+// B = A B. To multiply from the right, transpose both.
+template <Scalar T>
+void multiply_triangular(const Triangular<TileView<T>>& a, const TileView<T>& b);
+
 // C = alpha A Aᴴ + beta C, in the lower triangle of C.
 template <Scalar T>
 void hermitian_update(Real<T> alpha, const TileView<T>& a, Real<T> beta, const TileView<T>& c);

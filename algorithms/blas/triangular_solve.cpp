@@ -1,7 +1,9 @@
 #include "algorithms/blas/triangular_solve.hpp"
 
+#include "algorithms/distributed/one_call.hpp"
 #include "algorithms/distributed/reduction.hpp"
 #include "algorithms/distributed/trailing_update.hpp"
+#include "codelets/blas/thin_solve.hpp"
 #include "codelets/blas/trsm.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -56,11 +58,18 @@ void substitute_in_few_columns(const Substitution& s, const Triangular<TileView<
   x.release_remote_copies();
 }
 
+template <Scalar T>
+bool suits_one_kernel(const TileView<T>& a, const TileView<T>& b) {
+  return b.cols <= thin_columns && b.tile_cols() == 1 && b.tile_rows() > 1 && fits_single_call(a, 0) &&
+         a.tile() % thin_solve_grain == 0 && b.row_tiling().skipped == 0;
+}
+
 }  // namespace
 
 template <Scalar T>
 void solve_triangular(const Triangular<TileView<T>>& a, const TileView<T>& b) {
   if (b.is_empty()) return;
+  if (suits_one_kernel(a.matrix, b)) return solve_thin(a, b);
   const Index steps = b.tile_rows();
   const bool has_few_columns = b.tile_cols() == 1;
   std::vector<PartialSums<T>> sums = partial_sums_of(has_few_columns ? b.tile_list() : TileList<T>{});

@@ -22,10 +22,26 @@ void copy_on_host(HostArray<Source> source, HostArray<T> target) {
   }
 }
 
+// A few vectors on one GPU go in one piece. Tile by tile, the time would be that of the tasks.
+template <Scalar T>
+bool goes_in_one_piece(const TileView<T>& a) {
+  constexpr Index most_entries = Index{1} << 18;
+  const Machine& machine = a.graph().machine();
+  const TileStore::Shape& whole = a.store->shape();
+  return machine.on_gpu && machine.memories() == 1 && a.tile_cols() == 1 && a.rows > 0 &&
+         whole.rows * whole.cols <= most_entries &&
+         volume(whole.rows, whole.cols, 16 * sizeof(T)) < static_cast<double>(machine.gpu_memory);
+}
+
 }  // namespace
 
 template <Scalar T>
 void store(std::type_identity_t<HostArray<const T>> values, const TileView<T>& a) {
+  if (goes_in_one_piece(a)) {
+    std::vector<T> packed(static_cast<std::size_t>(a.rows * a.cols));
+    copy_on_host(values, column_major(packed.data(), a.rows, a.cols));
+    return upload_column(SharedArray(std::move(packed)), a.tile_list());
+  }
   a.for_each_tile([&](const Tile<T>& tile, Position corner) {
     produce_tile<T>(tile, Threads::caller,
                     [&](HostArray<T> target) { copy_on_host(host_part(values, corner, tile), target); });
@@ -36,6 +52,11 @@ TESSERA_INSTANTIATE(store);
 // A column of tiles at a time, which bounds the memory.
 template <Scalar T>
 void load(const TileView<T>& a, HostArray<T> values) {
+  if (goes_in_one_piece(a)) {
+    HostFuture<T> future(a.graph(), a.rows * a.cols);
+    download_column(a.tile_list(), future);
+    return copy_on_host(column_major(future.get().data(), a.rows, a.cols), values);
+  }
   for (Index j = 0; j < a.tile_cols(); ++j) {
     const TileView<T> column = a.column(j);
     HostFuture<T> future(a.graph(), column.rows * column.cols);

@@ -1,6 +1,7 @@
 // Brings a whole matrix to a size at which sums of squares stay in range. Powers of two round nothing.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 
@@ -12,7 +13,9 @@ namespace tessera::detail {
 // A = 2^exponent · A, in a band.
 template <Scalar T>
 void scale_by_power(int exponent, const TileView<T>& a, Band band = Band::all()) {
-  if (exponent != 0) scale_by_powers(Exponents(static_cast<std::size_t>(a.rows), exponent), a, {}, band);
+  if (exponent == 0) return;
+  const Exponents all(static_cast<std::size_t>(std::min(a.rows, a.cols)), exponent);
+  a.rows <= a.cols ? scale_by_powers(all, a, {}, band) : scale_by_powers({}, a, all, band);
 }
 
 // Scales the band's largest magnitude into [1, 2), and returns the exponent that undoes this.

@@ -34,8 +34,10 @@ struct RejectNonFinite {
   }
 };
 
+}  // namespace
+
 SharedArray<Weight> weights_of(LogWeights logarithms, Index length) {
-  logarithms.resize(static_cast<std::size_t>(length));
+  if (!logarithms.empty()) logarithms.resize(static_cast<std::size_t>(length));
   std::vector<Weight> weights;
   for (const double logarithm : logarithms) {
     const double exponent = std::ceil(std::max(logarithm, -1e9));
@@ -43,8 +45,6 @@ SharedArray<Weight> weights_of(LogWeights logarithms, Index length) {
   }
   return SharedArray(std::move(weights));
 }
-
-}  // namespace
 
 const std::vector<ColumnSummary>& ColumnStats::local() {
   if (local_) return *local_;
@@ -105,13 +105,23 @@ ColumnStats measure_shares(const TileView<T>& a, const TileView<T>& b) {
 TESSERA_INSTANTIATE(measure_shares);
 
 template <Scalar T>
-ColumnStats measure_squares(const TileView<T>& a, Band band, double unit) {
-  const auto measure = [=](auto& /*worker*/, Input<T> block, Input<T> /*other*/, Position /*corner*/) {
-    return SquaredRatio<T>{block, unit};
+ColumnStats measure_squares(const TileView<T>& a, Band band, double unit, std::vector<double> column_units) {
+  const auto measure = [unit, units = SharedArray(std::move(column_units))](
+                           auto& worker, Input<T> block, Input<T> /*other*/, Position corner) {
+    return SquaredRatio<T>{block, unit, units.slice(corner.col, block.cols).on(worker)};
   };
   return measure_columns<T>(a, nullptr, band, measure);
 }
 TESSERA_INSTANTIATE(measure_squares);
+
+template <Scalar T>
+ColumnStats measure_products(std::complex<double> phase, const TileView<T>& a, const TileView<T>& b) {
+  const auto measure = [=](auto& /*worker*/, Input<T> block, Input<T> other, Position /*corner*/) {
+    return PartOfProduct<T>{block, other, number(phase)};
+  };
+  return measure_columns<T>(a, &b, Band::all(), measure);
+}
+TESSERA_INSTANTIATE(measure_products);
 
 template <Scalar T>
 ColumnStats measure_exponents(const TileView<T>& a, const SharedArray<int>& row_exponents, Band band) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "codelets/entrywise/entries.hpp"
+#include "codelets/entrywise/entry_operations.hpp"
 #include "codelets/shared_array.hpp"
 #include "runtime/graph/host_future.hpp"
 #include "tessera/error.hpp"
@@ -47,6 +47,7 @@ ColumnStats measure_magnitudes(const TileView<T>& a, Band band, const char* inpu
 
 // The base-2 logarithms of weights, with −∞ for a weight of 0. An empty list stands for weights of 1.
 using LogWeights = std::vector<double>;
+SharedArray<Weight> weights_of(LogWeights logarithms, Index length);
 
 // Of the magnitudes, each times the weights of its row and its column.
 template <Scalar T>
@@ -57,9 +58,14 @@ ColumnStats measure_weighted(const LogWeights& rows, const TileView<T>& a, const
 template <Scalar T>
 ColumnStats measure_shares(const TileView<T>& a, const TileView<T>& b);
 
-// Of (|a| / unit)².
+// Of (|a| / unit)². Columns may have their own units instead.
 template <Scalar T>
-ColumnStats measure_squares(const TileView<T>& a, Band band, double unit);
+ColumnStats measure_squares(const TileView<T>& a, Band band, double unit,
+                            std::vector<double> column_units = {});
+
+// Of Re(phase · a b), for `sums` alone.
+template <Scalar T>
+ColumnStats measure_products(std::complex<double> phase, const TileView<T>& a, const TileView<T>& b);
 
 // Of BiasedExponent.
 template <Scalar T>

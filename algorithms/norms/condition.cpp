@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <span>
 #include <vector>
 
 #include "algorithms/distributed/host.hpp"
@@ -12,7 +13,7 @@ namespace tessera::detail {
 namespace {
 
 template <Scalar T>
-double sum_of_magnitudes(const std::vector<T>& x) {
+double sum_of_magnitudes(std::span<const T> x) {
   double sum = 0;
   for (const T value : x) sum += std::abs(value);
   return std::isnan(sum) ? std::numeric_limits<double>::infinity() : sum;
@@ -38,8 +39,14 @@ std::vector<T> alternating_ramp(std::size_t n) {
 // Climbs from column to column of M along the gradient of ‖M x‖₁, given only products with M and Mᴴ.
 template <Scalar T, class Apply>
 double estimate_one_norm(std::size_t n, const Apply& apply) {
-  std::vector<T> y = apply(Op::none, std::vector<T>(n, T{1}));
-  double estimate = sum_of_magnitudes(y) / static_cast<double>(n);
+  // The probe rides with the first product, as a second column.
+  const std::vector<T> ramp = alternating_ramp<T>(n);
+  std::vector<T> y(n, T{1});
+  y.insert(y.end(), ramp.begin(), ramp.end());
+  y = apply(Op::none, std::move(y));
+  const double by_ramp = sum_of_magnitudes<T>(std::span(y).last(n)) / sum_of_magnitudes<T>(ramp);
+  y.resize(n);
+  double estimate = sum_of_magnitudes<T>(y) / static_cast<double>(n);
   std::size_t column = n;
   for (int step = 0; step < 4 && std::isfinite(estimate); ++step) {
     const std::vector<T> gradient = apply(Op::adjoint, signs_of(y));
@@ -49,17 +56,19 @@ double estimate_one_norm(std::size_t n, const Apply& apply) {
     std::vector<T> unit(n);
     unit[column] = 1;
     y = apply(Op::none, std::move(unit));
-    if (sum_of_magnitudes(y) <= estimate) break;
-    estimate = sum_of_magnitudes(y);
+    if (sum_of_magnitudes<T>(y) <= estimate) break;
+    estimate = sum_of_magnitudes<T>(y);
   }
-  const std::vector<T> ramp = alternating_ramp<T>(n);
-  return std::max(estimate, sum_of_magnitudes(apply(Op::none, ramp)) / sum_of_magnitudes(ramp));
+  return std::max(estimate, by_ramp);
 }
 
 // Relative to the largest weight, so that they fit any precision.
 template <Scalar T>
 void weigh(const std::vector<double>& weights, double largest, std::vector<T>& x) {
-  for (std::size_t i = 0; i < weights.size(); ++i) x[i] *= static_cast<Real<T>>(weights[i] / largest);
+  for (std::size_t first = 0; first < x.size() && !weights.empty(); first += weights.size()) {
+    for (std::size_t i = 0; i < weights.size(); ++i)
+      x[first + i] *= static_cast<Real<T>>(weights[i] / largest);
+  }
 }
 
 }  // namespace
@@ -71,13 +80,14 @@ double estimate_norm(const TileView<T>& like, const std::vector<double>& left, c
   const double largest_left = left.empty() ? 1 : std::ranges::max(left);
   const double largest_right = right.empty() ? 1 : std::ranges::max(right);
   if (n == 0 || largest_left == 0 || largest_right == 0) return 0;
-  const TileView<T> column = blank_matrix<T>(like.graph(), n, 1, like.tile());
   const auto weighted = [&](Op op, std::vector<T> x) {
     op == Op::none ? weigh(right, largest_right, x) : weigh(left, largest_left, x);
     for (T& value : x) value *= static_cast<Real<T>>(unit);
-    store(column_major(x.data(), n, 1), column);
-    apply(op, column);
-    load(column, column_major(x.data(), n, 1));
+    const HostArray<T> values = column_major(x.data(), n, std::ssize(x) / n);
+    const TileView<T> columns = blank_matrix<T>(like.graph(), n, values.cols, like.tile());
+    store(values, columns);
+    apply(op, columns);
+    load(columns, values);
     op == Op::none ? weigh(left, largest_left, x) : weigh(right, largest_right, x);
     return x;
   };

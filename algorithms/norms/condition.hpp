@@ -12,7 +12,7 @@ namespace tessera::detail {
 template <Scalar T>
 using Operator = std::function<void(Op op, const TileView<T>& x)>;
 
-// Estimates ‖diag(left) M diag(right)‖₁ by Hager's method with Higham's safeguards, in at most ten products.
+// Estimates ‖diag(left) M diag(right)‖₁ by Hager's method with Higham's safeguards, in at most nine products.
 // Empty weights are ones. `like` lends its rows and their tiling, and M is given vectors whose entries are
 // about `unit` in size. The result is infinite if a product overflows.
 template <Scalar T>

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <functional>
+#include <limits>
 #include <numeric>
 
 #include "tiles/instantiate.hpp"
@@ -32,6 +33,26 @@ double norm(Norm kind, const TileView<T>& a, const char* input_name) {
   return largest * length_in_units(a, largest);
 }
 TESSERA_INSTANTIATE(norm);
+
+template <Scalar T>
+std::vector<double> norms_of_columns(Norm kind, const TileView<T>& a, const char* input_name) {
+  ColumnStats magnitudes = measure_magnitudes(a, Band::all(), input_name);
+  if (kind == Norm::one) return magnitudes.sums();
+  std::vector<double> sizes = magnitudes.largest();
+  if (kind != Norm::frobenius) return sizes;
+  std::ranges::replace(sizes, 0.0, 1.0);
+  const std::vector<double> squares = measure_squares(a, Band::all(), 1, sizes).sums();
+  for (std::size_t j = 0; j < sizes.size(); ++j) sizes[j] *= std::sqrt(squares[j]);
+  return sizes;
+}
+TESSERA_INSTANTIATE(norms_of_columns);
+
+LogWeights dividing_by(const std::vector<double>& sizes) {
+  LogWeights weights;
+  for (const double size : sizes)
+    weights.push_back(size > 0 ? -std::log2(size) : -std::numeric_limits<double>::infinity());
+  return weights;
+}
 
 double SymmetricNorm::value() {
   std::vector<double> sums(static_cast<std::size_t>(order_));

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -17,13 +15,17 @@ namespace tessera::detail {
 template <Scalar T>
 double norm(Norm kind, const TileView<T>& a, const char* input_name = nullptr);
 
-// The largest magnitude in each row, once each column is divided by its size. One of size 0 does not count.
+// Of each column, as a vector: `max` and `infinity` are the same.
+template <Scalar T>
+std::vector<double> norms_of_columns(Norm kind, const TileView<T>& a, const char* input_name = nullptr);
+
+// The weights that divide by these sizes. One of size 0 does not count.
+LogWeights dividing_by(const std::vector<double>& sizes);
+
+// The largest magnitude in each row, once each column is divided by its size.
 template <Scalar T>
 std::vector<double> relative_row_sizes(const TileView<T>& a, const std::vector<double>& column_sizes) {
-  LogWeights weights;
-  for (const double size : column_sizes)
-    weights.push_back(size > 0 ? -std::log2(size) : -std::numeric_limits<double>::infinity());
-  return measure_weighted(weights, transpose(a), {}).largest();
+  return measure_weighted(dividing_by(column_sizes), transpose(a), {}).largest();
 }
 
 // The 1-norm of a Hermitian or symmetric matrix, from its lower triangle. It is submitted now and read later,

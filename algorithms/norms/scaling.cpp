@@ -87,7 +87,7 @@ Exponents symmetric_exponents(const TileView<T>& a) {
 TESSERA_INSTANTIATE(symmetric_exponents);
 
 SharedArray<int> padded(Exponents exponents, Index length) {
-  exponents.resize(static_cast<std::size_t>(length));
+  if (!exponents.empty()) exponents.resize(static_cast<std::size_t>(length));
   return SharedArray(std::move(exponents));
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
 #include <span>
 
@@ -15,12 +14,6 @@
 
 namespace tessera::detail {
 namespace {
-
-// How far rounding may move a column out of the span of others, with this many dimensions to spare.
-template <Scalar T>
-double rounding_distance(Index dimensions) {
-  return 4 * std::sqrt(static_cast<double>(dimensions + 4)) * double{std::numeric_limits<Real<T>>::epsilon()};
-}
 
 // An estimate of 1 / ‖(R / lengths)⁻¹‖₁: how far the columns, scaled to length 1, are from dependent ones.
 template <Scalar T>

@@ -1,6 +1,7 @@
 // What the triangle of a tall or square QR factorization is good for.
 #pragma once
 
+#include <cmath>
 #include <optional>
 
 #include "algorithms/norms/scaling.hpp"
@@ -17,6 +18,12 @@ struct BalancedTriangle {
 
 template <Scalar T>
 BalancedTriangle<T> balanced_triangle(const TileView<T>& packed);
+
+// How far rounding may move a column out of the span of others, with this many dimensions to spare.
+template <Scalar T>
+double rounding_distance(Index dimensions) {
+  return 4 * std::sqrt(static_cast<double>(dimensions + 4)) * machine_epsilon<T>;
+}
 
 struct Conditioning {
   double rcond = 1;                       // once the columns have length 1

@@ -187,17 +187,22 @@ TESSERA_INSTANTIATE(in_units);
 
 template <Scalar T>
 double norm_from_lu(const TileView<T>& packed) {
-  const auto multiply_by = [](const Triangular<TileView<T>>& a, const TileView<T>& x) {
-    const TileView<T> before = copy_of(x);
-    if (a.diagonal == Diagonal::stored) assign(0, x);
-    add_scaled_product(Form::values, 1, {}, a.matrix, before, x, Band::of(a.triangle, a.diagonal));
-  };
   const auto product = [&](Op op, const TileView<T>& x) {
-    multiply_by(op == Op::none ? upper(packed) : adjoint(unit_lower(packed)), x);
-    multiply_by(op == Op::none ? unit_lower(packed) : adjoint(upper(packed)), x);
+    multiply_triangular(op == Op::none ? upper(packed) : adjoint(unit_lower(packed)), x);
+    multiply_triangular(op == Op::none ? unit_lower(packed) : adjoint(upper(packed)), x);
   };
   return estimate_norm<T>(packed, {}, product, {});
 }
 TESSERA_INSTANTIATE(norm_from_lu);
+
+template <Scalar T>
+double norm_from_cholesky(const TileView<T>& l) {
+  const auto product = [&](Op /*op*/, const TileView<T>& x) {
+    multiply_triangular(adjoint(lower(l)), x);
+    multiply_triangular(lower(l), x);
+  };
+  return estimate_norm<T>(l, {}, product, {});
+}
+TESSERA_INSTANTIATE(norm_from_cholesky);
 
 }  // namespace tessera::detail

@@ -52,8 +52,10 @@ Factors<T> triangular_factors(const Triangular<TileView<T>>& a);
 template <Scalar T>
 Factors<T> in_units(const DiagonalScaling& scaling, Factors<T> factors);
 
-// Estimates ‖L U‖₁, for factors whose matrix is gone.
+// These estimate ‖L U‖₁ and ‖L Lᴴ‖₁, for factors whose matrix is gone.
 template <Scalar T>
 double norm_from_lu(const TileView<T>& packed);
+template <Scalar T>
+double norm_from_cholesky(const TileView<T>& l);
 
 }  // namespace tessera::detail

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
+#include <limits>
 #include <utility>
 
 #include "algorithms/blas/copy.hpp"
@@ -24,14 +24,13 @@ void permute_if_any(const Permutation& permutation, const TileView<T>& a) {
   if (!permutation.empty()) permute_rows(permutation, a);
 }
 
-// Over the size of the median row, or of the last that R needs.
-double lead_of_heaviest(std::vector<double> sizes, Index cols) {
-  std::erase(sizes, 0.0);
-  if (sizes.empty()) return 1;
-  const auto typical =
-      sizes.begin() + std::clamp<Index>(cols - 1, std::ssize(sizes) / 2, std::ssize(sizes) - 1);
-  std::ranges::nth_element(sizes, typical, std::greater{});
-  return std::ranges::max(sizes) / *typical;
+// Whether the heaviest has more than this lead over the median row that is not 0, or the last that R needs.
+bool leads_by(double factor, const RowSizes& sizes, Index cols) {
+  constexpr double above_zero = std::numeric_limits<double>::denorm_min();
+  const Index rows = sizes.count_from(above_zero);
+  if (rows == 0) return false;
+  const Index typical = std::clamp(cols - 1, rows / 2, rows - 1);
+  return sizes.count_from(std::max(sizes.largest() / factor, above_zero)) <= typical;
 }
 
 }  // namespace
@@ -41,18 +40,18 @@ void require_independent(std::optional<Index> dependent, std::string_view line) 
   throw Error(
       ErrorKind::singular,
       fmt::format("the matrix is rank deficient to working precision: {0} {1} is zero or a combination "
-                  "of the {0}s before it",
+                  "of the {0}s before it; the SVD gives the solution of least norm (solve_by_svd, or solve "
+                  "--method svd)",
                   line, *dependent),
       dependent);
 }
 
 // A heavy row with zeros in it shows in the plain sizes, and one in a column of small units in the relative.
 template <Scalar T>
-bool has_heavy_rows(const TileView<T>& a, const MatrixSizes& sizes) {
+bool has_heavy_rows(const TileView<T>& a, const RowSizes& rows, const std::vector<double>& columns) {
   const double harmless = std::max(256.0, std::pow(machine_epsilon<T>, -0.25));
-  if (lead_of_heaviest(sizes.rows.largest, a.cols) > harmless) return true;
-  return !are_within(16, sizes.cols.largest) &&
-         lead_of_heaviest(relative_row_sizes(a, sizes.cols.largest), a.cols) > harmless;
+  if (leads_by(harmless, rows, a.cols)) return true;
+  return !are_within(16, columns) && leads_by(harmless, RowSizes(a).include(a, dividing_by(columns)), a.cols);
 }
 TESSERA_INSTANTIATE(has_heavy_rows);
 

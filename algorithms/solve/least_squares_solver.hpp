@@ -10,7 +10,7 @@
 #include <string_view>
 
 #include "algorithms/distributed/permute.hpp"
-#include "algorithms/norms/balance.hpp"
+#include "algorithms/norms/row_sizes.hpp"
 #include "algorithms/qr/least_squares.hpp"
 #include "algorithms/solve/refinement.hpp"
 #include "tessera/solve.hpp"
@@ -20,9 +20,10 @@ namespace tessera::detail {
 // Throws `singular` if there is a dependent line, which is a "row" or a "column".
 void require_independent(std::optional<Index> dependent, std::string_view line);
 
-// Whether some rows so outweigh the others that a QR in their given order may lose those.
+// Whether some rows so outweigh the others that a QR in their given order may lose those. The sizes are
+// the largest magnitudes.
 template <Scalar T>
-bool has_heavy_rows(const TileView<T>& a, const MatrixSizes& sizes);
+bool has_heavy_rows(const TileView<T>& a, const RowSizes& rows, const std::vector<double>& columns);
 
 template <Scalar T>
 class LeastSquaresSolver {

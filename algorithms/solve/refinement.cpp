@@ -11,6 +11,7 @@
 #include "algorithms/distributed/host.hpp"
 #include "algorithms/eigen/perturb.hpp"
 #include "algorithms/norms/norms.hpp"
+#include "algorithms/norms/row_sizes.hpp"
 #include "algorithms/solve/range.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -36,10 +37,11 @@ double largest_entry(const TileView<T>& a) {
 // How far each equation may be off, for columns of Z that are scaled from these sizes to 1: its residual, and
 // the rounding that this may hide.
 template <Scalar T>
-std::vector<double> equation_errors(const Refined<T>& refined, const std::vector<double>& sizes) {
-  std::vector<double> errors = relative_row_sizes(refined.residual, sizes);
-  for (std::size_t i = 0; const double terms : relative_row_sizes(refined.terms, sizes))
-    errors[i++] += 2 * machine_epsilon<T> * terms;
+RowSizes equation_errors(const Refined<T>& refined, const std::vector<double>& sizes) {
+  const LogWeights weights = dividing_by(sizes);
+  const RowSizes errors = RowSizes(refined.z).include(refined.residual, weights);
+  add(2 * machine_epsilon<T>, RowSizes(refined.z).include(refined.terms, weights).column(), 1,
+      errors.column());
   return errors;
 }
 
@@ -57,17 +59,12 @@ double likely_error(const System<T>& system, const Refined<T>& refined, const Un
   };
   std::vector<double> sizes = sizes_in(z);
   std::ranges::transform(least_sizes, sizes, sizes.begin(), std::ranges::max);
-  const std::vector<double> errors = equation_errors(refined, sizes);
-  const double largest = largest_of(errors);
+  const RowSizes errors = equation_errors(refined, sizes);
+  const double largest = errors.largest();
   if (largest == 0) return 0;
-  const Noise noise{.amplitude = 1, .seed = 2};
-  std::vector<T> values;
-  for (Index j = 0; j < random_columns; ++j) {
-    for (Index i = 0; const double error : errors)
-      values.push_back(static_cast<Real<T>>(noise(i++, j) * error / largest));
-  }
   const TileView<T> effect = blank_matrix<T>(z.graph(), z.rows, random_columns, z.tile());
-  store(column_major(values.data(), z.rows, random_columns), effect);
+  perturb({.amplitude = 1, .seed = 2}, effect);
+  errors.weigh(largest, effect);
   system.solve(Op::none, effect);
   return largest * largest_of(sizes_in(effect));
 }
@@ -147,7 +144,9 @@ double error_bound(const System<T>& system, const Refined<T>& refined, const Unk
   std::vector<double> weights(static_cast<std::size_t>(z.rows));
   std::ranges::transform(units, weights.begin() + unknowns.first,
                          [](double unit) { return std::exp2(unit); });
-  const double bound = estimate_norm(z, equation_errors(refined, sizes), adjoint_of(system.solve), weights);
+  std::vector<double> errors(weights.size());
+  load(equation_errors(refined, sizes).column(), column_major(errors.data(), z.rows, 1));
+  const double bound = estimate_norm(z, errors, adjoint_of(system.solve), weights);
   return std::isnan(bound) ? infinite : std::max(bound, machine_epsilon<T>);
 }
 TESSERA_INSTANTIATE(error_bound);

@@ -54,18 +54,34 @@ void mixed_solve(Job& job, const Matrix<T>& a, Matrix<T>& x) {
 }
 
 template <Scalar T>
+void refined_solve(Job& job, const Matrix<T>& a, Matrix<T>& x) {
+  const Method method = dense_method(job, a);
+  try {
+    const DenseSolve result = job.timed([&] { return solve(a, x, method); });
+    report_trust(job, result.method, result.rcond, result.error_bound, "x");
+  } catch (const Error& error) {
+    const std::string message = error.what();
+    if (error.kind() != ErrorKind::singular || message.find("--method svd") != std::string::npos) throw;
+    throw Error(error.kind(), message + "; --method svd gives the solution of least norm", error.index());
+  }
+}
+
+template <Scalar T>
 Matrix<T> dense_solve(Job& job, const Matrix<T>& b) {
   const Matrix<T> a = job.dense<T>();
   Matrix<T> x = b.clone();
   if (job.arguments().method == "mixed") {
     mixed_solve(job, a, x);
-  } else {
-    const Method method = dense_method(job, a);
-    const DenseSolve result = job.timed([&] { return solve(a, x, method); });
+  } else if (job.arguments().method == "svd") {
+    const SvdSolve result = job.timed([&] { return solve_by_svd(a, x, job.arguments().cutoff); });
     report_trust(job, result.method, result.rcond, result.error_bound, "x");
+    job.report().set("rank", result.rank);
+    job.report().say("rank", fmt::format("{} of {}", result.rank, result.singular_values.size()));
+  } else {
+    refined_solve(job, a, x);
   }
   job.report().estimate("residual", io::solve_residual(a, x, b.clone()));
-  if (a.rows() != a.cols()) report_fit(job.report(), a, x, b);
+  if (a.rows() != a.cols() || job.arguments().method == "svd") report_fit(job.report(), a, x, b);
   return x;
 }
 
@@ -97,10 +113,12 @@ void say_first_entries(Report& report, const Matrix<T>& x) {
 
 void run_solve(Job& job) {
   const std::string& method = job.arguments().method;
-  if (method != "auto" && method != "qr" && job.shape().rows != job.shape().cols) {
+  if (method != "auto" && method != "qr" && method != "svd" && job.shape().rows != job.shape().cols) {
     throw Error(ErrorKind::invalid_argument, fmt::format("--method {} needs a square matrix, not {} x {}",
                                                          method, job.shape().rows, job.shape().cols));
   }
+  if (job.arguments().cutoff && method != "svd")
+    throw Error(ErrorKind::invalid_argument, "--cutoff needs --method svd");
   if (method == "mixed" && job.arguments().run.single)
     throw Error(ErrorKind::invalid_argument, "--method mixed needs double precision");
   const std::optional<StructuredOptions> options = structured_options(job);
@@ -125,6 +143,6 @@ const Command solve_command{
     .summary = "A x = b, or least squares, with b from --rhs FILE; writes x",
     .run = run_solve,
     .operands = Operands::matrix_and_rhs,
-    .methods = {"auto", "lu", "mixed", "cholesky", "ldl", "qr", "schur", "fft", "pivoted"}};
+    .methods = {"auto", "lu", "mixed", "cholesky", "ldl", "qr", "svd", "schur", "fft", "pivoted"}};
 
 }  // namespace tessera::cli

@@ -50,13 +50,8 @@ inline void report_clusters(Report& report, const std::vector<Cluster>& clusters
 /// A diag(values)
 template <Scalar T>
 Matrix<T> times_diagonal(const Matrix<T>& a, const std::vector<Real<T>>& values) {
-  std::vector<Entry<T>> entries;
-  entries.reserve(values.size());
-  for (const Real<T> value : values) entries.push_back({std::ssize(entries), std::ssize(entries), value});
-  Matrix<T> diagonal(a.context(), a.cols(), std::ssize(values), a.tile());
-  diagonal.add(entries);
-  Matrix<T> product(a.context(), a.rows(), diagonal.cols(), a.tile());
-  multiply(1, Op::none, a, Op::none, diagonal, 0, product);
+  Matrix<T> product = a.block({}, a.rows(), std::ssize(values));
+  scale_columns(std::vector<T>(values.begin(), values.end()), product);
   return product;
 }
 

@@ -56,7 +56,7 @@ void run_svd(Job& job) {
       job.count_up_to("--rank", std::min(job.shape().rows, job.shape().cols), "singular values");
   if (rank && full)
     throw Error(ErrorKind::invalid_argument, "--full asks for all vectors, and --rank for some");
-  job.set_method("bidiagonalization");
+  job.set_method(values_only ? "bidiagonalization" : "svd");
   const SingularVectors vectors = full ? SingularVectors::full : SingularVectors::thin;
   job.dispatch(
       [&]<Scalar T>() { decompose_svd<T>(job, values_only ? SingularVectors::none : vectors, rank); });

@@ -25,12 +25,13 @@ struct Command {
   std::vector<Flag> counts{};               ///< Its own options that take a whole number from 1.
 };
 
-extern const Command det_command, solve_command, chol_command, lu_command, qr_command, ldl_command,
-    eig_command, svd_command, polar_command, bidiag_command, info_command, demo_command;
+extern const Command det_command, solve_command, inv_command, chol_command, lu_command, qr_command,
+    ldl_command, eig_command, svd_command, polar_command, bidiag_command, info_command, demo_command;
 
 inline std::vector<const Command*> commands() {
-  return {&det_command, &solve_command, &chol_command,  &lu_command,     &qr_command,   &ldl_command,
-          &eig_command, &svd_command,   &polar_command, &bidiag_command, &info_command, &demo_command};
+  return {&det_command,    &solve_command, &inv_command, &chol_command, &lu_command,
+          &qr_command,     &ldl_command,   &eig_command, &svd_command,  &polar_command,
+          &bidiag_command, &info_command,  &demo_command};
 }
 
 }  // namespace tessera::cli

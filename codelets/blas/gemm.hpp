@@ -33,6 +33,9 @@ Work product_work(const Tile<T>& c, Index inner) {
   return multiply_adds<T>(volume(c.rows, c.cols, inner));
 }
 
+// Beside so few columns, the time goes into reading the matrix, and a GPU has kernels of ours.
+inline constexpr int thin_columns = 4;
+
 // A tile with so many times the bytes of its partner stays where it is.
 inline constexpr Index staying_ratio = 8;
 

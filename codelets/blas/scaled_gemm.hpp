@@ -21,4 +21,11 @@ template <Scalar T>
 void scaled_gemm(Priority priority, Form form, Factor<T> alpha, const ScaledTile<T>& s, const Tile<T>& b,
                  const Tile<T>& c);
 
+namespace gpu {
+// C = alpha A B + C in one kernel, for at most `thin_columns` columns. B takes A's form.
+template <Scalar T>
+void add_thin_product(Worker& worker, Factor<T> alpha, const ScaledEntries<T>& a, const Region& shape_of_a,
+                      Input<T> b, Block<T> c);
+}  // namespace gpu
+
 }  // namespace tessera::detail

@@ -27,6 +27,8 @@ void trsm(Worker& worker, Side side, const TriangularInput<T>& a, Block<T> b);
 // From the left, for a small A.
 template <Scalar T>
 void substitute(Worker& worker, const TriangularInput<T>& a, Block<T> b);
+template <Scalar T>
+void substitute_many(Worker& worker, const TriangularInput<T>& a, Block<T> b);
 }  // namespace gpu
 
 }  // namespace tessera::detail

@@ -31,6 +31,17 @@ void laset(Priority priority, Factor<T> value, const Tile<T>& a, Band band) {
 TESSERA_INSTANTIATE(laset);
 
 template <Scalar T>
+void add_diagonal(const SharedArray<T>& values, const Tile<T>& a) {
+  submit(
+      {"add diagonal"},
+      [=](auto& worker, Block<T> block) {
+        add_block(worker, 1, block_at(values.on(worker), 1, values.size()), 1, diagonal_of(block));
+      },
+      update(a));
+}
+TESSERA_INSTANTIATE(add_diagonal);
+
+template <Scalar T>
 void make_diagonal_real(Priority priority, const Tile<T>& a) {
   if (!is_complex<T> || a.is_blank()) return;
   submit(

@@ -3,6 +3,7 @@
 
 #include "codelets/blas/gemm.hpp"
 #include "codelets/entrywise/entry_operations.hpp"
+#include "codelets/shared_array.hpp"
 #include "runtime/graph/priority.hpp"
 #include "tiles/band.hpp"
 #include "tiles/tile.hpp"
@@ -17,6 +18,10 @@ void geadd(Priority priority, Factor<T> alpha, const Tile<T>& a, Factor<T> beta,
 // A = value
 template <Scalar T>
 void laset(Priority priority, Factor<T> value, const Tile<T>& a, Band band = Band::all());
+
+// A = A + diag(values)
+template <Scalar T>
+void add_diagonal(const SharedArray<T>& values, const Tile<T>& a);
 
 template <Scalar T>
 void make_diagonal_real(Priority priority, const Tile<T>& a);

@@ -16,6 +16,7 @@ TESSERA_INSTANTIATE_FOR(summarize_columns, Magnitude);
 TESSERA_INSTANTIATE_FOR(summarize_columns, WeightedMagnitude);
 TESSERA_INSTANTIATE_FOR(summarize_columns, RelativeMagnitude);
 TESSERA_INSTANTIATE_FOR(summarize_columns, SquaredRatio);
+TESSERA_INSTANTIATE_FOR(summarize_columns, PartOfProduct);
 TESSERA_INSTANTIATE_FOR(summarize_columns, BiasedExponent);
 
 }  // namespace tessera::detail::gpu

@@ -43,42 +43,54 @@ struct KeepRealPart {
   }
 };
 
+// Null stands for exponents of 0.
+TESSERA_KERNEL inline int exponent_at(const int* exponents, Index i) {
+  return exponents == nullptr ? 0 : exponents[i];
+}
+
 template <Scalar T>
 struct ScaleByPowersOfTwo {
   const int* row_exponents;
   const int* col_exponents;
   Entries<T> target;
   TESSERA_KERNEL void operator()(Index i, Index j) const {
-    target.set(i, j, scaled(target(i, j), row_exponents[i] + col_exponents[j]));
+    target.set(i, j, scaled(target(i, j), exponent_at(row_exponents, i) + exponent_at(col_exponents, j)));
   }
 };
 
 // Whether a product takes the entries of its operands as they are, or their magnitudes.
 enum class Form : std::uint8_t { values, magnitudes };
 
-// Zeros stand outside the band. Null stands for exponents of 0.
+template <Scalar T>
+TESSERA_KERNEL Number<T> in_form(Form form, Number<T> value) {
+  if (form == Form::values) return value;
+  return from_real<T>(static_cast<Real<T>>(magnitude(value)));
+}
+
+// Zeros stand outside the band.
+template <Scalar T>
+struct ScaledEntries {
+  Entries<const T> source;
+  Form form;
+  Band band = Band::all();
+  const int* row_exponents = nullptr;
+  const int* col_exponents = nullptr;
+  TESSERA_KERNEL Number<T> operator()(Index i, Index j) const { return of(source(i, j), i, j); }
+
+  // For an entry that has been loaded.
+  [[nodiscard]] TESSERA_KERNEL Number<T> of(Number<T> value, Index i, Index j) const {
+    if (j - i < band.first || j - i > band.last) return {};
+    if (row_exponents != nullptr || col_exponents != nullptr)
+      value = scaled(value, exponent_at(row_exponents, i) + exponent_at(col_exponents, j));
+    return in_form<T>(form, value);
+  }
+};
+
 template <Scalar T>
 struct CopyScaled {
-  Form form;
-  Band band;
-  const int* row_exponents;
-  const int* col_exponents;
-  Entries<const T> source;
+  ScaledEntries<T> source;
   Entries<T> target;
-  TESSERA_KERNEL void operator()(Index i, Index j) const {
-    Number<T> value{};
-    if (j - i >= band.first && j - i <= band.last) value = source(i, j);
-    if (row_exponents != nullptr) value = scaled(value, row_exponents[i] + col_exponents[j]);
-    if (form == Form::magnitudes) {
-      const auto size = static_cast<Real<T>>(magnitude(value));
-      if constexpr (is_complex<T>) {
-        value = {size, 0};
-      } else {
-        value = size;
-      }
-    }
-    target.set(i, j, value);
-  }
+  TESSERA_KERNEL void operator()(Index i, Index j) const { target.set(i, j, source(i, j)); }
 };
 
 template <Scalar T>
@@ -127,14 +139,16 @@ struct Weight {
   int exponent;
 };
 
+// Null stands for weights of 1.
 template <Scalar T>
 struct WeightedMagnitude {
   Entries<const T> a;
   const Weight* rows;
   const Weight* cols;
   TESSERA_KERNEL double operator()(Index i, Index j) const {
-    return scaled(magnitude(a(i, j)), rows[i].exponent + cols[j].exponent) * rows[i].fraction *
-           cols[j].fraction;
+    const Weight row = rows == nullptr ? Weight{1, 0} : rows[i];
+    const Weight col = cols == nullptr ? Weight{1, 0} : cols[j];
+    return scaled(magnitude(a(i, j)), row.exponent + col.exponent) * row.fraction * col.fraction;
   }
 };
 
@@ -150,13 +164,32 @@ struct RelativeMagnitude {
   }
 };
 
+// Over the unit, or if there are any, over its column's.
 template <Scalar T>
 struct SquaredRatio {
   Entries<const T> a;
   double unit;
+  const double* column_units = nullptr;
   TESSERA_KERNEL double operator()(Index i, Index j) const {
-    const double ratio = magnitude(a(i, j)) / unit;
+    const double ratio = magnitude(a(i, j)) / (column_units == nullptr ? unit : column_units[j]);
     return ratio * ratio;
+  }
+};
+
+// Re(phase · a b), in double precision. It has a sign, so only its sums mean anything.
+template <Scalar T>
+struct PartOfProduct {
+  Entries<const T> a;
+  Entries<const T> b;
+  Complex<double> phase;
+  TESSERA_KERNEL double operator()(Index i, Index j) const {
+    const Number<T> x = a(i, j);
+    const Number<T> y = b(i, j);
+    if constexpr (is_complex<T>) {
+      return (phase * Complex<double>{x.re, x.im} * Complex<double>{y.re, y.im}).re;
+    } else {
+      return phase.re * x * y;
+    }
   }
 };
 
@@ -170,7 +203,7 @@ struct BiasedExponent {
   const int* row_exponents;
   TESSERA_KERNEL double operator()(Index i, Index j) const {
     const double size = largest_part(a(i, j));
-    return size == 0 ? 0 : std::logb(size) + row_exponents[i] + exponent_bias;
+    return size == 0 ? 0 : std::logb(size) + exponent_at(row_exponents, i) + exponent_bias;
   }
 };
 

@@ -26,9 +26,7 @@ void take_magnitudes(const Tile<T>& a) {
   submit(
       {"magnitudes"},
       [](auto& worker, auto block) {
-        for_each_entry(
-            worker, block, Band::all(),
-            CopyScaled<T>{Form::magnitudes, Band::all(), nullptr, nullptr, Input<T>(block), block});
+        for_each_entry(worker, block, Band::all(), CopyScaled<T>{{Input<T>(block), Form::magnitudes}, block});
       },
       update(a));
 }

@@ -22,20 +22,21 @@ void run_on_caller(const TileOperand<T>& operand, const HostAccess<T>& access) {
 }  // namespace
 
 template <Scalar T>
-void produce_tile(const Tile<T>& tile, Threads threads, const HostAccess<T>& produce) {
-  // A tile bound for a GPU passes through a buffer that the next one reuses, and keeps no host memory.
+void access_tile(const Tile<T>& tile, Mode mode, Threads threads, const HostAccess<T>& access) {
+  // A GPU's tile passes through a buffer that the next one reuses, and keeps no host memory.
   const bool in_place = !tile.graph().machine().on_gpu && !tile.transposed && !tile.conjugated;
-  const Tile<T> target = in_place ? tile : scratch_tile<T>(tile.graph(), tile.owner(), tile.rows, tile.cols);
+  const Tile<T> staged = in_place ? tile : scratch_tile<T>(tile.graph(), tile.owner(), tile.rows, tile.cols);
+  if (!in_place && mode != Mode::write) geadd(critical(0), 1, tile, 0, staged);
   if (threads == Threads::caller) {
-    run_on_caller(write(target), produce);
+    run_on_caller(with_mode(mode, staged), access);
   } else {
     submit<Runs::on_cpu>(
-        {"fill"}, [=](cpu::Worker& /*worker*/, Block<T> block) { produce(as_host_array(block)); },
-        write(target));
+        {"fill"}, [=](cpu::Worker& /*worker*/, Block<T> block) { access(as_host_array(block)); },
+        with_mode(mode, staged));
   }
-  if (!in_place) geadd(critical(0), 1, target, 0, tile);
+  if (!in_place && mode != Mode::read) geadd(critical(0), 1, staged, 0, tile);
 }
-TESSERA_INSTANTIATE(produce_tile);
+TESSERA_INSTANTIATE(access_tile);
 
 template <Scalar T>
 void change_tile(const Tile<T>& tile, const HostAccess<T>& change) {
@@ -52,6 +53,28 @@ void download_tile(const Tile<T>& tile, const HostFuture<T>& future, Index first
       future.slots(first, tile.rows * tile.cols));
 }
 TESSERA_INSTANTIATE(download_tile);
+
+template <Scalar T>
+void upload_column(const SharedArray<T>& values, const TileList<T>& tiles) {
+  submit(
+      {"upload", critical(0)},
+      [=](auto& worker, const auto& blocks) {
+        unstack(worker, block_at(values.on(worker), stacked_rows(blocks), blocks[0].cols), blocks);
+      },
+      write(tiles));
+}
+TESSERA_INSTANTIATE(upload_column);
+
+template <Scalar T>
+void download_column(const TileList<T>& tiles, const HostFuture<T>& future) {
+  submit(
+      {"download", critical(0)},
+      [](auto& worker, const auto& blocks, std::span<T> slots) {
+        worker.download(stack(worker, blocks).data(), slots);
+      },
+      read(tiles), future.slots());
+}
+TESSERA_INSTANTIATE(download_column);
 
 template <Scalar T>
 void download_diagonal(const Tile<T>& tile, const HostFuture<T>& future, Index first) {

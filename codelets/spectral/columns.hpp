@@ -44,13 +44,7 @@ template <Scalar T>
 struct CopyReal {
   Entries<const Real<T>> source;
   Entries<T> target;
-  TESSERA_KERNEL void operator()(Index i, Index j) const {
-    if constexpr (is_complex<T>) {
-      target.set(i, j, {source(i, j), 0});
-    } else {
-      target.set(i, j, source(i, j));
-    }
-  }
+  TESSERA_KERNEL void operator()(Index i, Index j) const { target.set(i, j, from_real<T>(source(i, j))); }
 };
 
 // Where found(j, 0) is still 0, it gets the first entry of column j that reaches the column's threshold.

@@ -28,14 +28,8 @@ struct AddNoise {
   Position corner;
   Entries<T> target;
   TESSERA_KERNEL void operator()(Index i, Index j) const {
-    Number<T> term{};
-    const auto value = static_cast<Real<T>>(noise(corner.row + i, corner.col + j));
-    if constexpr (is_complex<T>) {
-      term.re = value;
-    } else {
-      term = value;
-    }
-    target.set(i, j, target(i, j) + term);
+    target.set(i, j,
+               target(i, j) + from_real<T>(static_cast<Real<T>>(noise(corner.row + i, corner.col + j))));
   }
 };
 

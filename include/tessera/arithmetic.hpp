@@ -4,7 +4,9 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <type_traits>
+#include <vector>
 
 #include "tessera/matrix.hpp"
 #include "tessera/types.hpp"
@@ -31,8 +33,35 @@ template <Scalar T>
 void solve_triangular(Side side, Triangle triangle, Diagonal diagonal, Op op, const Matrix<T>& a,
                       Matrix<T>& b);
 
+/// B = op(A) · B or B · op(A), for the named triangle of A.
+template <Scalar T>
+void multiply_triangular(Side side, Triangle triangle, Diagonal diagonal, Op op, const Matrix<T>& a,
+                         Matrix<T>& b);
+
+/// A = diag(factors) · A, or A · diag(factors). Every rank passes the same factors.
+template <Scalar T>
+void scale_rows(std::type_identity_t<std::span<const T>> factors, Matrix<T>& a);
+template <Scalar T>
+void scale_columns(std::type_identity_t<std::span<const T>> factors, Matrix<T>& a);
+
 template <Scalar T>
 [[nodiscard]] double norm(Norm kind, const Matrix<T>& a);
+
+/// Of each row or column as a vector, on every rank: `frobenius` is its length, `one` the sum of its
+/// magnitudes, and the other two their largest.
+template <Scalar T>
+[[nodiscard]] std::vector<double> row_norms(Norm kind, const Matrix<T>& a);
+template <Scalar T>
+[[nodiscard]] std::vector<double> column_norms(Norm kind, const Matrix<T>& a);
+
+/// The sum of a square matrix's diagonal. This and `dot` add in double precision, and throw `overflow` if the
+/// sum does not fit T.
+template <Scalar T>
+[[nodiscard]] T trace(const Matrix<T>& a);
+
+/// The trace of op(A) · B, without that product: by default the sum of all conj(A(i, j)) · B(i, j).
+template <Scalar T>
+[[nodiscard]] T dot(const Matrix<T>& a, const Matrix<T>& b, Op op = Op::adjoint);
 
 /// Overwrites the other triangle with the mirror image of `source`. A Hermitian diagonal is made real.
 template <Scalar T>

@@ -21,6 +21,14 @@ class Cholesky {
   /// Adopts what LAPACK's potrf leaves. `norm` is the 1-norm of A, which only `rcond` uses.
   [[nodiscard]] static Cholesky from_factor(Matrix<T> packed, Triangle triangle, double norm);
 
+  /// These turn it into the factorization of A + V Vᴴ, of A − V Vᴴ, and of [A B; Bᴴ C], in O(k n²) for k
+  /// columns of V or B. C is read as the constructor reads A. They need room for a copy of the factor. If the
+  /// new matrix is not positive definite they throw `not_positive_definite`, and the factorization stays as
+  /// it was.
+  void update(const Matrix<T>& v);
+  void downdate(const Matrix<T>& v);
+  void extend(const Matrix<T>& b, const Matrix<T>& c, std::optional<Triangle> triangle = {});
+
   /// B = A⁻¹ B. Like `inverse`, it throws `singular` if A is singular to working precision.
   void solve(Matrix<T>& b) const;
 
@@ -39,6 +47,7 @@ class Cholesky {
 
   /// The factor in the triangle that was named, or the lower, and the caller's values in the other.
   [[nodiscard]] const Matrix<T>& packed() const { return packed_; }
+  [[nodiscard]] Triangle triangle() const { return triangle_; }
 
   /// For later solves and inverses. Every rank sets the same.
   void set_safeguards(Safeguards safeguards) { safeguards_ = safeguards; }
@@ -46,10 +55,12 @@ class Cholesky {
  private:
   friend struct detail::Internals;
   Cholesky(Matrix<T> packed, Triangle triangle, double norm);
+  void modify(const Matrix<T>& v, bool adds);
 
   Matrix<T> packed_;
   Triangle triangle_;
   std::optional<double> norm_;  // the caller's, of an adopted factor
+  bool is_modified_ = false;    // so that no norm is known
   Safeguards safeguards_ = Safeguards::on;
   std::shared_ptr<detail::GuardedSolver<T>> solver_;
 };

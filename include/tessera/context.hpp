@@ -23,6 +23,9 @@ struct Internals;
 /// Such as "0.1.0".
 [[nodiscard]] std::string_view version();
 
+/// The bytes of a size such as 512M, 1.5GB or 8GiB, in powers of 1024. Nothing for any other text.
+[[nodiscard]] std::optional<Index> bytes_named(std::string_view size);
+
 /// Throws `invalid_argument` where every collective call would: in a callback, and in a process that was
 /// forked after MPI had started. For wrappers that use MPI before they make the call.
 void require_callable();
@@ -31,7 +34,7 @@ void require_callable();
 /// ranks then wait for this one in a call on the thread's last context, they end the job with this cause.
 void report_missed_call(std::string_view cause);
 
-/// `automatic` takes the GPUs if every rank has one.
+/// `automatic` takes what the variable TESSERA_DEVICE names, or else the GPUs if every rank has one.
 enum class Device : std::uint8_t { automatic, cpu, gpu };
 
 /// How tiles travel between ranks. `nccl` goes from GPU to GPU, as `mpi` does if it is CUDA-aware. `host` is
@@ -71,7 +74,8 @@ struct Options {
   Index tile = 0;
   Transport transport = Transport::automatic;
   /// This rank's CPU workers, the most GPUs that it takes, and the bytes that it may fill on each. Contexts
-  /// that are alive together share their workers, so the first one's values hold.
+  /// that are alive together share their workers, so the first one's values hold. The variable
+  /// TESSERA_GPU_MEMORY stands in for a `gpu_memory` of 0.
   int threads = 0;
   int gpus = 0;
   Index gpu_memory = 0;
@@ -84,6 +88,9 @@ struct Options {
   std::vector<int> grid_ranks{};
   /// The CUDA device that this rank takes. Here too the first context's value holds.
   std::optional<int> gpu{};
+  /// Whether the node's ranks outside the communicator compute meanwhile. Cores that the launcher has not
+  /// divided are then shared with those too.
+  bool shares_node = false;
 };
 
 /// What one rank runs on.

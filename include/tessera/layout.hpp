@@ -10,8 +10,6 @@
 #include "tessera/matrix.hpp"
 #include "tessera/types.hpp"
 
-struct CUstream_st;  // a cudaStream_t points to one
-
 namespace tessera {
 
 enum class Memory : std::uint8_t { host, device };

@@ -19,6 +19,7 @@ enum class Method : std::uint8_t {
   cholesky,  ///< For a Hermitian positive definite matrix.
   ldl,       ///< For a Hermitian or a complex symmetric one.
   qr,
+  svd,  ///< For a solve with a matrix of any rank.
 };
 
 /// The enumerator's own name, or "auto".

@@ -6,6 +6,9 @@
 // stays as it is, so there must be room for a copy.
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "tessera/matrix.hpp"
 #include "tessera/method.hpp"
 #include "tessera/types.hpp"
@@ -20,6 +23,12 @@ struct DenseSolve {
   /// On ‖x − exact‖∞ / ‖x‖∞, for every column. Like LAPACK's, it rests on an estimate, and is mostly far too
   /// large.
   double error_bound = 0;
+};
+
+/// Its `rcond` is the ratio of the last singular value that counts to the first.
+struct SvdSolve : DenseSolve {
+  Index rank = 0;
+  std::vector<double> singular_values{};
 };
 
 template <Scalar T>
@@ -38,6 +47,13 @@ struct DenseLogDet : LogDet<T> {
 /// precision. B then stays as it was.
 template <Scalar T>
 DenseSolve solve(const Matrix<T>& a, Matrix<T>& b, Method method = Method::automatic);
+
+/// For an A of any shape and rank: replaces B by the X of least norm among those that minimize ‖A X − B‖.
+/// Singular values up to `cutoff` times the largest count as 0. By default that is their own rounding, 4 ε
+/// √(max(m, n) + 4), as it is for `solve` with the method `svd`. A is not balanced, since the least norm
+/// depends on the units.
+template <Scalar T>
+SvdSolve solve_by_svd(const Matrix<T>& a, Matrix<T>& b, std::optional<double> cutoff = {});
 
 template <Scalar T>
 [[nodiscard]] DenseLogDet<T> log_det(const Matrix<T>& a, Method method = Method::automatic);

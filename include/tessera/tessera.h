@@ -36,7 +36,8 @@ enum {
   TESSERA_ERROR_OUT_OF_MEMORY,
   TESSERA_ERROR_DEVICE,    ///< There is no GPU, or a CUDA call failed.
   TESSERA_ERROR_CALLBACK,  ///< The caller's own function failed.
-  TESSERA_ERROR_INTERNAL
+  TESSERA_ERROR_INTERNAL,
+  TESSERA_ERROR_OUTPUT  ///< A file could not be written.
 };
 
 /// Such as "0.1.0". None of the calls in this section is collective.
@@ -96,7 +97,8 @@ enum {
   TESSERA_METHOD_LU,
   TESSERA_METHOD_CHOLESKY,
   TESSERA_METHOD_LDL,
-  TESSERA_METHOD_QR
+  TESSERA_METHOD_QR,
+  TESSERA_METHOD_SVD
 };
 
 /// A number of any precision. For a real matrix, `imag` must be 0.
@@ -309,6 +311,10 @@ tessera_status tessera_matrix_clone(const tessera_matrix* a, tessera_matrix** co
 tessera_status tessera_matrix_block(const tessera_matrix* a, int64_t row, int64_t col, int64_t rows,
                                     int64_t cols, tessera_matrix** copy);
 
+/// Overwrites the block that starts at (row, col) with another matrix.
+tessera_status tessera_matrix_set_block(tessera_matrix* a, int64_t row, int64_t col,
+                                        const tessera_matrix* values);
+
 /// Where a callback runs: on the thread that called Tessera, or on all CPU workers at once.
 typedef int tessera_threads;
 enum { TESSERA_THREADS_CALLER = 301, TESSERA_THREADS_WORKERS };
@@ -326,6 +332,28 @@ tessera_status tessera_matrix_fill_tiles(tessera_matrix* a,
                                                      void* user),
                                          void* user, tessera_threads threads);
 
+/// Whether a callback only reads the tiles, or changes them.
+typedef int tessera_access;
+enum { TESSERA_READ = 331, TESSERA_UPDATE };
+
+/// The same for tiles that keep their entries.
+tessera_status tessera_matrix_visit_tiles(tessera_matrix* a, tessera_access access,
+                                          int (*visit)(int64_t row, int64_t col, tessera_array tile,
+                                                       void* user),
+                                          void* user, tessera_threads threads);
+
+/// The last two for a context on GPUs, with the tile in the memory of the current one. They first wait for
+/// the work that is on the rank's GPUs. Several threads call back at once, and should only start work in the
+/// cudaStream_t.
+tessera_status tessera_matrix_fill_tiles_on_gpu(tessera_matrix* a,
+                                                int (*fill)(int64_t row, int64_t col, tessera_array tile,
+                                                            void* stream, void* user),
+                                                void* user);
+tessera_status tessera_matrix_visit_tiles_on_gpu(tessera_matrix* a, tessera_access access,
+                                                 int (*visit)(int64_t row, int64_t col, tessera_array tile,
+                                                              void* stream, void* user),
+                                                 void* user);
+
 /// Writes or reads the block at (row, col), in host memory. Every rank passes, or gets, the same values.
 tessera_status tessera_matrix_set(tessera_matrix* a, int64_t row, int64_t col, tessera_array values);
 tessera_status tessera_matrix_get(const tessera_matrix* a, int64_t row, int64_t col, tessera_array values);
@@ -333,6 +361,24 @@ tessera_status tessera_matrix_get(const tessera_matrix* a, int64_t row, int64_t 
 /// Adds entry k of the vector to A(rows[k], cols[k]). Every rank passes the same entries.
 tessera_status tessera_matrix_add_entries(tessera_matrix* a, const int64_t rows[], const int64_t cols[],
                                           tessera_array values);
+
+/// Every rank gets the min(rows, cols) entries of the diagonal.
+tessera_status tessera_matrix_get_diagonal(const tessera_matrix* a, tessera_array values);
+
+/// A = A + shift · I, and A = A + diag(values).
+tessera_status tessera_matrix_shift_diagonal(tessera_matrix* a, tessera_scalar shift);
+tessera_status tessera_matrix_add_to_diagonal(tessera_matrix* a, tessera_array values);
+
+// ---- Files ----
+// Every rank passes the same path. Warnings go to rank 0's standard error.
+
+/// The contents tell the format: NumPy's, Matrix Market or text. Unless `triangle` is 0, the other one
+/// becomes zeros.
+tessera_status tessera_load(const tessera_context* context, const char* path, tessera_precision precision,
+                            tessera_triangle triangle, tessera_matrix** a);
+
+/// The name ends in .npy, .mtx or .csv. The file appears whole, or not at all.
+tessera_status tessera_save(const char* path, const tessera_matrix* a);
 
 // ---- The caller's layouts ----
 
@@ -403,7 +449,29 @@ tessera_status tessera_solve_triangular(tessera_side side, tessera_triangle tria
                                         tessera_diagonal diagonal, tessera_op op, const tessera_matrix* a,
                                         tessera_matrix* b);
 
+/// B = op(A) · B or B · op(A), for the named triangle of A.
+tessera_status tessera_multiply_triangular(tessera_side side, tessera_triangle triangle,
+                                           tessera_diagonal diagonal, tessera_op op, const tessera_matrix* a,
+                                           tessera_matrix* b);
+
+/// A = diag(factors) · A, and A = A · diag(factors).
+tessera_status tessera_scale_rows(tessera_array factors, tessera_matrix* a);
+tessera_status tessera_scale_columns(tessera_array factors, tessera_matrix* a);
+
 tessera_status tessera_norm(tessera_norm_kind kind, const tessera_matrix* a, double* norm);
+
+/// Of each row or column as a vector: the Frobenius norm is its length.
+tessera_status tessera_row_norms(tessera_norm_kind kind, const tessera_matrix* a, double norms[],
+                                 int64_t rows);
+tessera_status tessera_column_norms(tessera_norm_kind kind, const tessera_matrix* a, double norms[],
+                                    int64_t cols);
+
+tessera_status tessera_trace(const tessera_matrix* a, tessera_scalar* trace);
+
+/// The trace of op(A) · B. With TESSERA_OP_ADJOINT, which a 0 stands for here, that is the sum of all
+/// conj(A(i, j)) · B(i, j).
+tessera_status tessera_dot(tessera_op op, const tessera_matrix* a, const tessera_matrix* b,
+                           tessera_scalar* sum);
 
 /// Overwrites the other triangle with the mirror image of `source`.
 tessera_status tessera_symmetrize(tessera_matrix* a, tessera_triangle source, tessera_symmetry symmetry);
@@ -499,6 +567,13 @@ tessera_status tessera_factors_set_safeguards(tessera_factors* factors, tessera_
 /// or with an `op` by the one of least norm, so that B's rows change.
 tessera_status tessera_factors_solve(const tessera_factors* factors, tessera_op op, tessera_matrix* b);
 
+/// Cholesky: they become the factors of A + V Vᴴ, of A − V Vᴴ, and of [A B; Bᴴ C]. After a failure they are
+/// as they were. `triangle` is that of C, as in the options.
+tessera_status tessera_factors_update(tessera_factors* factors, const tessera_matrix* v);
+tessera_status tessera_factors_downdate(tessera_factors* factors, const tessera_matrix* v);
+tessera_status tessera_factors_extend(tessera_factors* factors, const tessera_matrix* b,
+                                      const tessera_matrix* c, tessera_triangle triangle);
+
 /// Cholesky, LU and LDL.
 tessera_status tessera_factors_inverse(const tessera_factors* factors, tessera_matrix** inverse);
 
@@ -560,8 +635,10 @@ tessera_status tessera_factors_diagonals(const tessera_factors* factors, tessera
 // They balance the matrix, check their result, and turn to QR where pivots grow. A stays as it is.
 
 typedef struct tessera_dense_options {
-  tessera_method method;  ///< The one to try first: LU, Cholesky, LDL or QR.
-  int64_t reserved[8];
+  tessera_method method;  ///< The one to try first: LU, Cholesky, LDL or QR. A solve may also take the SVD.
+  double cutoff;  ///< For the SVD: values up to this share of the largest count as 0. By default, their
+                  ///< rounding.
+  int64_t reserved[7];
 } tessera_dense_options;
 
 typedef struct tessera_dense_report {
@@ -569,11 +646,13 @@ typedef struct tessera_dense_report {
   bool singular;          ///< To working precision, so that the determinant may be 0. A solve fails instead.
   double rcond;           ///< Of the balanced matrix.
   double error_bound;     ///< On ‖x − exact‖∞ / ‖x‖∞ for every column, or on the error of log det.
-  int64_t reserved[8];
+  int64_t rank;           ///< From the SVD alone.
+  int64_t reserved[7];
 } tessera_dense_report;
 
 /// B = A⁻¹ B. For a tall or wide A it is the solution of least squares or least norm, and B's rows change.
-/// It fails, and leaves B as it was, if no digit would be correct. `report` may be null.
+/// It fails, and leaves B as it was, if no digit would be correct. The SVD takes an A of any rank. `report`
+/// may be null.
 tessera_status tessera_solve(const tessera_matrix* a, tessera_matrix* b, const tessera_dense_options* options,
                              tessera_dense_report* report);
 

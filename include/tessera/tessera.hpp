@@ -10,6 +10,7 @@
 #include "tessera/dry_run.hpp"
 #include "tessera/eigen.hpp"
 #include "tessera/error.hpp"
+#include "tessera/files.hpp"
 #include "tessera/layout.hpp"
 #include "tessera/ldl.hpp"
 #include "tessera/lu.hpp"

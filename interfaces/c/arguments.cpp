@@ -35,7 +35,7 @@ Safeguards safeguards_of(tessera_safeguards safeguards) {
 Method method_of(tessera_method method) {
   return enumerator(method, "tessera_method", TESSERA_METHOD_AUTO,
                     {Method::automatic, Method::schur, Method::fft, Method::pivoted, Method::lu,
-                     Method::cholesky, Method::ldl, Method::qr});
+                     Method::cholesky, Method::ldl, Method::qr, Method::svd});
 }
 
 tessera_method enumerator_of(Method method) { return TESSERA_METHOD_AUTO + static_cast<int>(method); }

@@ -43,6 +43,7 @@ constexpr std::array error_kinds{
 static_assert(error_kinds.size() + 1 == TESSERA_ERROR_INTERNAL);
 
 tessera_status status_of(ErrorKind kind) {
+  if (kind == ErrorKind::output) return TESSERA_ERROR_OUTPUT;
   return static_cast<tessera_status>(std::ranges::find(error_kinds, kind) - error_kinds.begin() + 1);
 }
 
@@ -116,6 +117,7 @@ using namespace tessera::c;
 const char* tessera_status_name(tessera_status status) {
   if (status == TESSERA_SUCCESS) return "success";
   if (status == TESSERA_ERROR_INTERNAL) return "internal";
+  if (status == TESSERA_ERROR_OUTPUT) return name(ErrorKind::output).data();
   if (status < 0 || status > TESSERA_ERROR_INTERNAL) return "unknown";
   return name(error_kinds[static_cast<std::size_t>(status - 1)]).data();
 }

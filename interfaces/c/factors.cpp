@@ -59,6 +59,18 @@ tessera_status ask_for_matrix(const tessera_factors* factors, std::string_view w
   return ask_for(factors, what, member, place, [](auto matrix) { return new_handle(std::move(matrix)); });
 }
 
+template <class Change>
+tessera_status change_cholesky(tessera_factors* factors, const Change& change) {
+  return collective(factors, the_factors,
+                    [&]<template <Scalar> class Kind, Scalar T>(Kind<T>& held, Call& call) {
+                      if constexpr (std::same_as<Kind<T>, Cholesky<T>>) {
+                        change(held, call);
+                      } else {
+                        require(false, kind_name(held), "cannot be changed");
+                      }
+                    });
+}
+
 void write_indices(const std::vector<Index>& indices, Index* place, Index count) {
   std::ranges::copy(indices, room_for(std::ssize(indices), place, count, "the result"));
 }
@@ -88,6 +100,26 @@ tessera_status tessera_factors_solve(const tessera_factors* factors, tessera_op 
                       if (how == Op::none) return ask(held, call, "solve", MEMBER(solve(x)));
                       ask(held, call, "solve with an op", MEMBER(solve(x, how)));
                     });
+}
+
+tessera_status tessera_factors_update(tessera_factors* factors, const tessera_matrix* v) {
+  return change_cholesky(factors, [&]<Scalar T>(Cholesky<T>& held, Call& call) {
+    call(&Cholesky<T>::update, held, matrix_of<T>(v, "the matrix V"));
+  });
+}
+
+tessera_status tessera_factors_downdate(tessera_factors* factors, const tessera_matrix* v) {
+  return change_cholesky(factors, [&]<Scalar T>(Cholesky<T>& held, Call& call) {
+    call(&Cholesky<T>::downdate, held, matrix_of<T>(v, "the matrix V"));
+  });
+}
+
+tessera_status tessera_factors_extend(tessera_factors* factors, const tessera_matrix* b,
+                                      const tessera_matrix* c, tessera_triangle triangle) {
+  return change_cholesky(factors, [&]<Scalar T>(Cholesky<T>& held, Call& call) {
+    call(&Cholesky<T>::extend, held, matrix_of<T>(b, "the matrix B"), matrix_of<T>(c, "the matrix C"),
+         if_named(triangle, triangle_of));
+  });
 }
 
 tessera_status tessera_factors_inverse(const tessera_factors* factors, tessera_matrix** inverse) {

@@ -1,17 +1,7 @@
-#include <fmt/core.h>
-
 #include "interfaces/c/handles.hpp"
 
 using namespace tessera;
 using namespace tessera::c;
-
-namespace {
-
-Threads threads_of(tessera_threads threads) {
-  return enumerator(threads, "tessera_threads", TESSERA_THREADS_CALLER, {Threads::caller, Threads::workers});
-}
-
-}  // namespace
 
 tessera_status tessera_matrix_create(const tessera_context* context, tessera_precision precision,
                                      int64_t rows, int64_t cols, int64_t tile, tessera_matrix** a) {
@@ -47,28 +37,10 @@ tessera_status tessera_matrix_block(const tessera_matrix* a, int64_t row, int64_
   });
 }
 
-tessera_status tessera_matrix_fill(tessera_matrix* a, tessera_scalar (*entry)(int64_t, int64_t, void*),
-                                   void* user, tessera_threads threads) {
+tessera_status tessera_matrix_set_block(tessera_matrix* a, int64_t row, int64_t col,
+                                        const tessera_matrix* values) {
   return collective(a, "the matrix", [&]<Scalar T>(Matrix<T>& matrix, Call& call) {
-    auto& callback = pointee(entry, "the callback");
-    const Threads where = threads_of(threads);
-    call.begin();
-    matrix.fill([&](Index i, Index j) { return number_of<T>(callback(i, j, user), "an entry"); }, where);
-  });
-}
-
-tessera_status tessera_matrix_fill_tiles(tessera_matrix* a,
-                                         int (*fill)(int64_t, int64_t, tessera_array, void*), void* user,
-                                         tessera_threads threads) {
-  return collective(a, "the matrix", [&]<Scalar T>(Matrix<T>& matrix, Call& call) {
-    auto& callback = pointee(fill, "the callback");
-    const auto fill_tile = [&](Position corner, HostArray<T> values) {
-      const tessera_array tile =
-          tessera_column_major(precision_of<T>, values.data, values.rows, values.cols, values.col_stride);
-      if (const int code = callback(corner.row, corner.col, tile, user); code != 0)
-        throw Error(ErrorKind::callback, fmt::format("the callback returned {}", code));
-    };
-    call(&Matrix<T>::fill_tiles, matrix, fill_tile, threads_of(threads));
+    call(&Matrix<T>::set_block, matrix, Position{row, col}, matrix_of<T>(values, "the block"));
   });
 }
 
@@ -94,5 +66,25 @@ tessera_status tessera_matrix_add_entries(tessera_matrix* a, const int64_t* rows
     entries.reserve(static_cast<std::size_t>(terms.rows));
     for (Index k = 0; k < terms.rows; ++k) entries.push_back({rows[k], cols[k], terms(k, 0)});
     call(&Matrix<T>::add, matrix, entries);
+  });
+}
+
+tessera_status tessera_matrix_get_diagonal(const tessera_matrix* a, tessera_array values) {
+  return collective(a, "the matrix", [&]<Scalar T>(const Matrix<T>& matrix, Call& call) {
+    const HostArray<T> result = vector_of<T>(values, std::min(matrix.rows(), matrix.cols()), "the array");
+    write_vector(call(&Matrix<T>::diagonal, matrix), result);
+  });
+}
+
+tessera_status tessera_matrix_shift_diagonal(tessera_matrix* a, tessera_scalar shift) {
+  return collective(a, "the matrix", [&]<Scalar T>(Matrix<T>& matrix, Call& call) {
+    call([&](T value) { matrix.add_to_diagonal(value); }, number_of<T>(shift, "the shift"));
+  });
+}
+
+tessera_status tessera_matrix_add_to_diagonal(tessera_matrix* a, tessera_array values) {
+  return collective(a, "the matrix", [&]<Scalar T>(Matrix<T>& matrix, Call& call) {
+    call([&](const std::vector<T>& terms) { matrix.add_to_diagonal(terms); },
+         read_vector<T>(values, "the array"));
   });
 }

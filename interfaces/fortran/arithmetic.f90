@@ -1,4 +1,4 @@
-! `alpha` and `beta` of tessera_add and tessera_multiply may be integer, real or complex.
+! A shift, and `alpha` and `beta` of tessera_add and tessera_multiply, may be integer, real or complex.
 module tessera_arithmetic
   use, intrinsic :: iso_c_binding
   use tessera_arguments
@@ -8,10 +8,10 @@ module tessera_arithmetic
   implicit none
   private
   public :: tessera_add, tessera_multiply, tessera_hermitian_update, tessera_solve_triangular, tessera_norm
-  public :: tessera_symmetrize, tessera_find_asymmetry
+  public :: tessera_symmetrize, tessera_find_asymmetry, tessera_multiply_triangular, tessera_shift_diagonal
+  public :: tessera_row_norms, tessera_column_norms, tessera_trace, tessera_dot
 
-  character(*), parameter :: no_numbers = &
-      "alpha and beta must be default integers, or of one of the four precisions"
+  character(*), parameter :: no_number = " must be of the default integer type, or of one of the four precisions"
 
 contains
 
@@ -28,7 +28,7 @@ contains
     if (all([read_number(alpha, x), read_number(beta, y)])) then
       call conclude(c_add(x, given(op), a%handle, y, b%handle), status)
     else
-      call conclude(refusal(no_numbers), status)
+      call conclude(refusal("alpha and beta" // no_number), status)
     end if
   end subroutine
 
@@ -44,7 +44,7 @@ contains
     if (all([read_number(alpha, x), read_number(beta, y)])) then
       call conclude(c_multiply(x, given(op_a), a%handle, given(op_b), b%handle, y, c%handle), status)
     else
-      call conclude(refusal(no_numbers), status)
+      call conclude(refusal("alpha and beta" // no_number), status)
     end if
   end subroutine
 
@@ -71,6 +71,65 @@ contains
     integer, intent(out), optional :: status
     call conclude(c_solve_triangular(given(side), triangle, given(diagonal), given(op), a%handle, b%handle), &
                   status)
+  end subroutine
+
+  subroutine tessera_multiply_triangular(a, b, triangle, side, diagonal, op, status)
+    type(tessera_matrix), intent(in) :: a
+    type(tessera_matrix), intent(inout) :: b
+    integer, intent(in) :: triangle
+    integer, intent(in), optional :: side, diagonal, op
+    integer, intent(out), optional :: status
+    call conclude(c_multiply_triangular(given(side), triangle, given(diagonal), given(op), a%handle, b%handle), &
+                  status)
+  end subroutine
+
+  subroutine tessera_shift_diagonal(a, shift, status)
+    type(tessera_matrix), intent(inout) :: a
+    class(*), intent(in) :: shift
+    integer, intent(out), optional :: status
+    type(c_scalar) :: x
+    if (read_number(shift, x)) then
+      call conclude(c_matrix_shift_diagonal(a%handle, x), status)
+    else
+      call conclude(refusal("the shift" // no_number), status)
+    end if
+  end subroutine
+
+  subroutine tessera_trace(a, trace, status)
+    type(tessera_matrix), intent(in) :: a
+    complex(c_double_complex), intent(out) :: trace
+    integer, intent(out), optional :: status
+    type(c_scalar) :: found
+    call conclude(c_trace(a%handle, found), status)
+    trace = cmplx(found%real, found%imag, c_double_complex)
+  end subroutine
+
+  ! The sum of conjg(A) * B, or with an op, the trace of op(A) B.
+  subroutine tessera_dot(a, b, sum, op, status)
+    type(tessera_matrix), intent(in) :: a, b
+    complex(c_double_complex), intent(out) :: sum
+    integer, intent(in), optional :: op
+    integer, intent(out), optional :: status
+    type(c_scalar) :: found
+    call conclude(c_dot(given(op), a%handle, b%handle, found), status)
+    sum = cmplx(found%real, found%imag, c_double_complex)
+  end subroutine
+
+  ! Their lengths, unless `which` names another norm.
+  subroutine tessera_row_norms(a, norms, which, status)
+    type(tessera_matrix), intent(in) :: a
+    real(c_double), intent(out) :: norms(:)
+    integer, intent(in), optional :: which
+    integer, intent(out), optional :: status
+    call conclude(c_row_norms(given(which), a%handle, norms, wide(size(norms))), status)
+  end subroutine
+
+  subroutine tessera_column_norms(a, norms, which, status)
+    type(tessera_matrix), intent(in) :: a
+    real(c_double), intent(out) :: norms(:)
+    integer, intent(in), optional :: which
+    integer, intent(out), optional :: status
+    call conclude(c_column_norms(given(which), a%handle, norms, wide(size(norms))), status)
   end subroutine
 
   ! The Frobenius norm, unless `which` names another.

@@ -18,14 +18,18 @@ module tessera_dense_solves
 
 contains
 
-  subroutine solve_dense(a, b, method, report, status)
+  subroutine solve_dense(a, b, method, report, status, cutoff)
     type(tessera_matrix), intent(in) :: a
     type(tessera_matrix), intent(inout) :: b
     integer, intent(in), optional :: method
     type(tessera_dense_report), intent(out), optional :: report
     integer, intent(out), optional :: status
+    real(c_double), intent(in), optional :: cutoff
+    type(c_dense_options) :: options
     type(tessera_dense_report) :: reported
-    call conclude(c_solve(a%handle, b%handle, c_dense_options(given(method)), reported), status)
+    options%method = given(method)
+    if (present(cutoff)) options%cutoff = cutoff
+    call conclude(c_solve(a%handle, b%handle, options, reported), status)
     if (present(report)) report = reported
   end subroutine
 

@@ -12,6 +12,7 @@ module tessera_factorizations
   public :: tessera_solve, tessera_inverse, tessera_log_det, tessera_rcond, tessera_growth, tessera_extract
   public :: tessera_apply, tessera_dependent_column, tessera_zero_pivot, tessera_permutation, tessera_pivots
   public :: tessera_inertia, tessera_solve_mixed, tessera_set_safeguards
+  public :: tessera_update_factors, tessera_downdate_factors, tessera_extend_factors
 
   interface tessera_destroy
     module procedure destroy_factors
@@ -140,6 +141,28 @@ contains
     integer, intent(in), optional :: op
     integer, intent(out), optional :: status
     call conclude(c_factors_solve(factors%handle, given(op), b%handle), status)
+  end subroutine
+
+  subroutine tessera_update_factors(factors, v, status)
+    type(tessera_factors), intent(inout) :: factors
+    type(tessera_matrix), intent(in) :: v
+    integer, intent(out), optional :: status
+    call conclude(c_factors_update(factors%handle, v%handle), status)
+  end subroutine
+
+  subroutine tessera_downdate_factors(factors, v, status)
+    type(tessera_factors), intent(inout) :: factors
+    type(tessera_matrix), intent(in) :: v
+    integer, intent(out), optional :: status
+    call conclude(c_factors_downdate(factors%handle, v%handle), status)
+  end subroutine
+
+  subroutine tessera_extend_factors(factors, b, c, triangle, status)
+    type(tessera_factors), intent(inout) :: factors
+    type(tessera_matrix), intent(in) :: b, c
+    integer, intent(in), optional :: triangle
+    integer, intent(out), optional :: status
+    call conclude(c_factors_extend(factors%handle, b%handle, c%handle, given(triangle)), status)
   end subroutine
 
   subroutine tessera_inverse(factors, inverse, status)

@@ -8,6 +8,7 @@ module tessera_matrices
   implicit none
   private
   public :: tessera_create, tessera_destroy, tessera_inquire, tessera_clone, tessera_block
+  public :: tessera_set_block, tessera_load, tessera_save
 
   interface tessera_create
     module procedure create_matrix
@@ -61,5 +62,31 @@ contains
     integer, intent(out), optional :: status
     call conclude(c_matrix_block(a%handle, from_zero(row), from_zero(col), wide(rows), wide(cols), copy%handle), &
                   status)
+  end subroutine
+
+  subroutine tessera_set_block(a, row, col, values, status)
+    type(tessera_matrix), intent(inout) :: a
+    integer, intent(in) :: row, col
+    type(tessera_matrix), intent(in) :: values
+    integer, intent(out), optional :: status
+    call conclude(c_matrix_set_block(a%handle, from_zero(row), from_zero(col), values%handle), status)
+  end subroutine
+
+  ! As in an OPEN statement, blanks at the end of a path do not count.
+  subroutine tessera_load(a, context, precision, path, triangle, status)
+    type(tessera_matrix), intent(out) :: a
+    type(tessera_context), intent(in) :: context
+    integer, intent(in) :: precision
+    character(*), intent(in) :: path
+    integer, intent(in), optional :: triangle
+    integer, intent(out), optional :: status
+    call conclude(c_load(context%handle, trim(path) // c_null_char, precision, given(triangle), a%handle), status)
+  end subroutine
+
+  subroutine tessera_save(a, path, status)
+    type(tessera_matrix), intent(in) :: a
+    character(*), intent(in) :: path
+    integer, intent(out), optional :: status
+    call conclude(c_save(trim(path) // c_null_char, a%handle), status)
   end subroutine
 end module tessera_matrices

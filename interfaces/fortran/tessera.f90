@@ -24,6 +24,7 @@ module tessera
   use tessera_monitoring
   use tessera_structured_matrices
   use tessera_kept_eliminations
+  use tessera_tile_visits
   use tessera_types
   implicit none
   public

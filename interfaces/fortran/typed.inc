@@ -15,6 +15,7 @@
   public :: tessera_qr_from_factors, tessera_tau, tessera_toeplitz, tessera_hankel, tessera_block_toeplitz
   public :: tessera_sylvester, tessera_from_generators, tessera_schur_pivots, tessera_fill_tiles
   public :: tessera_inverse_diagonal, tessera_toeplitz_from_pieces, tessera_generators_from_pieces
+  public :: tessera_get_diagonal, tessera_add_to_diagonal, tessera_scale_rows, tessera_scale_columns
 
   interface tessera_fill
     module procedure fill
@@ -30,6 +31,18 @@
   end interface
   interface tessera_add_entries
     module procedure add_entries
+  end interface
+  interface tessera_get_diagonal
+    module procedure get_diagonal
+  end interface
+  interface tessera_add_to_diagonal
+    module procedure add_to_diagonal
+  end interface
+  interface tessera_scale_rows
+    module procedure scale_rows
+  end interface
+  interface tessera_scale_columns
+    module procedure scale_columns
   end interface
   interface tessera_copy_in
     module procedure copy_block_in, copy_vector_in
@@ -225,6 +238,34 @@ contains
                             merge(vector_of(values), c_array(), fit))
     if (.not. fit) outcome = refusal("each value needs one row and one column")
     call conclude(outcome, status)
+  end subroutine
+
+  subroutine get_diagonal(a, values, status)
+    type(tessera_matrix), intent(in) :: a
+    SCALAR, intent(inout), contiguous, target :: values(:)
+    integer, intent(out), optional :: status
+    call conclude(c_matrix_get_diagonal(a%handle, vector_of(values)), status)
+  end subroutine
+
+  subroutine add_to_diagonal(a, values, status)
+    type(tessera_matrix), intent(inout) :: a
+    SCALAR, intent(in), contiguous, target :: values(:)
+    integer, intent(out), optional :: status
+    call conclude(c_matrix_add_to_diagonal(a%handle, vector_of(values)), status)
+  end subroutine
+
+  subroutine scale_rows(a, factors, status)
+    type(tessera_matrix), intent(inout) :: a
+    SCALAR, intent(in), contiguous, target :: factors(:)
+    integer, intent(out), optional :: status
+    call conclude(c_scale_rows(vector_of(factors), a%handle), status)
+  end subroutine
+
+  subroutine scale_columns(a, factors, status)
+    type(tessera_matrix), intent(inout) :: a
+    SCALAR, intent(in), contiguous, target :: factors(:)
+    integer, intent(out), optional :: status
+    call conclude(c_scale_columns(vector_of(factors), a%handle), status)
   end subroutine
 
   ! `local` is the array of this rank. Only `triangle` is copied, if it is given. For device memory, `stream`

@@ -6,8 +6,9 @@
 // NOLINTBEGIN(readability-identifier-naming): Fortran's names
 extern "C" {
 void blacs_get_(const int* context, const int* what, int* value);
-void igsum2d_(const int* context, const char* scope, const char* topology, const int* rows, const int* cols,
-              int* values, const int* ld, const int* to_row, const int* to_col);
+void igamn2d_(const int* context, const char* scope, const char* topology, const int* rows, const int* cols,
+              int* values, const int* ld, int* found_rows, int* found_cols, const int* found_ld,
+              const int* to_row, const int* to_col);
 void blacs_gridinfo_(const int* context, int* rows, int* cols, int* row, int* col);
 
 // These lower `info` to the first illegal argument: on this process, and then over the grid, whose processes

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "interfaces/scalapack/routing.hpp"
 #include "interfaces/scalapack/submatrix.hpp"
 #include "interfaces/scalapack/workspace.hpp"
 
@@ -26,21 +27,27 @@ struct Letter {
     return value == 'T' ? Op::transpose : Op::adjoint;
   }
 
+  [[nodiscard]] Side side() const { return value == 'R' ? Side::right : Side::left; }
+  [[nodiscard]] Diagonal diagonal() const { return value == 'U' ? Diagonal::unit : Diagonal::stored; }
+  [[nodiscard]] bool is_legal() const { return legal.find(value) != std::string_view::npos; }
+
   char value;
   int position;
   std::string_view legal;
 };
 
 struct Arguments {
-  std::vector<Submatrix> matrices;  // the first decides who serves
+  Effort effort;
+  std::vector<Submatrix> matrices;
   std::vector<Letter> letters{};
   std::vector<Workspace> workspaces{};
-  bool is_solve = false;  // with the first matrix as factors, and the second as right-hand sides
+  int illegal = 0;  // the position of a number that is out of its range
 };
 
 class Call {
  public:
   // `original` makes the same call in the host's ScaLAPACK. It is empty if that was linked statically.
+  // The PBLAS have no `info`.
   Call(const char* routine, int* info, std::function<void()> original)
       : routine_(routine), info_(info), original_(std::move(original)) {}
 
@@ -48,8 +55,12 @@ class Call {
   // over if it throws an Error.
   void serve(const Arguments& arguments, const std::function<int()>& compute) const;
 
+  // The same for the PBLAS. They take any alignment, and are left to report illegal arguments.
+  void serve_product(const Arguments& arguments, const std::function<void()>& compute) const;
+
  private:
   void compute_or_pass_on(const Arguments& arguments, const std::function<int()>& compute) const;
+  void pass_on(const Arguments& arguments, std::string_view reason) const;
   void report_illegal(const ProcessGrid& grid) const;
   void log(const Submatrix& a, std::string_view outcome) const;
 

@@ -15,6 +15,17 @@ namespace tessera::scalapack {
 // Only estimates of the condition number need A's norm.
 inline constexpr double unknown_norm = 0;
 
+// Up to orders of some thousands, ScaLAPACK's LU mostly waits for its pivots.
+inline constexpr double lu_slowness = 6.5;
+
+// Of a call that takes this share of A's entries, and solves for B after so much other work, in multiples of
+// n³.
+template <Scalar T>
+Effort solve_effort(const Operand<T>& a, double share, const Operand<T>& b, double factoring = 0) {
+  return effort_in<T>(a.rows.value, a.entries() * (factoring * a.rows.value + b.cols.value),
+                      (factoring > 0 ? 2 : 1) * share * a.entries() + 2 * b.entries());
+}
+
 // ScaLAPACK solves with whatever factors it has.
 template <Scalar T, class Factors, class... How>
 Matrix<T> solution(Factors&& factors, const Operand<T>& b, How... how) {
@@ -45,7 +56,8 @@ template <Scalar T>
 void potrf(const Call& call, Text uplo, In n, T* a_data, In ia, In ja, Desc desca) {
   const Operand<T> a{{{*n, 2}, {*n, 2}, *ia, *ja, *desca, 6}, a_data};
   const Letter part(uplo, 1, "LU");
-  call.serve({{a}, {part}}, [&] { return factor_positive_definite(a, part.triangle()); });
+  call.serve({cubic_effort<T>(*n, 1.0 / 6, 1), {a}, {part}},
+             [&] { return factor_positive_definite(a, part.triangle()); });
 }
 
 template <Scalar T>
@@ -54,7 +66,7 @@ void potrs(const Call& call, Text uplo, In n, In nrhs, T* a_data, In ia, In ja, 
   const Operand<T> a{{{*n, 2}, {*n, 2}, *ia, *ja, *desca, 7}, a_data};
   const Operand<T> b{{{*n, 2}, {*nrhs, 3}, *ib, *jb, *descb, 11}, b_data};
   const Letter part(uplo, 1, "LU");
-  call.serve({.matrices = {a, b}, .letters = {part}, .is_solve = true}, [&] {
+  call.serve({solve_effort(a, 0.5, b), {a, b}, {part}}, [&] {
     b.store(solution(Cholesky<T>::from_factor(a.load(part.triangle()), part.triangle(), unknown_norm), b));
     return 0;
   });
@@ -66,7 +78,8 @@ void posv(const Call& call, Text uplo, In n, In nrhs, T* a_data, In ia, In ja, D
   const Operand<T> a{{{*n, 2}, {*n, 2}, *ia, *ja, *desca, 7}, a_data};
   const Operand<T> b{{{*n, 2}, {*nrhs, 3}, *ib, *jb, *descb, 11}, b_data};
   const Letter part(uplo, 1, "LU");
-  call.serve({{a, b}, {part}}, [&] { return factor_positive_definite(a, part.triangle(), &b); });
+  call.serve({solve_effort(a, 0.5, b, 1.0 / 6), {a, b}, {part}},
+             [&] { return factor_positive_definite(a, part.triangle(), &b); });
 }
 
 // Each process has the pivots of its own rows, as rows of the whole matrix that A is a part of.
@@ -86,6 +99,15 @@ inline std::vector<Index> load_pivots(const Submatrix& a, const int* ipiv) {
   return pivots;
 }
 
+// Nothing if a pivot is out of range.
+template <Scalar T>
+std::optional<Lu<T>> load_lu(const Operand<T>& a, const int* ipiv) {
+  std::vector<Index> pivots = load_pivots(a, ipiv);
+  if (std::ranges::any_of(pivots, [&](Index row) { return row < 1 || row > a.rows.value; }))
+    return std::nullopt;
+  return Lu<T>::from_factors(a.load(), std::move(pivots), unknown_norm);
+}
+
 // Where A is singular, it gets its factors all the same, and B stays as it was.
 template <Scalar T>
 int factor_general(const Operand<T>& a, int* ipiv, const Operand<T>* b = nullptr) {
@@ -99,7 +121,7 @@ int factor_general(const Operand<T>& a, int* ipiv, const Operand<T>* b = nullptr
 template <Scalar T>
 void getrf(const Call& call, In m, In n, T* a_data, In ia, In ja, Desc desca, int* ipiv) {
   const Operand<T> a{{{*m, 1}, {*n, 2}, *ia, *ja, *desca, 6}, a_data};
-  call.serve({{a}}, [&] { return factor_general(a, ipiv); });
+  call.serve({factoring_effort(a, lu_slowness), {a}}, [&] { return factor_general(a, ipiv); });
 }
 
 template <Scalar T>
@@ -108,11 +130,11 @@ void getrs(const Call& call, Text trans, In n, In nrhs, T* a_data, In ia, In ja,
   const Operand<T> a{{{*n, 2}, {*n, 2}, *ia, *ja, *desca, 7}, a_data};
   const Operand<T> b{{{*n, 2}, {*nrhs, 3}, *ib, *jb, *descb, 12}, b_data};
   const Letter op(trans, 1, "NTC");
-  call.serve({.matrices = {a, b}, .letters = {op}, .is_solve = true}, [&] {
+  call.serve({solve_effort(a, 1, b), {a, b}, {op}}, [&] {
     if (*nrhs == 0) return 0;
-    std::vector<Index> pivots = load_pivots(a, ipiv);
-    if (std::ranges::any_of(pivots, [&](Index row) { return row < 1 || row > *n; })) return -8;
-    b.store(solution(Lu<T>::from_factors(a.load(), std::move(pivots), unknown_norm), b, op.op()));
+    std::optional<Lu<T>> factors = load_lu(a, ipiv);
+    if (!factors) return -8;
+    b.store(solution(*factors, b, op.op()));
     return 0;
   });
 }
@@ -122,7 +144,7 @@ void gesv(const Call& call, In n, In nrhs, T* a_data, In ia, In ja, Desc desca, 
           In jb, Desc descb) {
   const Operand<T> a{{{*n, 1}, {*n, 1}, *ia, *ja, *desca, 6}, a_data};
   const Operand<T> b{{{*n, 1}, {*nrhs, 2}, *ib, *jb, *descb, 11}, b_data};
-  call.serve({{a, b}}, [&] { return factor_general(a, ipiv, &b); });
+  call.serve({solve_effort(a, 1, b, lu_slowness / 3), {a, b}}, [&] { return factor_general(a, ipiv, &b); });
 }
 
 }  // namespace tessera::scalapack

@@ -69,6 +69,7 @@ struct Submatrix {
   int position;  // of the descriptor
 
   [[nodiscard]] ProcessGrid grid() const { return ProcessGrid(descriptor.context); }
+  [[nodiscard]] double entries() const { return static_cast<double>(rows.value) * cols.value; }
   [[nodiscard]] Position offset() const { return {first_row - 1, first_col - 1}; }
 
   [[nodiscard]] Axis down() const {
@@ -99,6 +100,14 @@ struct Operand : Submatrix {
 
   [[nodiscard]] Matrix<T> load(std::optional<Triangle> triangle = {}) const {
     return load(rows.value, cols.value, triangle);
+  }
+
+  // The same array, from so many rows and columns further on.
+  [[nodiscard]] Operand from(int row, int col) const {
+    Operand rest = *this;
+    rest.first_row += row;
+    rest.first_col += col;
+    return rest;
   }
 
   // Overwrites its leading rows and columns. Once the input is gone, nobody could take over after a failure.

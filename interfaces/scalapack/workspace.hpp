@@ -1,6 +1,7 @@
 // Tessera needs no workspace. It asks for what ScaLAPACK does, so that ScaLAPACK can take over any call.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <limits>
@@ -12,20 +13,23 @@ namespace tessera::scalapack {
 
 class Workspace {
  public:
-  // `formula` is called only once the descriptors are known to be legal.
+  // `formula` is called only once the descriptors are known to be legal. Without one, any size will do, and
+  // ScaLAPACK itself answers queries.
   template <class Element>
-  Workspace(Element* work, Numbered given, std::function<Index()> formula)
+  Workspace(Element* work, Numbered given, std::function<Index()> formula = {})
       : size(given), formula_(std::move(formula)), tell_([work](int count) { tell(work, count); }) {}
+
+  [[nodiscard]] bool has_formula() const { return formula_ != nullptr; }
 
   // A size that no integer can pass would only lock the host out.
   [[nodiscard]] int least() const {
-    const Index count = formula_();
+    const Index count = has_formula() ? formula_() : 1;
     return count < std::numeric_limits<int>::max() - 128 ? static_cast<int>(count) : 1;
   }
 
-  [[nodiscard]] bool suits_scalapack() const { return size.value >= formula_(); }
+  [[nodiscard]] bool suits_scalapack() const { return !has_formula() || size.value >= formula_(); }
 
-  void tell_size() const { tell_(least()); }
+  void tell_size() const { tell_(has_formula() ? least() : std::max(size.value, 1)); }
 
   Numbered size;
 

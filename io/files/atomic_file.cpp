@@ -30,8 +30,11 @@ std::filesystem::path hidden_beside(const std::filesystem::path& path) {
 
 }  // namespace
 
-AtomicFile::AtomicFile(std::filesystem::path path)
-    : path_(std::move(path)), hidden_(hidden_beside(path_)), previous_(hidden_beside(path_)) {
+AtomicFile::AtomicFile(std::filesystem::path path, Ownership ownership)
+    : path_(std::move(path)),
+      hidden_(hidden_beside(path_)),
+      previous_(hidden_beside(path_)),
+      ownership_(ownership) {
   // The rename would replace a device or a pipe, not write to it.
   std::error_code failure;
   const auto status = std::filesystem::status(path_, failure);
@@ -68,11 +71,32 @@ void AtomicFile::write(std::string_view bytes) {
   }
 }
 
+Index AtomicFile::make_room(Index bytes) {
+  if (file_ < 0) open_hidden();
+  const Index start = lseek(file_, 0, SEEK_CUR);
+  require(start >= 0 && ftruncate(file_, start + bytes) == 0);
+  return start;
+}
+
+std::filesystem::path AtomicFile::share() {
+  const std::scoped_lock lock(draft_names);
+  if (unnamed_) cleaner_of_drafts.remove_at_exit(hidden_);
+  name_hidden();
+  std::error_code unknown;
+  return absolute(hidden_, unknown);
+}
+
+void AtomicFile::name_hidden() {
+  if (!std::exchange(unnamed_, false)) return;
+  const std::string self = fmt::format("/proc/self/fd/{}", file_);
+  require(linkat(AT_FDCWD, self.c_str(), AT_FDCWD, hidden_.c_str(), AT_SYMLINK_FOLLOW) == 0);
+}
+
 void AtomicFile::publish(std::span<AtomicFile* const> drafts) {
   for (AtomicFile* draft : drafts) {
     if (draft->file_ < 0) draft->open_hidden();
     draft->require(fsync(draft->file_) == 0);  // a network's disk may only now turn out to be full
-    mark_as_output(draft->file_, draft->path_);
+    if (draft->ownership_ == Ownership::own) mark_as_output(draft->file_, draft->path_);
   }
   const std::scoped_lock lock(draft_names);
   const auto forget_previous = [&] {
@@ -90,10 +114,7 @@ void AtomicFile::publish(std::span<AtomicFile* const> drafts) {
 }
 
 void AtomicFile::take_place() {
-  if (unnamed_) {
-    const std::string self = fmt::format("/proc/self/fd/{}", file_);
-    require(linkat(AT_FDCWD, self.c_str(), AT_FDCWD, hidden_.c_str(), AT_SYMLINK_FOLLOW) == 0);
-  }
+  name_hidden();
   std::error_code nothing_to_replace;
   std::filesystem::create_hard_link(path_, previous_, nothing_to_replace);
   require(std::rename(hidden_.c_str(), path_.c_str()) == 0);

@@ -11,8 +11,9 @@
 #include <utility>
 
 #include "io/files/first_rank.hpp"
+#include "io/files/own_tiles.hpp"
+#include "io/files/progress.hpp"
 #include "io/files/underflow.hpp"
-#include "io/progress.hpp"
 #include "io/scalar_type.hpp"
 
 namespace tessera::io {
@@ -90,11 +91,34 @@ Index MatrixFile::vector_length() const {
 }
 
 template <Scalar T>
+bool MatrixFile::try_own_tiles(std::optional<Triangle> triangle, Matrix<T>& a) {
+  std::optional<NpyEncoding> encoding = reader_ ? reader_->encoding() : std::nullopt;
+  broadcast(context_, encoding);
+  if (!encoding) return false;
+  const std::optional<FirstFlaws> flaws = read_own_tiles(path_, header_.order, *encoding, triangle, a);
+  // Whether an underflow matters depends on all other entries.
+  if (!flaws || flaws->contains(Flaw::underflows)) return false;
+  // The reader has the words for the rest.
+  std::vector<Index> entries;
+  for (const auto& [flaw, entry] : *flaws) entries.push_back(entry);
+  std::ranges::sort(entries);
+  on_first_rank(context_, [&] {
+    for (const Index entry : entries) {
+      reader_->go_to(entry);
+      static_cast<void>(reader_->read(1, {scalar_type<T>.single, triangle}));
+      pass_on_warnings();
+    }
+  });
+  return true;
+}
+
+template <Scalar T>
 Matrix<T> MatrixFile::distribute(std::optional<Triangle> triangle, bool judges_underflows) {
   if (header_.complex && !is_complex<T>) {
     throw Error(ErrorKind::invalid_input, fmt::format("{}: expected real numbers, not complex ones", path_));
   }
   Matrix<T> a(context_, header_.rows, header_.cols);
+  if (try_own_tiles(triangle, a)) return a;
   std::optional<Underflows> underflows;
   const auto next_batch = [&](auto& batch, auto convert) {
     on_first_rank(context_, [&] {

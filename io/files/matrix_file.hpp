@@ -12,8 +12,8 @@
 
 namespace tessera::io {
 
-/// A file that rank 0 reads and distributes, a batch at a time. Calls are collective, and a failure is the
-/// same Error on every rank.
+/// Each rank reads its own tiles of a .npy file. Rank 0 reads any other, and distributes it a batch at a
+/// time. Calls are collective, and a failure is the same Error on every rank.
 class MatrixFile {
  public:
   using Warn = std::function<void(std::string)>;
@@ -49,6 +49,8 @@ class MatrixFile {
  private:
   template <Scalar T>
   [[nodiscard]] Matrix<T> distribute(std::optional<Triangle> triangle, bool judges_underflows);
+  template <Scalar T>
+  [[nodiscard]] bool try_own_tiles(std::optional<Triangle> triangle, Matrix<T>& a);
   void pass_on_warnings();
 
   Context context_;

@@ -74,6 +74,15 @@ class NpyReader : public Reader {
 
   [[nodiscard]] double fraction_read() const override { return 1 - share(unread_, bytes_); }
 
+  void go_to(Index entry) override {
+    const Index place = stored_.offset + entry * stored_.entry_bytes();
+    stream_.seekg(place);
+    unread_ = bytes_ - place;
+    const auto [rows, cols] = std::pair(header().rows, header().cols);
+    next_ = header().order == Order::by_rows ? Position{entry / cols, entry % cols}
+                                             : Position{entry % rows, entry / rows};
+  }
+
  private:
   std::string take(Index bytes) {
     if (bytes > unread_) throw error("the file is cut short");
@@ -119,8 +128,8 @@ class NpyReader : public Reader {
       throw error(fmt::format("the type {} is not a float, complex or integer of up to 64 bits a part",
                               excerpt(description)));
     }
-    type_ = *found;
-    swapped_ = description.starts_with(std::endian::native == std::endian::little ? '>' : '<');
+    stored_ = {bytes_ - unread_, static_cast<std::size_t>(found - npy_types.begin()),
+               description.starts_with(std::endian::native == std::endian::little ? '>' : '<')};
   }
 
   void read_shape(std::string_view shape, std::string_view fortran_order) {
@@ -139,29 +148,23 @@ class NpyReader : public Reader {
     }
     const bool one_dimensional = sizes.size() < 2;
     sizes.resize(2, 1);
-    const double promised =
-        static_cast<double>(sizes[0]) * static_cast<double>(sizes[1]) * static_cast<double>(type_.bytes());
+    const double promised = static_cast<double>(sizes[0]) * static_cast<double>(sizes[1]) *
+                            static_cast<double>(stored_.entry_bytes());
     if (promised != static_cast<double>(unread_)) {
       throw error(fmt::format("the header promises {:.0f} bytes for {} x {} entries, and {} follow it",
                               promised, sizes[0], sizes[1], unread_));
     }
     set_header({sizes[0], sizes[1], fortran_order == "True" ? Order::by_columns : Order::by_rows,
-                type_.complex(), one_dimensional});
-  }
-
-  Number part_at(char* bytes) const {
-    if (swapped_) std::reverse(bytes, bytes + type_.part_bytes);
-    return type_.decode(bytes);
+                npy_types.at(stored_.type).complex(), one_dimensional},
+               stored_);
   }
 
   bool advance() override {
     constexpr Index chunk_entries = 1024;
-    const Index step = type_.bytes();
+    const Index step = stored_.entry_bytes();
     std::string chunk = take(std::min(unread_, chunk_entries * step));
     for (char* bytes = chunk.data(); bytes != chunk.data() + chunk.size(); bytes += step) {
-      const Number first = part_at(bytes);
-      emit(next_.row, next_.col,
-           type_.complex() ? complex_from(first, part_at(bytes + type_.part_bytes)) : first);
+      emit(next_.row, next_.col, stored_.decode(bytes));
       if (header().order == Order::by_rows) {
         if (++next_.col == header().cols) next_ = {next_.row + 1, 0};
       } else if (++next_.row == header().rows) {
@@ -174,12 +177,25 @@ class NpyReader : public Reader {
   std::istream& stream_;
   Index bytes_;
   Index unread_;
-  NpyType type_{};
-  bool swapped_ = false;
+  NpyEncoding stored_;
   Position next_;
 };
 
 }  // namespace
+
+Index NpyEncoding::entry_bytes() const { return npy_types.at(type).bytes(); }
+
+std::string_view NpyEncoding::native_code() const { return swapped ? "" : npy_types.at(type).code; }
+
+Number NpyEncoding::decode(char* bytes) const {
+  const NpyType& stored = npy_types.at(type);
+  const auto part_at = [&](char* part) {
+    if (swapped) std::reverse(part, part + stored.part_bytes);
+    return stored.decode(part);
+  };
+  const Number first = part_at(bytes);
+  return stored.complex() ? complex_from(first, part_at(bytes + stored.part_bytes)) : first;
+}
 
 std::unique_ptr<Reader> open_npy(const Input& input) { return std::make_unique<NpyReader>(input); }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <list>
 #include <memory>
 #include <string_view>
@@ -10,13 +11,20 @@
 
 namespace tessera::io {
 
-/// A file that appears whole or not at all: it is a Draft of rank 0's until it is committed.
-/// Calls are collective and throw `output`. Only rank 0's bytes count.
+/// A file that appears whole or not at all: it is an AtomicFile of rank 0's until it is committed.
+/// Calls are collective and throw `output`.
 class OutputFile {
  public:
-  OutputFile(Context context, const std::filesystem::path& path);
+  OutputFile(Context context, std::filesystem::path path, Ownership ownership = Ownership::own);
 
+  /// Only rank 0's bytes count.
   void write(std::string_view bytes);
+
+  /// Lets the ranks that own tiles write the next `length` bytes, each its own part. It is false, and writes
+  /// nothing, if one of them cannot reach the file.
+  using WriteAt = std::function<void(Index offset, std::string_view bytes)>;
+  [[nodiscard]] bool write_together(Index length, const std::function<void(const WriteAt&)>& write_parts);
+
   void commit();
 
   /// If one of them cannot be written, none appears.
@@ -24,6 +32,7 @@ class OutputFile {
 
  private:
   Context context_;
+  std::filesystem::path path_;
   std::unique_ptr<AtomicFile> draft_;
 };
 

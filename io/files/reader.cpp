@@ -16,9 +16,7 @@ std::complex<double> in_single(std::complex<double> value) {
   return {real, imaginary};
 }
 
-// Why the value cannot be used, or nothing.
-std::string_view fault_of(const Number& number, std::complex<double> held) {
-  if (std::isfinite(held.real()) && std::isfinite(held.imag())) return {};
+std::string_view why_unusable(const Number& number) {
   const std::complex<double> value = number.value;
   if (std::isnan(value.real()) || std::isnan(value.imag())) return "NaN";
   if (std::isfinite(value.real()) && std::isfinite(value.imag()))
@@ -35,6 +33,13 @@ bool underflows(const Number& number, std::complex<double> held) {
 
 }  // namespace
 
+Flaw flaw_of(const Number& number, bool single) {
+  const std::complex<double> held = single ? in_single(number.value) : number.value;
+  if (!std::isfinite(held.real()) || !std::isfinite(held.imag())) return Flaw::unusable;
+  if (underflows(number, held)) return Flaw::underflows;
+  return number.rounded || (number.integer && held != number.value) ? Flaw::rounded : Flaw::none;
+}
+
 const std::vector<FileEntry>& Reader::read(std::size_t count, const ReadRules& rules) {
   rules_ = rules;
   batch_.clear();
@@ -48,19 +53,20 @@ void Reader::emit(Index row, Index col, const Number& number) {
     batch_.push_back({row, col, 0});
     return;
   }
-  const std::complex<double> held = rules_.single ? in_single(number.value) : number.value;
-  if (const std::string_view fault = fault_of(number, held); !fault.empty())
-    throw error(fmt::format("the entry in row {}, column {} is {}", row + 1, col + 1, fault), row + 1);
-  if ((number.rounded || (number.integer && held != number.value)) && !std::exchange(has_rounded_, true)) {
+  const Flaw flaw = flaw_of(number, rules_.single);
+  if (flaw == Flaw::unusable)
+    throw error(fmt::format("the entry in row {}, column {} is {}", row + 1, col + 1, why_unusable(number)),
+                row + 1);
+  if (flaw == Flaw::rounded && !std::exchange(has_rounded_, true)) {
     warn(
         fmt::format("the integer in row {}, column {} was rounded, since {} precision has too few digits; "
                     "the result is that of the rounded numbers",
                     row + 1, col + 1, rules_.single ? "single" : "double"));
   }
-  batch_.push_back({row, col, number.value, underflows(number, held)});
+  batch_.push_back({row, col, number.value, flaw == Flaw::underflows});
 }
 
-void Reader::set_header(const Header& header) {
+void Reader::set_header(const Header& header, std::optional<NpyEncoding> encoding) {
   // It needs no bytes, so no other check stops it, but a loop over its rows or columns would never end.
   constexpr Index longest_empty_side = Index{1} << 24;
   if (std::min(header.rows, header.cols) == 0 && std::max(header.rows, header.cols) > longest_empty_side) {
@@ -68,6 +74,7 @@ void Reader::set_header(const Header& header) {
         fmt::format("a matrix without entries cannot be as long as {} x {}", header.rows, header.cols));
   }
   header_ = header;
+  encoding_ = encoding;
 }
 
 void Reader::warn(std::string_view warning) { warnings_.push_back(fmt::format("{}: {}", file_, warning)); }

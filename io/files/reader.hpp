@@ -14,7 +14,7 @@
 
 #include "io/files/lines.hpp"
 #include "io/files/number.hpp"
-#include "tessera/matrix.hpp"
+#include "tessera/files.hpp"
 
 namespace tessera::io {
 
@@ -34,12 +34,6 @@ struct ReadRules {
   std::optional<Triangle> triangle = std::nullopt;  ///< The other one reads as zeros, whatever it holds.
 };
 
-/// Which of a table's sides have labels: the rows in the first column, and the columns in a header.
-struct Labels {
-  bool rows = false;
-  bool columns = false;
-};
-
 /// What settles a text file that could be read in two ways.
 struct TextHints {
   std::optional<Labels> labels = std::nullopt;
@@ -52,6 +46,24 @@ struct FileEntry {
   Index col = 0;
   std::complex<double> value;
   bool underflows = false;  ///< The precision holds it as 0, or with few digits. `Underflows` judges it.
+};
+
+/// What stands between a file's number and the precision, from the mildest on.
+enum class Flaw : std::uint8_t { none, rounded, underflows, unusable };
+
+[[nodiscard]] Flaw flaw_of(const Number& number, bool single);
+
+/// Where and how a .npy file stores its entries. It means the same in every process.
+struct NpyEncoding {
+  Index offset = 0;
+  std::size_t type = 0;
+  bool swapped = false;
+
+  [[nodiscard]] Index entry_bytes() const;
+  /// Such as "f8", or empty if the bytes are in the other order.
+  [[nodiscard]] std::string_view native_code() const;
+  /// It may reorder the bytes.
+  [[nodiscard]] Number decode(char* bytes) const;
 };
 
 /// Anything broken or ambiguous throws `invalid_input`, with the file, the line and the cause.
@@ -69,6 +81,10 @@ class Reader {
   [[nodiscard]] const std::vector<FileEntry>& read(std::size_t count, const ReadRules& rules);
   [[nodiscard]] virtual double fraction_read() const = 0;
 
+  /// For a file whose entries lie at fixed places. Reading can then go on from any of them.
+  [[nodiscard]] std::optional<NpyEncoding> encoding() const { return unpacked_ ? std::nullopt : encoding_; }
+  virtual void go_to(Index /*entry*/) {}
+
  protected:
   explicit Reader(std::string file) : file_(std::move(file)) {}
 
@@ -82,7 +98,7 @@ class Reader {
   [[nodiscard]] static double share(Index part, Index whole) {
     return whole == 0 ? 1 : static_cast<double>(part) / static_cast<double>(whole);
   }
-  void set_header(const Header& header);
+  void set_header(const Header& header, std::optional<NpyEncoding> encoding = std::nullopt);
   void warn(std::string_view warning);
   [[nodiscard]] Error error(std::string_view cause, std::optional<Index> index = std::nullopt) const;
 
@@ -92,6 +108,7 @@ class Reader {
   std::unique_ptr<std::istream> unpacked_;  // what it reads, if the file is compressed
   std::string file_;
   Header header_;
+  std::optional<NpyEncoding> encoding_;
   std::vector<std::string> warnings_;
   ReadRules rules_;
   bool has_rounded_ = false;

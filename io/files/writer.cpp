@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "io/files/progress.hpp"
 #include "io/files/reader.hpp"
-#include "io/progress.hpp"
 
 namespace tessera::io {
 namespace {
@@ -67,12 +67,31 @@ void write_values(OutputFile& file, Format format, std::span<const V> values, In
   file.write(text);
 }
 
+template <Scalar T>
+bool try_writing_own_tiles(OutputFile& file, const Matrix<T>& a) {
+  constexpr Index entry_bytes = sizeof(T);
+  const Index rows = a.rows();
+  const Index cols = a.cols();
+  return file.write_together(rows * cols * entry_bytes, [&](const OutputFile::WriteAt& write_at) {
+    a.visit_tiles([&](Position corner, HostArray<const T> tile) {
+      const Index adjacent = tile.col_stride == rows ? tile.cols : 1;
+      for (Index j = 0; j < tile.cols; j += adjacent) {
+        write_at((corner.row + (corner.col + j) * rows) * entry_bytes,
+                 {reinterpret_cast<const char*>(&tile(0, j)),
+                  static_cast<std::size_t>(adjacent * tile.rows * entry_bytes)});
+      }
+      show_progress("write", static_cast<double>(corner.col) / static_cast<double>(cols));
+    });
+  });
+}
+
 }  // namespace
 
 template <Scalar T>
 void write_matrix(OutputFile& file, Format format, const Matrix<T>& a) {
   constexpr Index batch_entries = Index{1} << 20;
   file.write(file_header<T>(format, a.rows(), a.cols(), false));
+  if (format == Format::npy && try_writing_own_tiles(file, a)) return;
   const bool by_rows = format == Format::csv;
   const Index lines = by_rows ? a.rows() : a.cols();
   const Index length = by_rows ? a.cols() : a.rows();

@@ -69,16 +69,8 @@ inline Grid parse_grid(std::string_view text) {
           parse_count<int>("--grid", text.substr(cross + 1))};
 }
 
-/// Such as 512M, 1.5GB or 8GiB, in powers of 1024.
 inline Index parse_bytes(std::string_view option, std::string_view text) {
-  double count = 0;
-  const char* const end = std::from_chars(text.data(), text.data() + text.size(), count).ptr;
-  const std::string unit = lower_case(trim({end, text.data() + text.size()}));
-  for (const std::string prefix : {"", "k", "m", "g", "t"}) {
-    const bool matches = unit == prefix || unit == prefix + "b" || unit == prefix + "ib";
-    if (matches && count >= 1 && count < 0x1p63) return static_cast<Index>(count);
-    count *= 1024;
-  }
+  if (const std::optional<Index> bytes = bytes_named(text)) return *bytes;
   throw Error(ErrorKind::invalid_argument,
               fmt::format("{} needs a size such as 8GB, not '{}'", option, text));
 }

@@ -16,10 +16,10 @@
 #include <thread>
 #include <utility>
 
+#include "io/files/progress.hpp"
 #include "io/program/json.hpp"
 #include "io/program/signals.hpp"
 #include "io/program/world.hpp"
-#include "io/progress.hpp"
 #include "tessera/error.hpp"
 
 namespace tessera::io {

@@ -12,8 +12,8 @@
 #include "runtime/comm/say_once.hpp"
 #include "runtime/graph/agreement.hpp"
 #include "runtime/graph/status.hpp"
-#include "runtime/machine/environment.hpp"
 #include "runtime/machine/host_blas.hpp"
+#include "runtime/machine/settings.hpp"
 #include "tessera/dry_run.hpp"
 #include "tessera/error.hpp"
 
@@ -53,16 +53,6 @@ Agreed same_tuning(const Tuning& tuning) {
   return {Digest().add(tuning.lookahead, tuning.qr_panel, tuning.band, tuning.broadcast,
                        tuning.sends_in_flight, tuning.generator_piece, tuning.chase_range),
           "the tuning"};
-}
-
-// Launchers do not pass the environment to all nodes unasked, so one rank's setting holds for all.
-Transport transport_from_environment(const Communicator& comm) {
-  constexpr std::array<std::string_view, 4> names{"auto", "mpi", "nccl", "host"};
-  const std::string_view name = environment_text("TESSERA_TRANSPORT");
-  const Index number =
-      comm.reduce(Reduction::max, name.empty() ? 0 : std::ranges::find(names, name) - names.begin());
-  if (number < std::ssize(names)) return static_cast<Transport>(number);
-  throw Error(ErrorKind::invalid_argument, "TESSERA_TRANSPORT must be auto, mpi, nccl or host");
 }
 
 bool choose_gpu(const Communicator& comm, Device device, const Workers& workers) {
@@ -120,17 +110,19 @@ void Machine::form_grid(Grid named, std::vector<int> owners, int all_ranks) {
   for (int place = 0; const int rank : grid_ranks) places[static_cast<std::size_t>(rank)] = place++;
 }
 
-Machine Machine::agree(const Communicator& comm, const Options& options) {
-  require_agreement(
-      comm, "Context",
-      std::to_array<Agreed>({options.device,
-                             options.grid.rows,
-                             options.grid.cols,
-                             options.tile,
-                             options.transport,
-                             same_tuning(options.tuning),
-                             {Digest().add_all(std::span(options.grid_ranks)), "the grid's ranks"}}));
-  const Placement placement = place(comm, Node::of_this_process(), options.gpu);
+Machine Machine::agree(const Communicator& comm, Options options) {
+  require_agreement(comm, "Context",
+                    std::to_array<Agreed>({options.device,
+                                           options.grid.rows,
+                                           options.grid.cols,
+                                           options.tile,
+                                           options.transport,
+                                           same_tuning(options.tuning),
+                                           {Digest().add_all<int>(options.grid_ranks), "the grid's ranks"}}));
+  if (options.device == Device::automatic) options.device = device_from_environment(comm);
+  if (const Index bytes = gpu_memory_from_environment(comm); options.gpu_memory == 0)
+    options.gpu_memory = bytes;
+  const Placement placement = place(comm, Node::of_this_process(), options.gpu, options.shares_node);
   Machine machine;
   fail_together(comm, [&] {
     check_options(options, comm.size());

@@ -19,7 +19,7 @@ namespace tessera::detail {
 // What a context runs on, once its ranks have agreed. Above `workers`, it is the same on all of them.
 struct Machine {
   // Checks the options, starts the workers, and fills in what was left to us. Collective.
-  static Machine agree(const Communicator& comm, const Options& options);
+  static Machine agree(const Communicator& comm, Options options);
 
   // For a dry run, which has no workers.
   static Machine from_model(const MachineModel& model);

@@ -17,12 +17,18 @@ std::vector<T> take(const std::vector<T>& items, Portion share) {
   return {items.begin() + share.first, items.begin() + share.first + share.count};
 }
 
-void place_on_cores(const Communicator& comm, bool sees_all_ranks, Placement& placement) {
+void place_on_cores(const Communicator& comm, bool sees_all_ranks, bool shares_node, Placement& placement) {
   const Node& node = placement.node;
   std::string mask = node.host;
   for (const Core& core : node.cores) mask += fmt::format(" {}", core.front());
-  const auto [position, claimants] = claim(comm, mask);
-  const Portion share = share_of(static_cast<int>(node.cores.size()), position, claimants);
+  const auto cores = static_cast<int>(node.cores.size());
+  auto [position, claimants] = claim(comm, mask);
+  if (shares_node && !sees_all_ranks && node.local_rank && node.installed_cores > 0) {
+    // The others cannot be asked. A launcher spreads them evenly over the node.
+    claimants = std::max(claimants, node.local_rank->ranks * cores / node.installed_cores);
+    position = node.local_rank->rank % claimants;
+  }
+  const Portion share = share_of(cores, position, claimants);
   placement.cores = take(node.cores, share);
   placement.core_sharers = share.sharers;
   placement.cores_are_exclusive = sees_all_ranks && share.sharers == 1;
@@ -87,11 +93,11 @@ Portion share_of(int items, int claimant, int claimants) {
   return {start(claimant), 1, sharers};
 }
 
-Placement place(const Communicator& comm, Node node, std::optional<int> named_gpu) {
+Placement place(const Communicator& comm, Node node, std::optional<int> named_gpu, bool shares_node) {
   int world_size = 0;
   MPI_Comm_size(MPI_COMM_WORLD, &world_size);
   Placement placement{std::move(node)};
-  place_on_cores(comm, comm.size() == world_size, placement);
+  place_on_cores(comm, comm.size() == world_size, shares_node, placement);
   place_on_gpus(comm, comm.size() == world_size, placement);
   follow_the_host(comm, placement);
   fail_together(comm, [&] {

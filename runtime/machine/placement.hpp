@@ -27,7 +27,8 @@ struct Placement {
 
 // Ranks that the launcher gave the same cores split them; the same goes for GPUs, unless one is named.
 // Throws `invalid_argument` on every rank for a GPU that cannot be used. Collective.
-Placement place(const Communicator& comm, Node node, std::optional<int> named_gpu = {});
+Placement place(const Communicator& comm, Node node, std::optional<int> named_gpu = {},
+                bool shares_node = false);
 
 // Items [first, first + count) for one of several claimants, who share items if they outnumber them.
 struct Portion {

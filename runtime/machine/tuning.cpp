@@ -25,6 +25,7 @@ FullTuning FullTuning::of(const Tuning& wanted, bool on_gpu) {
   tuning.widest_qr_panel = by_device(1024, 192);  // wider ones only add to the arithmetic
   tuning.panels_in_a_tile = by_device(2, 1);
   tuning.tiles_in_a_sum = by_device(most, 16);
+  tuning.most_rotated_columns = by_device(96, 32);
   tuning.narrowest_strip = by_device(4096, 256);
   tuning.largest_leaf = 256;
   tuning.vendor_eigenvalues_order = by_device(2048, 0);

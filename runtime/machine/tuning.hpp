@@ -14,6 +14,7 @@ struct FullTuning : Tuning {
   // At least, where they span ranks: the squares that travel in turn are then smaller.
   Index panels_in_a_tile = 0;
   Index tiles_in_a_sum = 0;            // of a rank's column, that one worker takes together
+  Index most_rotated_columns = 0;      // of a change to a Cholesky factor, beyond which products are faster
   Index narrowest_strip = 0;           // of a rank's vectors, that is worth all the chase's reflectors
   Index largest_leaf = 0;              // of divide and conquer
   Index vendor_eigenvalues_order = 0;  // up to which one vendor call is faster than our stages

@@ -1,1 +1,7 @@
 tessera_add_suite(dense SOURCES arithmetic_test.cpp cholesky_test.cpp lu_test.cpp matrix_test.cpp)
+tessera_add_suite(around SOURCES changed_factor_test.cpp entrywise_test.cpp thin_test.cpp)
+if(TESSERA_CUDA)
+  add_executable(test-gpu-callbacks gpu_callbacks_test.cu)
+  target_link_libraries(test-gpu-callbacks PRIVATE test_support)
+  tessera_add_test(gpu-callbacks COMMAND $<TARGET_FILE:test-gpu-callbacks> GPU_RANKS 1 2 NCCL_RANKS 2)
+endif()

@@ -57,6 +57,40 @@ static void measures(void) {
   }
 }
 
+static void multiplies_by_a_triangle(void) {
+  tessera_matrix* const b = matrix_from(upper_ones, ORDER, ORDER);
+  OK(tessera_multiply_triangular(TESSERA_LEFT, TESSERA_LOWER, TESSERA_DIAGONAL_UNIT, TESSERA_OP_NONE,
+                                 matrix_from(strictly_lower_ones, ORDER, ORDER), b));
+  CHECK(equals(b, minimum, ORDER, ORDER));
+}
+
+static double complex scaled_lines(int64_t i, int64_t j) {
+  return numbered(i, 0) * minimum(i, j) * minimum(j, 0);
+}
+
+static void scales_and_sums(void) {
+  tessera_matrix* const a = matrix_from(minimum, ORDER, 5);
+  OK(tessera_scale_rows(array_from(numbered, ORDER, 1), a));
+  OK(tessera_scale_columns(array_from(minimum, 5, 1), a));
+  CHECK(equals(a, scaled_lines, ORDER, 5));
+
+  const tessera_matrix* const l = matrix_from(lower_ones, ORDER, ORDER);
+  double norms[ORDER];
+  OK(tessera_row_norms(TESSERA_NORM_ONE, l, norms, ORDER));
+  CHECK(near(norms[3], 4));
+  OK(tessera_column_norms(0, l, norms, ORDER));
+  CHECK(near(norms[3], sqrt(ORDER - 3)));
+  REFUSED(tessera_column_norms(0, l, norms, 3), "the result");
+
+  tessera_scalar total;
+  OK(tessera_trace(l, &total));
+  CHECK(near(number(total), ORDER));
+  OK(tessera_dot(0, l, l, &total));
+  CHECK(near(number(total), ORDER * (ORDER + 1) / 2.0));
+  OK(tessera_dot(TESSERA_OP_NONE, l, l, &total));
+  CHECK(near(number(total), ORDER));
+}
+
 static void symmetrizes(void) {
   int64_t row = 0;
   int64_t col = 0;
@@ -73,6 +107,8 @@ static void symmetrizes(void) {
 void test_arithmetic(void) {
   adds_and_multiplies();
   solves_with_a_triangle();
+  multiplies_by_a_triangle();
+  scales_and_sums();
   measures();
   symmetrizes();
 }

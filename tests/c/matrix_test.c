@@ -1,4 +1,10 @@
+#include <stdio.h>
+
 #include "support.h"
+
+#if TESSERA_CUDA
+#include <cuda_runtime_api.h>
+#endif
 
 static double complex numbered_block(int64_t i, int64_t j) { return numbered(i + 3, j + 2); }
 
@@ -67,9 +73,94 @@ static void adds_entries(void) {
   CHECK(equals(a, identity_with_entries, ORDER, ORDER));
 }
 
+static double complex shifted_twice(int64_t i, int64_t j) {
+  return identity(i, j) * (1 + phase(1) + numbered(i, 0));
+}
+
+static void writes_blocks_and_diagonals(void) {
+  tessera_matrix* a = matrix_from(identity, ORDER, ORDER);
+  OK(tessera_matrix_set_block(a, 2, 3, matrix_from(numbered, 5, 3)));
+  CHECK(equals(a, identity_with_block, ORDER, ORDER));
+
+  a = matrix_from(identity, ORDER, 6);
+  OK(tessera_matrix_shift_diagonal(a, scalar(phase(1))));
+  OK(tessera_matrix_add_to_diagonal(a, array_from(numbered, 6, 1)));
+  CHECK(equals(a, shifted_twice, ORDER, 6));
+  const tessera_array diagonal = scratch(precision, 6, 1);
+  OK(tessera_matrix_get_diagonal(a, diagonal));
+  CHECK(near(load(diagonal, 5, 0), shifted_twice(5, 5)));
+}
+
+static int is_not_numbered(int64_t row, int64_t col, tessera_array tile, void* unused) {
+  (void)unused;
+  return !near(load(tile, tile.rows - 1, 0), numbered(row + tile.rows - 1, col));
+}
+
+// Between the tile and its place in a whole array on the host.
+static int copy_on_gpu(int64_t row, int64_t col, tessera_array tile, void* stream, const tessera_array* whole,
+                       bool to_gpu) {
+#if TESSERA_CUDA
+  const size_t bytes = (size_t)(real_precision() == TESSERA_FLOAT32 ? 4 : 8) * (is_complex() ? 2 : 1);
+  void* const ends[] = {(char*)whole->data + (row + col * whole->rows) * bytes, tile.data};
+  const size_t pitches[] = {whole->rows * bytes, tile.leading_dimension * bytes};
+  return cudaMemcpy2DAsync(ends[to_gpu], pitches[to_gpu], ends[!to_gpu], pitches[!to_gpu], tile.rows * bytes,
+                           tile.cols, cudaMemcpyDefault, stream);
+#else
+  return 1;
+#endif
+}
+
+static int upload(int64_t row, int64_t col, tessera_array tile, void* stream, void* whole) {
+  return copy_on_gpu(row, col, tile, stream, whole, true);
+}
+
+static int download(int64_t row, int64_t col, tessera_array tile, void* stream, void* whole) {
+  return copy_on_gpu(row, col, tile, stream, whole, false);
+}
+
+static void visits_tiles(void) {
+  tessera_matrix* const a = matrix_from(identity, ORDER, 6);
+  int result = 0;
+  FAILS(tessera_matrix_visit_tiles(a, TESSERA_READ, is_not_numbered, NULL, 0), TESSERA_ERROR_CALLBACK, 0,
+        "returned 1");
+  OK(tessera_matrix_visit_tiles(a, TESSERA_UPDATE, fill_tile, &result, TESSERA_THREADS_WORKERS));
+  OK(tessera_matrix_visit_tiles(a, TESSERA_READ, is_not_numbered, NULL, 0));
+
+  tessera_array whole = array_from(minimum, ORDER, 6);
+  if (device == TESSERA_DEVICE_CPU) {
+    REFUSED(tessera_matrix_fill_tiles_on_gpu(a, upload, &whole), "on GPUs");
+    REFUSED(tessera_matrix_visit_tiles_on_gpu(a, TESSERA_READ, download, &whole), "on GPUs");
+    return;
+  }
+  OK(tessera_matrix_fill_tiles_on_gpu(a, upload, &whole));
+  CHECK(equals(a, minimum, ORDER, 6));
+  whole = scratch(precision, ORDER, 6);
+  tessera_matrix* const b = matrix_from(identity, ORDER, 6);
+  OK(tessera_matrix_visit_tiles_on_gpu(a, TESSERA_READ, download, &whole));
+  OK(tessera_matrix_visit_tiles_on_gpu(b, TESSERA_UPDATE, upload, &whole));
+  CHECK(equals(b, minimum, ORDER, 6));
+}
+
+static double complex lower_numbered(int64_t i, int64_t j) { return i >= j ? numbered(i, j) : 0; }
+
+static void saves_and_loads(void) {
+  char path[40];
+  snprintf(path, sizeof path, "from-c-%d-%d.npy", ranks, device);
+  tessera_matrix** const loaded = new_matrix();
+  OK(tessera_save(path, matrix_from(numbered, ORDER, 6)));
+  OK(tessera_load(context, path, precision, TESSERA_LOWER, loaded));
+  CHECK(equals(*loaded, lower_numbered, ORDER, 6));
+  CHECK(rank != 0 || remove(path) == 0);
+  FAILS(tessera_save("no/such/folder.npy", *loaded), TESSERA_ERROR_OUTPUT, 0, "cannot write");
+  REFUSED(tessera_save(NULL, *loaded), "null");
+}
+
 void test_matrices(void) {
   creates_and_copies();
   fills_by_tiles();
   sets_and_gets_blocks();
   adds_entries();
+  writes_blocks_and_diagonals();
+  visits_tiles();
+  saves_and_loads();
 }

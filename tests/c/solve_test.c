@@ -44,7 +44,44 @@ static void safeguards(void) {
   FAILS(tessera_factors_solve(*f, TESSERA_OP_NONE, b), TESSERA_ERROR_SINGULAR, 0, "working precision");
 }
 
+static double complex all_ones(int64_t i, int64_t j) { return phase(i - j); }
+static double complex quarters(int64_t i, int64_t j) { return phase(i - j) / 4; }
+
+static void least_norm(void) {
+  tessera_matrix* const b = matrix_from(all_ones, ORDER, 2);
+  tessera_dense_report report;
+  const tessera_matrix* const a = matrix_from(all_ones, ORDER, 4);
+  REFUSED(tessera_solve(a, b, &(tessera_dense_options){.cutoff = 0.1}, NULL), "cutoff");
+  OK(tessera_solve(a, b, &(tessera_dense_options){.method = TESSERA_METHOD_SVD, .cutoff = 1e-3}, &report));
+  CHECK(equals(b, quarters, 4, 2) && report.rank == 1 && report.method == TESSERA_METHOD_SVD);
+}
+
+static double complex border(int64_t i, int64_t j) { return minimum(i, j + 6); }
+static double complex corner(int64_t i, int64_t j) { return minimum(i + 6, j + 6); }
+
+static void changes_a_factor(void) {
+  tessera_factors** const f = new_factors();
+  tessera_matrix** const l = new_matrix();
+  double log_abs = NAN;
+  OK(tessera_cholesky(matrix_from(minimum, 6, 6), NULL, f));
+  OK(tessera_factors_extend(*f, matrix_from(border, 6, ORDER - 6), matrix_from(corner, ORDER - 6, ORDER - 6),
+                            0));
+  const tessera_matrix* const v = matrix_from(lower_ones, ORDER, 2);
+  OK(tessera_factors_update(*f, v));
+  OK(tessera_factors_log_det(*f, &log_abs, NULL));
+  CHECK(near(log_abs, log(4)));
+  OK(tessera_factors_downdate(*f, v));
+  OK(tessera_factors_extract(*f, TESSERA_FACTOR_L, l));
+  CHECK(equals(*l, lower_ones, ORDER, ORDER));
+
+  tessera_factors** const lu = new_factors();
+  OK(tessera_lu(matrix_from(minimum, ORDER, ORDER), NULL, lu));
+  REFUSED(tessera_factors_update(*lu, v), "cannot be changed");
+}
+
 void test_solves(void) {
+  least_norm();
+  changes_a_factor();
   one_call();
   safeguards();
 }

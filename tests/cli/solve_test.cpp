@@ -56,5 +56,38 @@ TEST_F(Command, SolveOfATallMatrixReportsItsTrust) {
   EXPECT_LT(fit.number("error_bound"), 1e-13);
 }
 
+TEST_F(Command, SolveOfADeficientMatrixNamesTheSvdWhichGivesTheLeastNorm) {
+  const std::string b = file("2\n4\n6\n");
+  const std::string tall = file("1 1\n2 2\n3 3\n");
+  expect_failure({"solve", tall, "--rhs", b}, 1, "singular", "--method svd");
+  expect_failure({"solve", file("1 1 0\n2 2 0\n3 3 1\n"), "--rhs", b}, 1, "singular", "--method svd");
+  const Outcome found = run({"solve", tall, "--rhs", b, "--method", "svd", "--out", scratch.path("x")});
+  EXPECT_EQ(found.json("method"), "\"svd\"");
+  EXPECT_EQ(found.json("rank"), "1");
+  for (const auto value : values_in("x/x.npy")) EXPECT_NEAR(value.real(), 1, 1e-14);
+
+  const std::string graded = file("1 0 0\n0 0.1 0\n0 0 0.001\n");
+  EXPECT_EQ(run({"solve", graded, "--rhs", b, "--method", "svd", "--cutoff", "0.01"}).json("rank"), "2");
+  expect_failure({"solve", graded, "--rhs", b, "--cutoff", "0.01"}, 2, "invalid_argument",
+                 "needs --method svd");
+}
+
+TEST_F(Command, InvInvertsByEachMethodAndWherePivotsGrow) {
+  const std::string minimum = file("1 1 1\n1 2 2\n1 2 3\n");
+  const std::vector<double> exact{2, -1, 0, -1, 2, -1, 0, -1, 1};
+  for (const std::string method : {"lu", "cholesky", "qr"}) {
+    const Outcome found = run({"inv", minimum, "--method", method, "--check", "--out", scratch.path(method)});
+    EXPECT_EQ(found.json("method"), '"' + method + '"');
+    EXPECT_LT(found.number("residual"), 1e-15);
+    const auto inverse = values_in(method + "/X.npy");
+    for (std::size_t k = 0; k < exact.size(); ++k) EXPECT_NEAR(inverse.at(k).real(), exact[k], 1e-14);
+  }
+  const Outcome grown = run({"inv", file(wilkinson_text(60, false)), "--check"});
+  EXPECT_EQ(grown.json("method"), "\"qr\"");
+  EXPECT_LT(grown.number("residual"), 1e-15);
+  expect_failure({"inv", file("1 2\n2 4\n")}, 1, "singular", "singular");
+  expect_failure({"inv", file("1 2 3\n2 4 5\n")}, 2, "invalid_argument", "square");
+}
+
 }  // namespace
 }  // namespace tessera::test

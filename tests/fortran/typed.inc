@@ -27,6 +27,10 @@ contains
     if (device == tessera_device_gpu) call run(copies_device_memory)
 #endif
     call run(does_arithmetic)
+    call run(does_small_operations)
+    call run(visits_tiles)
+    call run(saves_and_loads)
+    call run(changes_factors)
     call run(cholesky_and_ldl)
     call run(lu)
     call run(solves_in_one_call)
@@ -135,6 +139,7 @@ contains
   end subroutine
 
 #include "data_tests.inc"
+#include "job_tests.inc"
 #include "dense_tests.inc"
 #include "structured_tests.inc"
 

@@ -1,18 +1,10 @@
+#include "tests/io/npy_bytes.hpp"
 #include "tests/io/reading.hpp"
 
 namespace tessera::test {
 namespace {
 
 using namespace std::string_view_literals;
-
-std::string npy(const std::string& type, const std::string& shape, std::string_view data,
-                const std::string& fortran_order = "False", char version = 1) {
-  const std::string dictionary =
-      "{'descr': '" + type + "', 'fortran_order': " + fortran_order + ", 'shape': (" + shape + "), }  \n";
-  std::string length(version == 1 ? 2 : 4, '\0');
-  length[0] = static_cast<char>(dictionary.size());
-  return std::string("\x93NUMPY") + version + '\0' + length + dictionary + std::string(data);
-}
 
 TEST(Npy, ReadsEachTypeInBothByteOrders) {
   struct Sample {

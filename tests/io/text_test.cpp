@@ -114,9 +114,9 @@ TEST(Text, RefusesNumbersThatMayBeLabelsUntilItIsTold) {
            {"id,x\n1,0.5\n2,0.25\n", "both", {{0.5}, {0.25}}},
        }) {
     expect_refused(contents, "give --labels " + advice);
-    const io::Labels labels{advice != "columns", advice != "rows"};
+    const Labels labels{advice != "columns", advice != "rows"};
     EXPECT_EQ(read_with(contents, {.labels = labels}), unlabelled) << contents;
-    EXPECT_NE(read_with(contents, {.labels = io::Labels{}}), unlabelled) << contents;
+    EXPECT_NE(read_with(contents, {.labels = Labels{}}), unlabelled) << contents;
   }
 }
 
@@ -125,10 +125,10 @@ TEST(Text, TakesAnyLabelsThatItIsToldOf) {
        {"0,400,450,500\n7.5,1.5,-2,3\n9,4,0.25,600\n", "nm,400,450,500\n7.5,1.5,-2,3\n9,4,0.25,600\n",
         ",400,450,500\n7.5,1.5,-2,3\n9,4,0.25,600\n",
         "day,a,b,c\n2024-01-01,1.5,-2,3\n2024-01-02,4,0.25,600\n", "  0 1 2\n0 1.5 -2 3\n1 4 0.25 600\n"})
-    EXPECT_EQ(read_with(contents, {.labels = io::Labels{true, true}}), saved_table) << contents;
+    EXPECT_EQ(read_with(contents, {.labels = Labels{true, true}}), saved_table) << contents;
   const std::string named_rows = "up,1.5,-2,3\ndown,4,0.25,600\n";
   expect_refused(named_rows, "--labels");
-  EXPECT_EQ(read_with(named_rows, {.labels = io::Labels{.rows = true}}), saved_table);
+  EXPECT_EQ(read_with(named_rows, {.labels = Labels{.rows = true}}), saved_table);
   expect_refused("a,b\nx,2\n3,4\n", "column 1 has names above");
 }
 

@@ -2,7 +2,7 @@ if(NOT Scalapack_FOUND)
   return()
 endif()
 
-tessera_add_suite(scalapack SOURCES beyond_test.cpp same_answers_test.cpp
+tessera_add_suite(scalapack SOURCES beyond_test.cpp pencils_test.cpp products_test.cpp routing_test.cpp same_answers_test.cpp
   LIBRARIES tessera_scalapack PkgConfig::Scalapack ${CMAKE_DL_LIBS})
 # The suite finds the routines by name, so the linker sees no use of the layer.
 target_link_options(test-scalapack PRIVATE LINKER:--no-as-needed)
@@ -38,7 +38,7 @@ tessera_add_test(example-scalapack.other-blacs
 set_tests_properties(example-scalapack.other-blacs.cpu.2 PROPERTIES
   PASS_REGULAR_EXPRESSION "from ScaLAPACK because this BLACS gives no MPI" FAIL_REGULAR_EXPRESSION "non-zero;signal")
 
-foreach(tester xdlu xzqr xsls xdsep xzsep xdsvd)
+foreach(tester xdlu xzqr xsls xdsep xzsep xdsvd xdinv xzgsep xdsyevr PBLAS/zpb3tst)
   add_test(NAME scalapack-tester.${tester} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run-testers ${layer} ${tester})
   set_tests_properties(scalapack-tester.${tester} PROPERTIES
     ENVIRONMENT "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_pml=ob1"

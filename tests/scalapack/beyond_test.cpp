@@ -147,36 +147,6 @@ TEST(Threshold, SendsSmallProblemsOnAndLogsOneLineForEachOther) {
   EXPECT_NE(solve_on(grid, 30, context().rank() == 0 ? "0" : ""), "");
 }
 
-TEST(Threshold, SendsASolveWithFewColumnsOnUnlessScalapackWouldRefuseIt) {
-  const BlacsGrid grid;
-  const int n = 40;
-  const Dense values = positive_definite<double>(n);
-  const auto calls_served = [&](int columns, Setting of_a, Setting of_b) {
-    const Dense sides = random<double>(n, columns, 2);
-    Embedded<double> l(grid, values, of_a);
-    Embedded<double> lu(grid, values, of_a);
-    Embedded<double> x(grid, sides, of_b);
-    Embedded<double> y(grid, sides, of_b);
-    std::vector<int> pivots(2UL * n);
-    const std::string log = log_of("32", [&] {
-      EXPECT_EQ(call<double>("potrf", "L", n, l), 0);
-      EXPECT_EQ(call<double>("potrs", "L", n, columns, l, x), 0);
-      EXPECT_EQ(call<double>("getrf", n, n, lu, pivots), 0);
-      EXPECT_EQ(call<double>("getrs", "N", n, columns, lu, pivots, y), 0);
-    });
-    EXPECT_LT(solve_residual<double>(values, x.values(), sides), lapack_bound);
-    EXPECT_LT(solve_residual<double>(values, y.values(), sides), lapack_bound);
-    return std::ranges::count(log, '\n');
-  };
-  EXPECT_EQ(calls_served(3, {}, {}), 2);
-  EXPECT_EQ(calls_served(4, {}, {}), device() == Device::gpu ? 4 : 2);
-  EXPECT_EQ(calls_served(32, {}, {}), 4);
-  for (const Setting unaligned : {Setting{.block_rows = 4}, {.row = 3}}) {
-    EXPECT_EQ(calls_served(1, unaligned, {}), 4);
-    EXPECT_EQ(calls_served(1, {}, unaligned), 4);
-  }
-}
-
 TEST(Workspace, ThatNoIntegerCanCountIsNotAskedForAndKeepsScalapackFromTakingOver) {
   const BlacsGrid grid;
   constexpr Setting huge_blocks{50'000, 50'000};

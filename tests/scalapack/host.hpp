@@ -138,6 +138,11 @@ class Embedded {
 inline std::tuple<const void*> by_address(const char* text) { return text; }
 inline std::tuple<const void*> by_address(const int& value) { return &value; }
 
+template <Scalar T>
+std::tuple<const void*> by_address(const T& value) {
+  return &value;
+}
+
 template <class Element>
 std::tuple<const void*> by_address(std::vector<Element>& values) {
   return values.data();
@@ -153,15 +158,15 @@ std::string name_of(const std::string& routine) {
   return std::string("p") + (is_complex<T> ? "cz" : "sd")[std::is_same_v<Real<T>, double> ? 1 : 0] + routine;
 }
 
-// Returns `info`.
+// Returns `info`, which the PBLAS leave 0.
 template <Scalar T, class... Arguments>
 int call(const std::string& routine, Arguments&&... arguments) {
   void* const symbol = dlsym(RTLD_DEFAULT, (name_of<T>(routine) + "_").c_str());
   int info = 0;
   std::apply(
       [&](auto... addresses) {
-        using Routine = void(decltype(addresses)..., int*, std::size_t, std::size_t);
-        reinterpret_cast<Routine*>(symbol)(addresses..., &info, 1, 1);
+        using Routine = void(decltype(addresses)..., int*, std::size_t, std::size_t, std::size_t);
+        reinterpret_cast<Routine*>(symbol)(addresses..., &info, 1, 1, 1);
       },
       std::tuple_cat(by_address(arguments)...));
   return info;
@@ -191,13 +196,22 @@ struct Work {
   std::vector<int> integers = std::vector<int>(ample);
   int size = ample;
 
+  // The Hermitian twin of "syev" and so on. Its workspace of scalars stands between the two lists.
+  template <class Before, class... After>
+  int symmetric(const std::string& routine, Before before, After&&... after) {
+    const auto with = [&](auto&&... first) {
+      if constexpr (is_complex<T>) {
+        return call<T>("he" + routine, first..., scalars, size, reals, size, after...);
+      } else {
+        return call<T>("sy" + routine, first..., scalars, size, after...);
+      }
+    };
+    return std::apply(with, before);
+  }
+
   int eigen(const char* job, const char* uplo, int n, Embedded<T>& a, std::vector<Real<T>>& w,
             Embedded<T>& z) {
-    if constexpr (is_complex<T>) {
-      return call<T>("heevd", job, uplo, n, a, w, z, scalars, size, reals, size, integers, size);
-    } else {
-      return call<T>("syevd", job, uplo, n, a, w, z, scalars, size, integers, size);
-    }
+    return symmetric("evd", std::tie(job, uplo, n, a, w, z), integers, size);
   }
 
   int svd(const char* left, const char* right, int m, int n, Embedded<T>& a, std::vector<Real<T>>& s,

@@ -1,54 +1,12 @@
-// Makes each call twice, and compares all that ScaLAPACK and the layer leave on each process.
+// Factorizations and solves.
 #include <gmock/gmock.h>
 
 #include <cmath>
 
-#include "tests/scalapack/host.hpp"
+#include "tests/scalapack/compare.hpp"
 
 namespace tessera::test {
 namespace {
-
-struct Answer {
-  std::vector<int> exact;
-  std::vector<Dense::Value> rounded;
-  std::string complaints;
-
-  void note(int value) { exact.push_back(value); }
-  void note(const std::vector<int>& values) { exact.insert(exact.end(), values.begin(), values.end()); }
-  template <Scalar T>
-  void note(const std::vector<T>& values) {
-    rounded.insert(rounded.end(), values.begin(), values.end());
-  }
-  template <class... Values>
-  void note_all(const Values&... values) {
-    (note(values), ...);
-  }
-};
-
-Answer answer;
-
-// Returns the layer's log.
-template <Scalar T>
-std::string compare(const std::function<void()>& calls) {
-  answer = {};
-  EXPECT_EQ(log_of("1000000", calls), "");
-  const Answer expected = std::exchange(answer, {});
-  std::string log = log_of("0", calls);
-  const Answer found = std::exchange(answer, {});
-  EXPECT_EQ(found.exact, expected.exact);
-  EXPECT_EQ(found.complaints, expected.complaints);
-  const auto agree = [](Dense::Value x, Dense::Value y) {
-    if (!std::isfinite(std::abs(y))) return !std::isfinite(std::abs(x));
-    return std::abs(x - y) <= 5000 * epsilon<T> * (1 + std::abs(y));
-  };
-  EXPECT_TRUE(std::ranges::equal(found.rounded, expected.rounded, agree)) << log;
-  return log;
-}
-
-auto served(const std::string& routine) {
-  return testing::AllOf(testing::HasSubstr("tessera: " + routine + " "),
-                        testing::Not(testing::HasSubstr("from ScaLAPACK")));
-}
 
 // Several tiles. Its rows are shuffled, and each column has one large entry, so that rounding changes no
 // pivot.
@@ -249,7 +207,8 @@ TYPED_TEST(SameAnswers, IllegalArguments) {
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" void pxerbla_(const int* /*context*/, const char* routine, const int* position,
                          std::size_t length) {
-  answer.complaints += std::string(routine, length) + " " + std::to_string(*position) + "\n";
+  const std::string padded(routine, length);
+  answer.complaints += padded.substr(0, padded.find(' ')) + " " + std::to_string(*position) + "\n";
 }
 
 }  // namespace tessera::test

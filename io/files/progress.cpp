@@ -1,4 +1,4 @@
-#include "io/progress.hpp"
+#include "io/files/progress.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
