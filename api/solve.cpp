@@ -61,20 +61,22 @@ TileView<T> in_few_tiles(const TileView<T>& a, Index right_sides) {
   const Index tiles = detail::ceil_div(a.rows * width, tile_entries);
   const bool has_room =
       copies * detail::volume(a.rows, width, sizeof(T)) < static_cast<double>(a.graph().machine().gpu_memory);
-  if (!fits_single_call(a, 0) || !has_room || 2 * tiles > a.tile_rows()) return a;
+  if (a.is_empty() || !fits_single_call(a, 0) || !has_room || 2 * tiles > a.tile_rows()) return a;
   return copy_of(a, detail::aligned_length(detail::ceil_div(a.rows, tiles)));
 }
 
 template <Scalar T>
 Matrix<T> solve_rectangular(const Matrix<T>& a, const Matrix<T>& b, DenseSolve* report) {
-  require_finite(view(a), "the matrix");
-  require_finite(view(b), "the right-hand side");
-  Matrix<T> x(a.context(), a.cols(), b.cols(), b.tile());
-  if (view(a).is_empty()) return x;
   const bool is_tall = a.rows() > a.cols();
   const Op op = is_tall ? Op::none : Op::adjoint;
-  detail::LeastSquaresSolver<T>(in_few_tiles(with_op(op, view(a)), b.cols()), is_tall ? "column" : "row")
-      .solve(op, view(b), view(x), report);
+  detail::ColumnStats check = measure_magnitudes(view(a), detail::Band::all(), "the matrix");
+  const TileView<T> tall = in_few_tiles(with_op(op, view(a)), b.cols());
+  const TileView<T> sides = retiled(view(b), tall.tile());
+  check.finish();
+  require_finite(sides, "the right-hand side");
+  Matrix<T> x(a.context(), a.cols(), b.cols(), b.tile());
+  if (!tall.is_empty())
+    detail::LeastSquaresSolver<T>(tall, is_tall ? "column" : "row").solve(op, sides, view(x), report);
   return x;
 }
 

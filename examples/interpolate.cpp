@@ -26,7 +26,7 @@ int main() try {
 
   tessera::Matrix<double> gram(context, n, n);
   tessera::Matrix<double> weights(context, n, 1);
-  gram.fill([](Index i, Index j) { return kernel(site(i), site(j)); });
+  gram.fill([](Index i, Index j) { return kernel(site(i), site(j)); }, tessera::Threads::workers);
   weights.fill([](Index i, Index) { return truth(site(i)); });
 
   const auto factors = tessera::cholesky(std::move(gram));

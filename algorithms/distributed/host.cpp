@@ -18,7 +18,11 @@ HostArray<T> host_part(HostArray<T> values, Position corner, const Region& shape
 template <class Source, class T>
 void copy_on_host(HostArray<Source> source, HostArray<T> target) {
   for (Index j = 0; j < target.cols; ++j) {
-    for (Index i = 0; i < target.rows; ++i) target(i, j) = source(i, j);
+    if (source.row_stride == 1 && target.row_stride == 1) {
+      std::copy_n(&source(0, j), target.rows, &target(0, j));
+    } else {
+      for (Index i = 0; i < target.rows; ++i) target(i, j) = source(i, j);
+    }
   }
 }
 

@@ -21,7 +21,13 @@ double sum_of_magnitudes(std::span<const T> x) {
 
 template <Scalar T>
 std::vector<T> signs_of(std::vector<T> x) {
-  for (T& value : x) value = value == T{0} ? T{1} : value / std::abs(value);
+  for (T& value : x) {
+    if constexpr (is_complex<T>) {
+      value = value == T{0} ? T{1} : value / std::abs(value);
+    } else {
+      value = value < 0 ? T{-1} : T{1};
+    }
+  }
   return x;
 }
 
@@ -49,27 +55,41 @@ double estimate_one_norm(std::size_t n, const Apply& apply) {
   double estimate = sum_of_magnitudes<T>(y) / static_cast<double>(n);
   std::size_t column = n;
   for (int step = 0; step < 4 && std::isfinite(estimate); ++step) {
-    const std::vector<T> gradient = apply(Op::adjoint, signs_of(y));
+    const std::vector<T> gradient = apply(Op::adjoint, signs_of(std::move(y)));
     const auto steepest = std::ranges::max_element(gradient, {}, [](T value) { return std::abs(value); });
     if (column < n && std::abs(gradient[column]) >= std::abs(*steepest)) break;
     column = static_cast<std::size_t>(steepest - gradient.begin());
     std::vector<T> unit(n);
     unit[column] = 1;
     y = apply(Op::none, std::move(unit));
-    if (sum_of_magnitudes<T>(y) <= estimate) break;
-    estimate = sum_of_magnitudes<T>(y);
+    const double sum = sum_of_magnitudes<T>(y);
+    if (sum <= estimate) break;
+    estimate = sum;
   }
   return std::max(estimate, by_ramp);
 }
 
 // Relative to the largest weight, so that they fit any precision.
 template <Scalar T>
-void weigh(const std::vector<double>& weights, double largest, std::vector<T>& x) {
-  for (std::size_t first = 0; first < x.size() && !weights.empty(); first += weights.size()) {
-    for (std::size_t i = 0; i < weights.size(); ++i)
-      x[first + i] *= static_cast<Real<T>>(weights[i] / largest);
+class RelativeWeights {
+ public:
+  explicit RelativeWeights(const std::vector<double>& weights)
+      : largest_(weights.empty() ? 1 : std::ranges::max(weights)) {
+    for (const double weight : weights) ratios_.push_back(static_cast<Real<T>>(weight / largest_));
   }
-}
+
+  [[nodiscard]] double largest() const { return largest_; }
+
+  void apply(std::vector<T>& columns) const {
+    for (std::size_t first = 0; first < columns.size() && !ratios_.empty(); first += ratios_.size()) {
+      for (std::size_t i = 0; i < ratios_.size(); ++i) columns[first + i] *= ratios_[i];
+    }
+  }
+
+ private:
+  double largest_;
+  std::vector<Real<T>> ratios_;
+};
 
 }  // namespace
 
@@ -77,21 +97,24 @@ template <Scalar T>
 double estimate_norm(const TileView<T>& like, const std::vector<double>& left, const Operator<T>& apply,
                      const std::vector<double>& right, double unit) {
   const Index n = like.rows;
-  const double largest_left = left.empty() ? 1 : std::ranges::max(left);
-  const double largest_right = right.empty() ? 1 : std::ranges::max(right);
-  if (n == 0 || largest_left == 0 || largest_right == 0) return 0;
+  const RelativeWeights<T> of_left(left);
+  const RelativeWeights<T> of_right(right);
+  if (n == 0 || of_left.largest() == 0 || of_right.largest() == 0) return 0;
+  const TileView<T> one_column = blank_matrix<T>(like.graph(), n, 1, like.tile());
   const auto weighted = [&](Op op, std::vector<T> x) {
-    op == Op::none ? weigh(right, largest_right, x) : weigh(left, largest_left, x);
+    (op == Op::none ? of_right : of_left).apply(x);
     for (T& value : x) value *= static_cast<Real<T>>(unit);
     const HostArray<T> values = column_major(x.data(), n, std::ssize(x) / n);
-    const TileView<T> columns = blank_matrix<T>(like.graph(), n, values.cols, like.tile());
+    const TileView<T> columns =
+        values.cols == 1 ? one_column : blank_matrix<T>(like.graph(), n, values.cols, like.tile());
     store(values, columns);
     apply(op, columns);
     load(columns, values);
-    op == Op::none ? weigh(left, largest_left, x) : weigh(right, largest_right, x);
+    (op == Op::none ? of_left : of_right).apply(x);
     return x;
   };
-  return estimate_one_norm<T>(static_cast<std::size_t>(n), weighted) * (largest_left * largest_right / unit);
+  return estimate_one_norm<T>(static_cast<std::size_t>(n), weighted) *
+         (of_left.largest() * of_right.largest() / unit);
 }
 TESSERA_INSTANTIATE(estimate_norm);
 

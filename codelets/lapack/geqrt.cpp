@@ -116,12 +116,17 @@ void expand_blocks(Worker& worker, const std::vector<Block<T>>& blocks, Input<T>
   unstack(worker, product, blocks);
 }
 
+template <Scalar T>
+Work geqrt_work(const TileList<T>& panel) {
+  return panel_work(panel, 4, 2).by({0.8, 4e-6, 0.2});
+}
+
 }  // namespace
 
 template <Scalar T>
 void geqrt(Priority priority, const std::vector<Tile<T>>& panel, const Tile<T>& t) {
   submit(
-      {"geqrt", priority, {}, panel_work(panel, 4, 2).by({0.8, 4e-6, 0.2})},
+      {"geqrt", priority, {}, geqrt_work(panel)},
       [](auto& worker, const auto& blocks, auto t_block) {
         factor_stack(worker, blocks, stack(worker, blocks), t_block);
       },
@@ -135,7 +140,7 @@ TileList<T> geqrt_normalized(Priority priority, const TileList<T>& panel, const 
   for (const Tile<T>& tile : panel)
     v.push_back(scratch_tile<T>(tile.graph(), tile.owner(), tile.rows, tile.cols));
   submit(
-      {"geqrt", priority, {}, panel_work(panel, 4, 2).by({0.8, 4e-6, 0.2})},
+      {"geqrt", priority, {}, geqrt_work(panel)},
       [](auto& worker, const auto& blocks, auto t_block, const auto& v_blocks) {
         factor_normalized(worker, blocks, t_block, v_blocks);
       },

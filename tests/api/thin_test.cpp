@@ -55,7 +55,7 @@ TYPED_TEST(FewColumns, OfVeryManyRowsAreOrthogonalized) {
   const Dense a = random<T>(device() == Device::gpu ? 70'001 : 2'001, 75);
   const Qr<T> factors = qr(a.on<T>(context(), 16384));
   const Dense q = factors.thin_q();
-  EXPECT_LT(norm(Norm::max, q * Dense(factors.r()) - a), 400 * epsilon<T>);
+  EXPECT_LT(norm(Norm::frobenius, q * Dense(factors.r()) - a), 20 * epsilon<T> * norm(Norm::frobenius, a));
   EXPECT_LT(norm(Norm::max, with_op(Op::adjoint, q) * q - identity(75)), 100 * epsilon<T>);
 }
 

@@ -1,5 +1,6 @@
 // The choice of GPUs, on nodes that are made up.
 #include "runtime/machine/placement.hpp"
+#include "runtime/machine/settings.hpp"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -51,6 +52,39 @@ TEST_F(OnFourRanks, APartOfTheJobLeavesRoomForTheOtherRanksOfItsGpu) {
   const Placement placement = place(alone, node);
   EXPECT_EQ(ids(placement), std::vector{world_rank() % 2});
   EXPECT_EQ(placement.ranks_on_a_gpu, 2);
+}
+
+TEST_F(OnFourRanks, APartOfTheJobThatSharesItsNodeLeavesCoresForTheOthers) {
+  Node node = node_with_gpus("node", 0);
+  node.installed_cores = 4;
+  node.local_rank = {world_rank() % 2, 2};
+  EXPECT_EQ(place(alone, node).cores.size(), 4U);
+  EXPECT_EQ(place(alone, node, {}, true).cores.size(), 2U);
+  // Bound to one of two sockets, it has that to itself.
+  node.installed_cores = 8;
+  EXPECT_EQ(place(alone, node, {}, true).cores.size(), 4U);
+}
+
+TEST(Environment, SetsTheDeviceAndTheGpuMemoryFromAnyRank) {
+  const Communicator world(MPI_COMM_WORLD);
+  const auto with = [](const char* variable, const char* value, const auto& read) {
+    if (world_rank() == test::world_size() - 1) setenv(variable, value, 1);
+    std::string outcome;
+    try {
+      outcome = std::to_string(static_cast<Index>(read()));
+    } catch (const Error& error) {
+      outcome = error.what();
+    }
+    unsetenv(variable);
+    return outcome;
+  };
+  const auto is_on_cpus = [] { return Context(MPI_COMM_WORLD).device() == Device::cpu; };
+  const auto bytes = [&] { return gpu_memory_from_environment(world); };
+  EXPECT_EQ(with("TESSERA_DEVICE", "cpu", is_on_cpus), "1");
+  EXPECT_EQ(with("TESSERA_DEVICE", "tpu", is_on_cpus), "TESSERA_DEVICE must be auto, cpu or gpu");
+  EXPECT_EQ(with("TESSERA_GPU_MEMORY", "", bytes), "0");
+  EXPECT_EQ(with("TESSERA_GPU_MEMORY", "1.5 GiB", bytes), "1610612736");
+  EXPECT_EQ(with("TESSERA_GPU_MEMORY", "much", is_on_cpus), "TESSERA_GPU_MEMORY must be a size such as 8GB");
 }
 
 TEST_F(OnFourRanks, TheHostsChoiceHoldsUnlessItLeavesGpusIdle) {

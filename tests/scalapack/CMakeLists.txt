@@ -19,6 +19,10 @@ tessera_add_test(example-scalapack.alone COMMAND ${verbose} $<TARGET_FILE:exampl
 tessera_add_test(example-scalapack.linked COMMAND ${verbose} $<TARGET_FILE:example-scalapack-linked> CPU_RANKS 2)
 tessera_add_test(example-scalapack.preloaded
   COMMAND ${verbose} LD_PRELOAD=${layer} $<TARGET_FILE:example-scalapack> CPU_RANKS 2)
+tessera_add_test(example-scalapack-scf COMMAND ${verbose} LD_PRELOAD=${layer} TESSERA_SCALAPACK_MIN_N=0
+  $<TARGET_FILE:example-scalapack-scf> 300 32 CPU_RANKS 4)
+tessera_add_test(example-scalapack.drivers
+  COMMAND ${verbose} LD_PRELOAD=$<TARGET_FILE:tessera_drivers> $<TARGET_FILE:example-scalapack> CPU_RANKS 2)
 add_library(test-plug-in MODULE ${PROJECT_SOURCE_DIR}/examples/scalapack/lu_solve.c)
 target_link_libraries(test-plug-in PRIVATE PkgConfig::Scalapack MPI::MPI_C)
 set_target_properties(test-plug-in PROPERTIES C_VISIBILITY_PRESET default)
@@ -28,7 +32,7 @@ tessera_add_test(example-scalapack.plug-in
   COMMAND ${verbose} LD_PRELOAD=${layer} $<TARGET_FILE:test-plug-in-host> $<TARGET_FILE:test-plug-in> CPU_RANKS 2)
 # A pattern to pass by overrides the exit status, so a bad one is told by mpirun's complaint.
 set_tests_properties(example-scalapack.linked.cpu.2 example-scalapack.preloaded.cpu.2
-  example-scalapack.plug-in.cpu.2 PROPERTIES
+  example-scalapack.plug-in.cpu.2 example-scalapack.drivers.cpu.2 PROPERTIES
   PASS_REGULAR_EXPRESSION "tessera: pdgetrf 1200 x 1200" FAIL_REGULAR_EXPRESSION "non-zero;signal;tessera: pdgetrs")
 
 add_library(test-other-blacs MODULE other_blacs.c)
