@@ -81,7 +81,8 @@ class RelativeWeights {
   [[nodiscard]] double largest() const { return largest_; }
 
   void apply(std::vector<T>& columns) const {
-    for (std::size_t first = 0; first < columns.size() && !ratios_.empty(); first += ratios_.size()) {
+    if (ratios_.size() < 2) return;
+    for (std::size_t first = 0; first < columns.size(); first += ratios_.size()) {
       for (std::size_t i = 0; i < ratios_.size(); ++i) columns[first + i] *= ratios_[i];
     }
   }
@@ -100,13 +101,12 @@ double estimate_norm(const TileView<T>& like, const std::vector<double>& left, c
   const RelativeWeights<T> of_left(left);
   const RelativeWeights<T> of_right(right);
   if (n == 0 || of_left.largest() == 0 || of_right.largest() == 0) return 0;
-  const TileView<T> one_column = blank_matrix<T>(like.graph(), n, 1, like.tile());
+  const TileView<T> two_columns = blank_matrix<T>(like.graph(), n, 2, like.tile());
   const auto weighted = [&](Op op, std::vector<T> x) {
     (op == Op::none ? of_right : of_left).apply(x);
     for (T& value : x) value *= static_cast<Real<T>>(unit);
     const HostArray<T> values = column_major(x.data(), n, std::ssize(x) / n);
-    const TileView<T> columns =
-        values.cols == 1 ? one_column : blank_matrix<T>(like.graph(), n, values.cols, like.tile());
+    const TileView<T> columns = part(two_columns, 0, 0, n, values.cols);
     store(values, columns);
     apply(op, columns);
     load(columns, values);
@@ -123,9 +123,7 @@ double estimate_rcond(const TileView<T>& like, double norm, const Operator<T>& s
   if (like.rows == 0) return 1;
   if (norm == 0 || !std::isfinite(norm)) return 0;
   // Vectors of this size keep the solves in range, however large or small the matrix is.
-  const double unit = std::sqrt(norm);
-  const std::vector<double> times_norm(static_cast<std::size_t>(like.rows), norm);
-  return std::min(1.0, 1 / estimate_norm<T>(like, times_norm, solve, {}, unit));
+  return std::min(1.0, 1 / estimate_norm<T>(like, {norm}, solve, {}, std::sqrt(norm)));
 }
 TESSERA_INSTANTIATE(estimate_rcond);
 

@@ -72,8 +72,9 @@ class Signalled(JobTest):
                 with self.subTest(disk=ways, ranks=ranks, rank=rank, signal=signal):
                     out = self.folder()
                     job = self.start(on_ranks(ranks, on_disk(ways, [*LU, "--out", str(out)])))
-                    wait_until(lambda job=job: "the disk is slow" in job.err, "all is written")
-                    self.assertEqual(len(os.listdir(out)), drafts)
+                    wait_until(lambda job=job: "the disk is slow" in job.err, "a file is written")
+                    # Several ranks share a file by its name, and flush it before they go on to the next.
+                    self.assertEqual(len(os.listdir(out)), drafts if ranks == 1 else 1)
                     self.stop(job, rank, signal, out)
 
     def test_nohup_is_respected(self) -> None:
