@@ -49,7 +49,5 @@ install(DIRECTORY docs examples DESTINATION ${doc_folder})
 
 if(starpu_is_private)
   install(DIRECTORY ${starpu_folder} TYPE LIB USE_SOURCE_PERMISSIONS PATTERN *.so EXCLUDE)
-  install(DIRECTORY ${starpu_prefix}/source/ DESTINATION ${doc_folder}/starpu)
-  install(FILES scripts/starpu.patch DESTINATION ${doc_folder}/starpu)
-  install(PROGRAMS scripts/install-starpu DESTINATION ${doc_folder}/starpu)
+  tessera_install_starpu_source(${doc_folder}/starpu)
 endif()

@@ -27,3 +27,10 @@ if(TESSERA_CUDA)
   list(APPEND starpu_libraries -Wl,--push-state,--no-as-needed,${CUDA_cusparse_LIBRARY},--pop-state)
 endif()
 set_target_properties(PkgConfig::Tessera_StarPU PROPERTIES INTERFACE_LINK_LIBRARIES "${starpu_libraries}")
+
+# Its licence asks that these go wherever the library does.
+function(tessera_install_starpu_source folder)
+  install(DIRECTORY ${starpu_prefix}/source/ DESTINATION ${folder})
+  install(FILES ${PROJECT_SOURCE_DIR}/scripts/starpu.patch DESTINATION ${folder})
+  install(PROGRAMS ${PROJECT_SOURCE_DIR}/scripts/install-starpu DESTINATION ${folder})
+endfunction()

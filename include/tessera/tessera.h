@@ -150,7 +150,11 @@ typedef struct tessera_options {
   /// Told of a long call's advance, a few times a second, on the calling thread.
   void (*progress)(const char* step, double fraction, void* user);
   void* progress_user;
-  int64_t reserved[16];
+  /// Asked as often, with the same `progress_user`. A result other than 0 ends the call, on every rank, with
+  /// TESSERA_ERROR_CALLBACK.
+  int (*cancel)(void* user);
+  bool shares_node;  ///< The node's other ranks compute meanwhile, on cores that the launcher has not divided.
+  int64_t reserved[14];
 } tessera_options;
 
 /// Starts MPI if the program has not, and then also finalizes it at exit. Until MPI runs, a rank with a null

@@ -47,10 +47,13 @@ Options context_options_of(const tessera_options* pointer) {
                               {Transport::automatic, Transport::mpi, Transport::nccl, Transport::host}),
       .threads = given.threads,
       .gpus = given.gpus,
-      .gpu_memory = given.gpu_memory};
-  if (given.progress != nullptr) {
+      .gpu_memory = given.gpu_memory,
+ .shares_node = given.shares_node};
+  if (given.progress != nullptr || given.cancel != nullptr) {
     options.progress = [given](std::string_view step, double fraction) {
-      given.progress(std::string(step).c_str(), fraction, given.progress_user);
+      if (given.progress != nullptr) given.progress(std::string(step).c_str(), fraction, given.progress_user);
+      if (given.cancel != nullptr && given.cancel(given.progress_user) != 0)
+        throw Error(ErrorKind::callback, "the call was cancelled");
     };
   }
   return options;

@@ -113,7 +113,11 @@ void Graph::run_on_caller(Access access, const std::function<void(void*)>& body)
 void Graph::materialize(DataHandle& data) {
   if (!data.is_blank()) return;
   const Access access{&data, Mode::write, data.bytes};
-  submit({"zero"}, Runs::on_device, {&access, 1}, [&] { return std::make_unique<WriteZeros>(data.bytes); });
+  place_task({"zero"}, machine_.on_gpu, {&access, 1}, [&](PlacedTask task) {
+    task.order = 0;  // No failure may skip it: the matrix may be an input, which outlives the call.
+    executor_->run(task, [&] { return std::make_unique<WriteZeros>(data.bytes); });
+  });
+  executor_->apply_flow_control();
 }
 
 void Graph::broadcast(DataHandle& data, std::span<const Destination> to, Broadcast shape) {

@@ -1,5 +1,6 @@
 #include "runtime/starpu/starpu_executor.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <thread>
@@ -25,7 +26,6 @@ void StarpuExecutor::wake_workers() {
 }
 
 void StarpuExecutor::run(const PlacedTask& task, const MakeBody& make_body) {
-  latest_order_ = task.order;
   if (!plays(task.place.rank)) return;
   wake_workers();
   const Machine& machine = *rank_.machine;
@@ -35,7 +35,7 @@ void StarpuExecutor::run(const PlacedTask& task, const MakeBody& make_body) {
     if (task.on_gpu) gpu = task.place.gpu % machine.workers->gpu_count();
   } catch (const Error&) {
     // The task goes to a CPU worker, which will skip it.
-    rank_.status->attempt(task.order - 1, [] { throw; });
+    rank_.status->attempt(std::max<Index>(task.order - 1, 0), [] { throw; });
   }
   for (const Access& access : task.accesses) router_.provide_buffer(*access.data);
   const bool prefetches = gpu && (machine.devices > 1 || rank_.budget->bytes > machine.gpu_memory);
@@ -50,7 +50,6 @@ void StarpuExecutor::run(const PlacedTask& task, const MakeBody& make_body) {
 }
 
 void StarpuExecutor::run_on_caller(const PlacedTask& task, const std::function<void(void*)>& body) {
-  latest_order_ = task.order;
   if (!plays(task.place.rank)) return;
   wake_workers();
   const Access access = task.accesses.front();
@@ -69,7 +68,6 @@ void StarpuExecutor::run_on_caller(const PlacedTask& task, const std::function<v
 }
 
 void StarpuExecutor::send(DataHandle& data, int from, const Destination& to, Index order) {
-  latest_order_ = order;
   if (!plays(from) && !plays(to.owner.rank)) return;
   wake_workers();
   router_.post(data, from, to, order);
@@ -122,10 +120,10 @@ void StarpuExecutor::work_until(const std::function<bool()>& done) {
 void StarpuExecutor::work_or_rest(bool ranks_are_waiting) {
   using std::chrono::microseconds;
   PendingCount& pending = *rank_.pending;
-  // What the listener throws fails the call as a task would, which it can only while work is left.
+  // What the listener throws fails the call as its first task would, which it can only while work is left.
   if (pending.size() > 0) {
     const InCallback in_callback;
-    rank_.status->attempt(latest_order_, [&] { progress_->report_if_due(); });
+    rank_.status->attempt(0, [&] { progress_->report_if_due(); });
   }
   if (router_.progress()) return;
   rank_.watch->check();

@@ -42,7 +42,6 @@ class StarpuExecutor final : public Executor {
   Progress* progress_;
   MessageRouter router_;
   std::optional<Workers::Awake> awake_;
-  Index latest_order_ = 0;
   Index launched_ = 0;
   Index submitted_ = 0;
 };

@@ -169,6 +169,14 @@ TYPED_TEST(SmallOperations, VisitAndUpdateEachTileOnce) {
   });
 }
 
+TEST(Zeros, OutlastAFailedCall) {
+  (void)random<double>(150, 70).on<double>(context());  // leaves its entries in the memory that is used next
+  const Matrix<double> zeros(context(), 150, 70);
+  const auto refuse = [](Position, HostArray<const double>) { throw std::runtime_error("no"); };
+  EXPECT_TRUE(fails_with([&] { zeros.visit_tiles(refuse); }, ErrorKind::callback));
+  EXPECT_THAT(zeros.gather(), testing::Each(0));
+}
+
 TEST(Blocks, TravelWithoutTheRestOfTheirTiles) {
   const Dense values = random<double>(256, 256);
   const Matrix<double> a = values.on<double>(context(), 128);

@@ -118,7 +118,7 @@ static void refuses_bad_options(void) {
   REFUSED(tessera_context_create(MPI_COMM_NULL, NULL, &made), "MPI_COMM_NULL");
   REFUSED(tessera_context_create_fortran(&no_handle, NULL, &made), "not valid");
   REFUSED(tessera_context_create(MPI_COMM_WORLD, NULL, NULL), "null pointer");
-  REFUSED(tessera_context_create(MPI_COMM_WORLD, &(tessera_options){.reserved[15] = 1}, &made), "reserved");
+  REFUSED(tessera_context_create(MPI_COMM_WORLD, &(tessera_options){.reserved[13] = 1}, &made), "reserved");
   REFUSED(tessera_context_create(MPI_COMM_WORLD, &(tessera_options){.device = rank == 0 ? 7 : 0}, &made),
           "7 is not a tessera_device");
   const tessera_options too_large = {.device = device, .grid_rows = ranks, .grid_cols = 2};

@@ -115,7 +115,7 @@ TEST(OwnTiles, AreNotTakenFromAnotherFileOfTheSameName) {
   MPI_Barrier(MPI_COMM_WORLD);
 }
 
-TEST(Files, ThatCannotBeUsedNameTheCause) {
+TEST(LoadedFiles, ThatCannotBeUsedNameTheCause) {
   const Scratch scratch(context());
   const Matrix<std::complex<double>> a =
       random<std::complex<double>>(3, 3).on<std::complex<double>>(context());
