@@ -1,7 +1,7 @@
 // Times what a job does around its factorization, on a GPU and through the public API. Each result is
 // checked.
 //
-//   bench-jobs fill N | likelihood N | rcond N | tall M N | change N K ...
+//   bench-jobs fill N | likelihood N | rcond N | solve N | tall M N | change N K ...
 #include <thrust/device_vector.h>
 
 #include <algorithm>
@@ -154,6 +154,17 @@ void time_rcond(const std::string& name, const Dense& a, const Factorize& factor
   expect_small(rcond * misfit(a, x, b.clone()) * 1e4, "the solve");
 }
 
+void time_solve(const Context& context, Index n) {
+  const Dense a = random_matrix(context, n, n);
+  const Dense b = random_matrix(context, n, 1);
+  Dense x = b.clone();
+  report("solve, with its error bound", [&] { x = b.clone(); }, [&] { solve(a, x); });
+  expect_small(misfit(a, x, b.clone()), "the solve");
+  double log_abs = 0;
+  report("log_det, with its error bound", [&] { log_abs = log_det(a).log_abs; });
+  expect_small(log_abs / qr(a.clone()).log_det().log_abs - 1, "log det");
+}
+
 void time_tall(const Context& context, Index m, Index n) {
   const Dense a = random_matrix(context, m, n);
   const Dense b = random_matrix(context, m, 1);
@@ -211,6 +222,8 @@ std::size_t run_job(const Context& context, const std::string& job, std::span<ch
   } else if (job == "rcond") {
     time_rcond("cholesky", Points(n).covariance(context, n), [](Dense a) { return cholesky(std::move(a)); });
     time_rcond("lu", random_matrix(context, n, n), [](Dense a) { return lu(std::move(a)); });
+  } else if (job == "solve") {
+    time_solve(context, n);
   } else if (job == "tall") {
     time_tall(context, n, k);
   } else if (job == "change") {

@@ -148,6 +148,11 @@ std::vector<SendPlan> plans_of(const Batch<T>& batch, Band band, const LocalLayo
   return plans;
 }
 
+// Whether the array lies where all tiles do.
+bool shares_a_device(const Machine& machine, Memory memory) {
+  return machine.ranks() == 1 && (!machine.on_gpu || (machine.devices == 1 && memory == Memory::device));
+}
+
 }  // namespace
 
 template <Scalar T>
@@ -155,6 +160,8 @@ void distribute(const CallerArray<const T>& array, const LocalLayout& local, con
                 Band band) {
   BufferRounds rounds(a.graph(), round_bytes(a));
   for_each_batch(a, band, local, [&](const Batch<T>& batch) {
+    if (shares_a_device(a.graph().machine(), array.memory))
+      return array_to_tiles(array, plans_of(batch, band, local).front().pieces, batch.tiles, band.covers(a));
     const Receipt& receipt = rounds.receipt();
     const int owner = batch.tiles.front().owner().rank;
     std::vector<PackBuffer<T>> buffers;
@@ -174,9 +181,11 @@ void hand_back(const TileView<T>& a, Band band, const LocalLayout& local, const 
   const bool leaves_gpus = a.graph().machine().on_gpu && array.memory == Memory::host;
   BufferRounds rounds(a.graph(), round_bytes(a));
   for_each_batch(a, band, local, [&](const Batch<T>& batch) {
+    const std::vector<SendPlan> plans = plans_of(batch, band, local);
+    if (shares_a_device(a.graph().machine(), array.memory))
+      return tiles_to_array(batch.tiles, plans.front().pieces, array);
     const Receipt& receipt = rounds.receipt();
     const Owner owner = batch.tiles.front().owner();
-    const std::vector<SendPlan> plans = plans_of(batch, band, local);
     std::vector<PackBuffer<T>> buffers;
     buffers.reserve(plans.size());
     for (const SendPlan& plan : plans) buffers.push_back(plan.buffer<T>(a.graph(), owner));

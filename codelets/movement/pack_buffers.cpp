@@ -4,6 +4,7 @@
 #include <cstring>
 #include <span>
 
+#include "codelets/entrywise/add.hpp"
 #include "codelets/entrywise/fingerprint.hpp"
 #include "runtime/graph/task.hpp"
 #include "tiles/instantiate.hpp"
@@ -56,6 +57,10 @@ void copy_piece(cpu::Worker& /*worker*/, const Piece& piece, TileEnd tile_end, I
 template <Scalar T>
 void copy_piece(gpu::Worker& worker, const Piece& piece, TileEnd tile_end, Input<T> source, Block<T> target) {
   const Region shape{{}, piece.rows.count(), piece.cols.count(), target.transposed};
+  // Without gaps, no entry needs the divisions that find its place.
+  if (tile_end == TileEnd::neither && piece.rows[shape.rows - 1] < shape.rows &&
+      piece.cols[shape.cols - 1] < shape.cols)
+    return copy_block(worker, source, target, piece.band);
   for_each_entry(worker, shape, Band::all(), CopyPiece<T>{piece, tile_end, source, target});
 }
 
@@ -109,6 +114,32 @@ void unpack_to_array(const PackBuffer<T>& buffer, int rank, const CallerArray<T>
       read(buffer.contents), receipt.slots());
 }
 TESSERA_INSTANTIATE(unpack_to_array);
+
+template <Scalar T>
+void array_to_tiles(const CallerArray<const T>& array, const std::vector<Piece>& pieces,
+                    const std::vector<Tile<T>>& tiles, bool overwrites) {
+  submit(
+      {"array to tiles", critical(0)},
+      [array, pieces](auto& worker, const auto& blocks) {
+        for (const Piece& piece : pieces)
+          copy_piece(worker, piece, TileEnd::neither, in_array(array, piece), blocks[piece.tile]);
+      },
+      overwrites ? write(tiles) : update(tiles));
+}
+TESSERA_INSTANTIATE(array_to_tiles);
+
+template <Scalar T>
+void tiles_to_array(const std::vector<Tile<T>>& tiles, const std::vector<Piece>& pieces,
+                    const CallerArray<T>& array) {
+  submit(
+      {"tiles to array", critical(0)},
+      [array, pieces](auto& worker, const auto& blocks) {
+        for (const Piece& piece : pieces)
+          copy_piece(worker, piece, TileEnd::neither, blocks[piece.tile], in_array(array, piece));
+      },
+      read(tiles));
+}
+TESSERA_INSTANTIATE(tiles_to_array);
 
 template <Scalar T>
 void fingerprint_array(Graph& graph, int rank, const CallerArray<const T>& array, Band band,

@@ -36,6 +36,15 @@ template <Scalar T>
 void unpack_to_array(const PackBuffer<T>& buffer, int rank, const CallerArray<T>& array,
                      const Receipt& receipt);
 
+// Without a pack buffer, for whole tiles on the device that has the array.
+template <Scalar T>
+void array_to_tiles(const CallerArray<const T>& array, const std::vector<Piece>& pieces,
+                    const std::vector<Tile<T>>& tiles, bool overwrites);
+
+template <Scalar T>
+void tiles_to_array(const std::vector<Tile<T>>& tiles, const std::vector<Piece>& pieces,
+                    const CallerArray<T>& array);
+
 // Sums up the fingerprints of each column of that rank's array, which is on a GPU and has its sizes set.
 template <Scalar T>
 void fingerprint_array(Graph& graph, int rank, const CallerArray<const T>& array, Band band,

@@ -153,7 +153,8 @@ typedef struct tessera_options {
   /// Asked as often, with the same `progress_user`. A result other than 0 ends the call, on every rank, with
   /// TESSERA_ERROR_CALLBACK.
   int (*cancel)(void* user);
-  bool shares_node;  ///< The node's other ranks compute meanwhile, on cores that the launcher has not divided.
+  bool
+      shares_node;  ///< The node's other ranks compute meanwhile, on cores that the launcher has not divided.
   int64_t reserved[14];
 } tessera_options;
 

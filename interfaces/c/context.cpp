@@ -48,7 +48,7 @@ Options context_options_of(const tessera_options* pointer) {
       .threads = given.threads,
       .gpus = given.gpus,
       .gpu_memory = given.gpu_memory,
- .shares_node = given.shares_node};
+      .shares_node = given.shares_node};
   if (given.progress != nullptr || given.cancel != nullptr) {
     options.progress = [given](std::string_view step, double fraction) {
       if (given.progress != nullptr) given.progress(std::string(step).c_str(), fraction, given.progress_user);

@@ -138,7 +138,7 @@ def test_a_mistake_on_one_rank_raises_on_all(context):
     is_last = WORLD.rank == WORLD.size - 1
     with pytest.raises(ValueError, match="2 dimensions, not 1"):
         Matrix.from_rows(np.ones(3 if is_last else (1, 3)), context=context)
-    with pytest.raises(ZeroDivisionError if is_last else RuntimeError, match="division by zero"):
+    with pytest.raises(ZeroDivisionError if is_last else ValueError, match="by zero"):
         Matrix.from_function(lambda i, j: 1 // (not is_last), (N, N), context=context)
     with pytest.raises(ValueError, match="callback may not"):
         Matrix.from_function(lambda i, j: tessera.det([[1]]), (N, N), context=context)

@@ -110,7 +110,7 @@ def test_an_overwritten_matrix_says_so():
         (lambda: tessera.lu_solve((A, np.full(12, 12)), B), ValueError, "pivot"),
         (lambda: tessera.Cholesky(A), ValueError, "Hermitian|symmetric"),
         (lambda: tessera.Matrix((2, 2), int), TypeError, "dtype must be"),
-        (lambda: tessera.Matrix((-2, 2)), ValueError, "-2"),
+        (lambda: tessera.Matrix((-2, 2)), ValueError, "negative"),
         (lambda: tessera.Matrix.from_array(1j * A, float), TypeError, "do not fit"),
         (lambda: tessera.Matrix((2, 2))[0, 0], TypeError, "slices"),
         (lambda: tessera.Context("world"), TypeError, "mpi4py"),

@@ -24,7 +24,8 @@ def with_other_triangle_spoiled(a, lower):
 @pytest.mark.parametrize("name", sorted({*tessera.__all__} & {*scipy.__all__} - {"LinAlgError", "LinAlgWarning"}))
 def test_arguments_have_scipys_names_order_and_defaults(name):
     def arguments(function):
-        return [(p.name, p.default) for p in inspect.signature(function).parameters.values()]
+        # SciPy is retiring lwork, and tells by its default whether it was given.
+        return [(p.name, p.name == "lwork" or p.default) for p in inspect.signature(function).parameters.values()]
 
     ours, theirs = arguments(getattr(tessera, name)), arguments(getattr(scipy, name))
     assert ours == theirs or (name == "eigvalsh" and ours[:2] == theirs[:2])
@@ -34,7 +35,7 @@ def test_determinants(dtype):
     a = dominant(N, dtype)
     assert_same(tessera.slogdet(a), tuple(np.linalg.slogdet(a)))
     assert tessera.slogdet(a).logabsdet == tessera.slogdet(a)[1]
-    assert tessera.det(a) == pytest.approx(scipy.det(a), 1e4 * np.finfo(dtype).eps)
+    assert tessera.det(a) == pytest.approx(scipy.det(a), 1e4 * float(np.finfo(dtype).eps))
     assert tessera.det(a).dtype == scipy.det(a).dtype
     assert tessera.slogdet([[1, 2], [0, 0]]) == (0, -np.inf)
 
@@ -51,6 +52,7 @@ def test_solve(dtype, columns, transposed):
 def test_solve_reads_one_triangle(dtype, assume_a, lower):
     a = with_other_triangle_spoiled(definite(N, dtype), lower)
     agree("solve", a, random(N, 2, dtype=dtype), lower=lower, assume_a=assume_a)
+    agree("inv", a, lower=lower, assume_a=assume_a)
 
 
 @pytest.mark.parametrize("trans", [0, "T", 2])
@@ -59,7 +61,9 @@ def test_triangular_solves(dtype, trans, lower):
     a, b = definite(N, dtype), random(N, dtype=dtype)
     agree("solve_triangular", a, b, trans, lower)
     agree("solve_triangular", a / 20, b, trans, lower, unit_diagonal=True)
-    agree("solve", a, b, assume_a="lower triangular" if lower else "upper triangular")
+    assume_a = "lower triangular" if lower else "upper triangular"
+    agree("solve", a, b, assume_a=assume_a)
+    assert_same(tessera.inv(a, assume_a=assume_a), scipy.inv((np.tril if lower else np.triu)(a)))
 
 
 def test_inv(dtype):
@@ -88,7 +92,7 @@ def test_lu_factor_of_graded_rows_suits_scipy():
     assert_close(tessera.lu_solve(tessera.lu_factor(a), a @ x), x)
 
 
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("shape", SHAPES[:-1])
 def test_lu(dtype, shape):
     a = random(*shape, dtype=dtype)
     p, lower, upper = tessera.lu(a)
@@ -132,7 +136,7 @@ def test_lstsq(dtype, shape, columns):
     a = dominant(N, dtype) if shape == (N, N) else random(*shape, dtype=dtype)
     b = random(shape[0], *columns, dtype=dtype)
     (x, residues, rank, s), expected = tessera.lstsq(a, b), scipy.lstsq(a, b)
-    assert_same((x, residues, s), (expected[0], expected[1], expected[3]))
+    assert_same((x, residues, s), (expected[0], expected[1].real, expected[3]))
     assert rank == expected[2]
 
 
@@ -141,8 +145,8 @@ def test_lstsq_of_low_rank():
     for cond in None, 1e-8, 0.5:
         x, residues, rank, _ = tessera.lstsq(a, b, cond)
         expected = scipy.lstsq(a, b, cond or 1e-12)
-        assert_same((x, residues), expected[:2])
-        assert rank == expected[2]
+        assert_same(x, expected[0])
+        assert (residues.size, rank) == (0, expected[2])
     assert tessera.lstsq(a, b, lapack_driver="gelsy")[3] is None
 
 

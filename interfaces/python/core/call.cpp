@@ -26,20 +26,15 @@ void collect_garbage() {
 nb::object exception_for(tessera_status status) {
   switch (status) {
     case TESSERA_ERROR_INVALID_ARGUMENT:
-    case TESSERA_ERROR_INVALID_INPUT:
-      return nb::borrow(PyExc_ValueError);
+    case TESSERA_ERROR_INVALID_INPUT: return nb::borrow(PyExc_ValueError);
     case TESSERA_ERROR_NOT_POSITIVE_DEFINITE:
     case TESSERA_ERROR_SINGULAR:
     case TESSERA_ERROR_ZERO_PIVOT:
     case TESSERA_ERROR_NO_CONVERGENCE:
-    case TESSERA_ERROR_OVERFLOW:
-      return nb::module_::import_("numpy.linalg").attr("LinAlgError");
-    case TESSERA_ERROR_OUT_OF_MEMORY:
-      return nb::borrow(PyExc_MemoryError);
-    case TESSERA_ERROR_OUTPUT:
-      return nb::borrow(PyExc_OSError);
-    default:
-      return nb::borrow(PyExc_RuntimeError);
+    case TESSERA_ERROR_OVERFLOW: return nb::module_::import_("numpy.linalg").attr("LinAlgError");
+    case TESSERA_ERROR_OUT_OF_MEMORY: return nb::borrow(PyExc_MemoryError);
+    case TESSERA_ERROR_OUTPUT: return nb::borrow(PyExc_OSError);
+    default: return nb::borrow(PyExc_RuntimeError);
   }
 }
 

@@ -32,8 +32,8 @@ Result result_of(Function* function, Arguments&&... arguments) {
 // same.
 bool fails_in_python(const std::function<void()>& work) noexcept;
 
-// The collector may strike in a callback, or while another thread is in a call. Then this waits for the call's
-// end, and its caller does not.
+// The collector may strike in a callback, or while another thread is in a call. Then this waits for the
+// call's end, and its caller does not.
 void destroy_between_calls(std::function<void()> destroy);
 
 template <class T, void (*destroy)(T*)>

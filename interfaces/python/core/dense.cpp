@@ -47,11 +47,12 @@ void bind_factors(nb::module_& core) {
   nb::class_<Factors> factors(core, "Factors", nb::is_weak_referenceable());
   bind_factorizations(factors);
   factors.def("close", &Factors::close)
-      .def("solve", [](const Factors& f, tessera_op op, const Matrix& b) { call(tessera_factors_solve, f, op, b); })
+      .def("solve",
+           [](const Factors& f, tessera_op op, const Matrix& b) { call(tessera_factors_solve, f, op, b); })
       .def("update", [](const Factors& f, const Matrix& v) { call(tessera_factors_update, f, v); })
       .def("downdate", [](const Factors& f, const Matrix& v) { call(tessera_factors_downdate, f, v); })
-      .def("extend",
-           [](const Factors& f, const Matrix& b, const Matrix& c) { call(tessera_factors_extend, f, b, c, 0); })
+      .def("extend", [](const Factors& f, const Matrix& b,
+                        const Matrix& c) { call(tessera_factors_extend, f, b, c, 0); })
       .def("inverse", [](const Factors& f) { return make<Matrix>(tessera_factors_inverse, f); })
       .def("log_det",
            [](const Factors& f) {
@@ -60,17 +61,21 @@ void bind_factors(nb::module_& core) {
              return std::pair(number_of(sign), log_abs);
            })
       .def("rcond", [](const Factors& f) { return result_of<double>(tessera_factors_rcond, f); })
-      .def("extract",
-           [](const Factors& f, tessera_factor which) { return make<Matrix>(tessera_factors_extract, f, which); })
-      .def("apply_q", [](const Factors& f, tessera_op op,
-                         const Matrix& c) { call(tessera_factors_apply, f, TESSERA_FACTOR_Q, TESSERA_LEFT, op, c); })
+      .def("extract", [](const Factors& f,
+                         tessera_factor which) { return make<Matrix>(tessera_factors_extract, f, which); })
+      .def("apply_q",
+           [](const Factors& f, tessera_op op, const Matrix& c) {
+             call(tessera_factors_apply, f, TESSERA_FACTOR_Q, TESSERA_LEFT, op, c);
+           })
       .def("zero_pivot", [](const Factors& f) { return result_of<int64_t>(tessera_factors_zero_pivot, f); })
       .def("permutation",
            [](const Factors& f, const Integers& rows) {
              call(tessera_factors_permutation, f, rows.data(), length_of(rows));
            })
-      .def("pivots", [](const Factors& f,
-                        const Integers& pivots) { call(tessera_factors_pivots, f, pivots.data(), length_of(pivots)); })
+      .def("pivots",
+           [](const Factors& f, const Integers& pivots) {
+             call(tessera_factors_pivots, f, pivots.data(), length_of(pivots));
+           })
       .def("tau", [](const Factors& f, const HostArray& tau) { call(tessera_factors_tau, f, array_of(tau)); })
       .def("inertia", [](const Factors& f) {
         int64_t positive = 0;
@@ -103,8 +108,8 @@ void bind_spectra(nb::module_& core) {
       [](const Matrix& a, const Factors* of_b, tessera_triangle triangle, tessera_part part,
          std::pair<int64_t, int64_t> first_and_count, std::pair<double, double> interval,
          const HostArray& values, bool has_vectors) {
-        const tessera_selection selection{
-            part, first_and_count.first, first_and_count.second, interval.first, interval.second, {}};
+        const tessera_selection selection{part,           first_and_count.first, first_and_count.second,
+                                          interval.first, interval.second,       {}};
         const tessera_eig_options options{triangle, {}};
         const tessera_factors* const b = of_b == nullptr ? nullptr : static_cast<tessera_factors*>(*of_b);
         std::pair<int64_t, Matrix> found;

@@ -29,6 +29,7 @@ void bind_layouts(nb::module_& core) {
   nb::class_<tessera_layout>(core, "Layout")
       .def(nb::init<>())
       .def_rw("distribution", &tessera_layout::distribution)
+      .def_rw("triangle", &tessera_layout::triangle)
       .def_rw("block_rows", &tessera_layout::block_rows)
       .def_rw("block_cols", &tessera_layout::block_cols)
       .def_rw("grid_rows", &tessera_layout::grid_rows)
@@ -85,23 +86,24 @@ void bind_entries(nb::class_<Matrix>& matrix) {
            [](const Matrix& a, const nb::callable& fill) {
              call(tessera_matrix_fill_tiles_on_gpu, a, fill_tile_on_gpu, fill.ptr());
            })
-      .def("block",
-           [](const Matrix& a, int64_t row, int64_t col, int64_t rows, int64_t cols) {
-             return make<Matrix>(tessera_matrix_block, a, row, col, rows, cols);
-           })
+      .def("block", [](const Matrix& a, int64_t row, int64_t col, int64_t rows,
+                       int64_t cols) { return make<Matrix>(tessera_matrix_block, a, row, col, rows, cols); })
       .def("set_block", [](const Matrix& a, int64_t row, int64_t col,
                            const Matrix& values) { call(tessera_matrix_set_block, a, row, col, values); })
       .def("add_entries",
            [](const Matrix& a, const Integers& rows, const Integers& cols, const HostArray& values) {
              call(tessera_matrix_add_entries, a, rows.data(), cols.data(), array_of(values));
            })
-      .def("get_diagonal", [](const Matrix& a,
-                              const HostArray& values) { call(tessera_matrix_get_diagonal, a, array_of(values)); })
+      .def("get_diagonal",
+           [](const Matrix& a, const HostArray& values) {
+             call(tessera_matrix_get_diagonal, a, array_of(values));
+           })
       .def("add_to_diagonal",
            [](const Matrix& a, const HostArray& values) {
              call(tessera_matrix_add_to_diagonal, a, array_of(values));
            })
-      .def("save", [](const Matrix& a, const std::filesystem::path& path) { call(tessera_save, path.c_str(), a); });
+      .def("save",
+           [](const Matrix& a, const std::filesystem::path& path) { call(tessera_save, path.c_str(), a); });
 }
 
 // The matrix that is written comes first.
@@ -157,7 +159,8 @@ void bind_matrices(nb::module_& core) {
       .def(nb::init<>())
       .def("close", &Matrix::close)
       .def("is_open", &Matrix::is_open)
-      .def("inquire", [](const Matrix& a) { return result_of<tessera_matrix_info>(tessera_matrix_inquire, a); })
+      .def("inquire",
+           [](const Matrix& a) { return result_of<tessera_matrix_info>(tessera_matrix_inquire, a); })
       .def("clone", [](const Matrix& a) { return make<Matrix>(tessera_matrix_clone, a); });
   bind_entries(matrix);
   bind_arithmetic(matrix);

@@ -9,7 +9,8 @@ namespace {
 
 void bind_matrix(nb::module_& core) {
   const auto from_one = [](auto* create) {
-    return [create](const Context& on, const HostArray& x) { return make<Structured>(create, on, array_of(x)); };
+    return
+        [create](const Context& on, const HostArray& x) { return make<Structured>(create, on, array_of(x)); };
   };
   const auto from_two = [](auto* create) {
     return [create](const Context& on, const HostArray& x, const HostArray& y) {
@@ -26,8 +27,8 @@ void bind_matrix(nb::module_& core) {
       .def("inquire",
            [](const Structured& a) { return result_of<tessera_matrix_info>(tessera_structured_inquire, a); })
       .def("dense", [](const Structured& a) { return make<Matrix>(tessera_structured_dense, a, 0); })
-      .def("multiply",
-           [](const Structured& a, const Matrix& x) { return make<Matrix>(tessera_structured_multiply, a, x); })
+      .def("multiply", [](const Structured& a,
+                          const Matrix& x) { return make<Matrix>(tessera_structured_multiply, a, x); })
       .def("log_det",
            [](const Structured& a) {
              double log_abs = 0;

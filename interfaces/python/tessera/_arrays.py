@@ -123,7 +123,7 @@ class CuPy(Kind):
         return stream if stream > 2 else 0
 
     def in_tile(self, tile: SimpleNamespace, stream: int, work: Callable[[Kind, Array], None]) -> None:
-        with self._cupy.cuda.ExternalStream(stream):
+        with self._cupy.cuda.Stream.from_external(SimpleNamespace(__cuda_stream__=lambda: (0, stream))):
             entries = self._cupy.asarray(tile)
             work(CuPy(entries.device), entries)
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from . import _core
-from ._arrays import Array, kind_of
+from ._arrays import Array, kind_of, real_dtype
 from ._context import choose
 from ._factors import LDL, LU, OPS, QR, Cholesky
 from ._matrix import Matrix
@@ -18,8 +18,12 @@ def cholesky(a: Array, lower: bool = False, overwrite_a: bool = False, check_fin
 
     As `scipy.linalg.cholesky`. Raises `LinAlgError` unless the matrix is positive definite.
     """
-    factors = Cholesky(a, bool(lower), overwrite_a)
-    return factors.L if lower else factors.U
+    if lower:
+        return Cholesky(a, True, overwrite_a).L
+    if isinstance(a, Matrix):
+        return Cholesky(a, False, overwrite_a).U
+    # The lower triangle is faster, and an array is transposed at no cost.
+    return Cholesky(kind_of(a).own(a).T, True).L.T
 
 
 def cho_factor(
@@ -76,8 +80,11 @@ def lu(
     operands, rows = factors._operands, np.argsort(factors.permutation)
     if permute_l:
         return operands.reordered(operands.adopt(factors._handle.extract(_core.FACTOR_L)), rows), factors.U
-    p = operands.values(rows) if p_indices else operands.result(operands.permutation_matrix(rows))
-    return p, factors.L, factors.U
+    if p_indices:
+        return operands.values(rows.astype(np.int32)), factors.L, factors.U
+    # SciPy's is real, but a Matrix can be multiplied only by one of its own type.
+    dtype = factors.dtype if operands.is_distributed else real_dtype(factors.dtype)
+    return operands.result(operands.permutation_matrix(rows, dtype)), factors.L, factors.U
 
 
 def ldl(

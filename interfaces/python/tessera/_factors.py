@@ -32,9 +32,9 @@ def slogdet_result(sign: complex, log_abs: float, dtype: DType, kind: Kind) -> S
 
 
 class _Factors:
-    def __init__(self, a: Array, overwrite_a: bool, factorize: Callable[[_core.Matrix], _core.Factors]) -> None:
+    def __init__(self, a: Array, overwrite_a: bool, factorize: Callable[[_core.Matrix], _core.Factors], triangle: int = 0) -> None:
         self._operands = operands = Operands(a)
-        a = operands.take(0, overwrite_a)
+        a = operands.take(0, overwrite_a, triangle)
         self.shape: tuple[int, int] = a.shape
         self.dtype = operands.dtype
         self._handle = operands.context._adopt(factorize(a._handle))
@@ -89,7 +89,8 @@ class Cholesky(_Invertible):
     """
 
     def __init__(self, a: Array, lower: bool | None = None, overwrite_a: bool = False) -> None:
-        super().__init__(a, overwrite_a, partial(_core.Factors.cholesky, triangle=triangle_of(lower)))
+        triangle = triangle_of(lower)
+        super().__init__(a, overwrite_a, partial(_core.Factors.cholesky, triangle=triangle), triangle)
 
     @property
     def U(self) -> Array:

@@ -115,12 +115,18 @@ class Matrix:
         """
         a = Matrix(shape, dtype, context=context)
         library, dtype = kind_of(like), a.dtype
+        raised: list[Exception] = []  # it waits for the end, where all ranks can hear of it
 
         def fill(kind: Kind, row: int, col: int, tile: Array) -> None:
+            if raised:
+                return
             i, j = kind.arange(row, row + tile.shape[0]), kind.arange(col, col + tile.shape[1])
-            values = kind.own(function(i[:, None], j[None, :]))
-            require_fit(common_dtype([kind.dtype_of(values)]), dtype)
-            tile[...] = values if kind.on_gpu else kind.to_numpy(values)
+            try:
+                values = kind.own(function(i[:, None], j[None, :]))
+                require_fit(common_dtype([kind.dtype_of(values)]), dtype)
+                tile[...] = values if kind.on_gpu else kind.to_numpy(values)
+            except Exception as error:
+                raised.append(error)
 
         def fill_on_gpu(row: int, col: int, address: int, extent: Shape, stride: int, stream: int) -> None:
             view = gpu_view(address, extent, stride, dtype)
@@ -130,6 +136,9 @@ class Matrix:
             a._handle.fill_tiles_on_gpu(fill_on_gpu)
         else:
             a._handle.fill_tiles(lambda row, col, tile: fill(library, row, col, tile))
+        with a.context._together():
+            if raised:
+                raise raised[0]
         return a
 
     @staticmethod
@@ -266,10 +275,12 @@ class Matrix:
         return a
 
     @staticmethod
-    def _copy_of(context: Context, kind: Kind, ready: Array) -> "Matrix":
-        """A vector becomes a column."""
+    def _copy_of(context: Context, kind: Kind, ready: Array, triangle: int = 0) -> "Matrix":
+        """A vector becomes a column. Beside a `triangle`, there are zeros."""
         a = Matrix((len(ready), ready.shape[1] if ready.ndim == 2 else 1), kind.dtype_of(ready), context=context)
-        a._handle.copy_in(ready, _core.Layout(), kind.stream())
+        layout = _core.Layout()
+        layout.triangle = triangle
+        a._handle.copy_in(ready, layout, kind.stream())
         return a
 
     def _hold(self, context: Context, handle: _core.Matrix) -> None:

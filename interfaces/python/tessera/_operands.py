@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import Array, common_dtype, kind_of
+from ._arrays import Array, DType, common_dtype, kind_of
 from ._context import default_context
 from ._matrix import Matrix, apply_in_place, require_fit
 
@@ -43,26 +43,26 @@ class Operands:
         self.is_distributed = matrix is not None
         with self.context._together():
             self.kind = kind_of(*arrays)
-            self.arrays = [a if a is None or isinstance(a, Matrix) else self.kind.own(a) for a in arrays]
+            self.arrays = [a if isinstance(a, Matrix) else self.kind.own(a) for a in arrays]
             given = common_dtype(
-                a.dtype if isinstance(a, Matrix) else self.kind.dtype_of(a) for a in self.arrays if a is not None
+                a.dtype if isinstance(a, Matrix) else self.kind.dtype_of(a) for a in self.arrays
             )
             self.dtype = given if matrix is None else matrix.dtype
             require_fit(given, self.dtype)
 
-    def read(self, position: int = 0) -> Matrix:
-        """An argument, for a call that only reads it."""
+    def read(self, position: int = 0, triangle: int = 0) -> Matrix:
+        """An argument, for a call that only reads it, or only this triangle of it."""
         a = self.arrays[position]
         if isinstance(a, Matrix):
             return a
         if a.ndim != 2:
             batches = ": Tessera does not take stacks of matrices" if a.ndim > 2 else ""
             raise ValueError(f"a matrix has 2 dimensions, not {a.ndim}{batches}")
-        return Matrix._copy_of(self.context, self.kind, self.kind.ready(a, self.dtype))
+        return Matrix._copy_of(self.context, self.kind, self.kind.ready(a, self.dtype), triangle)
 
-    def take(self, position: int = 0, overwrite: bool = False) -> Matrix:
+    def take(self, position: int = 0, overwrite: bool = False, triangle: int = 0) -> Matrix:
         """An argument, for a call that works in its memory."""
-        a = self.read(position)
+        a = self.read(position, triangle)
         if a is not self.arrays[position]:
             return a
         if not overwrite or sum(other is a for other in self.arrays) > 1:
@@ -94,9 +94,9 @@ class Operands:
         array = self.result(x)[self.kind.own(rows)]
         return array if cols is None else array[:, self.kind.own(cols)]
 
-    def permutation_matrix(self, rows: NDArray[np.int64]) -> Matrix:
+    def permutation_matrix(self, rows: NDArray[np.int64], dtype: DType | None = None) -> Matrix:
         """The P with P @ x == x[rows]."""
         n = len(rows)
-        p = Matrix((n, n), self.dtype, context=self.context)
-        p._handle.add_entries(np.arange(n), rows.copy(), np.ones(n, self.dtype))
+        p = Matrix((n, n), self.dtype if dtype is None else dtype, context=self.context)
+        p._handle.add_entries(np.arange(n), rows.copy(), np.ones(n, p.dtype))
         return p

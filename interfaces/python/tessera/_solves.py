@@ -20,6 +20,7 @@ _ASSUMPTIONS: dict[str | None, tuple[int, int]] = {
     **dict.fromkeys(("her", "hermitian"), (_core.HERMITIAN, _core.METHOD_AUTO)),
     **dict.fromkeys(("pos", "positive definite"), (_core.HERMITIAN, _core.METHOD_CHOLESKY)),
 }
+_TRIANGLES: dict[str | None, bool] = {"lower triangular": True, "upper triangular": False}
 
 
 def slogdet(a: Array) -> SlogdetResult:
@@ -69,8 +70,8 @@ def solve(
         if transposed:
             raise ValueError("a structured matrix cannot be transposed here: build its transpose")
         return a._solve(a._live(), b)
-    if assume_a in ("lower triangular", "upper triangular"):
-        return solve_triangular(a, b, int(transposed), assume_a == "lower triangular")
+    if assume_a in _TRIANGLES:
+        return solve_triangular(a, b, int(transposed), _TRIANGLES[assume_a])
     symmetry, method = choose("assume_a", assume_a, _ASSUMPTIONS)
     operands = Operands(a, b)
     matrix = operands.take(0, overwrite_a) if symmetry else operands.read()
@@ -109,12 +110,30 @@ def solve_toeplitz(c_or_cr: Array, b: Array, check_finite: bool = True) -> Array
     return a._solve(a._live(), operands.arrays[-1])
 
 
-def inv(a: Array, overwrite_a: bool = False, check_finite: bool = True) -> Array:
-    """The inverse. Raises `LinAlgError` if the matrix is singular to working precision."""
+def inv(
+    a: Array,
+    overwrite_a: bool = False,
+    check_finite: bool = True,
+    *,
+    assume_a: str | None = None,
+    lower: bool = False,
+) -> Array:
+    """The inverse, as `scipy.linalg.inv`. `assume_a` and `lower` are those of `solve`.
+
+    Raises `LinAlgError` if the matrix is singular to working precision.
+    """
     operands = Operands(a)
     matrix = operands.take(0, overwrite_a)
     require_square(matrix)
-    return operands.result(_core.Factors.lu(matrix._handle, _core.SCALING_EQUILIBRATE).inverse())
+    if assume_a in _TRIANGLES:
+        inverse = matrix._zeros(*matrix.shape)
+        inverse.add_to_diagonal(1)
+        return operands.result(solve_triangular(matrix, inverse, lower=_TRIANGLES[assume_a]))
+    symmetry, method = choose("assume_a", assume_a, _ASSUMPTIONS)
+    if symmetry:
+        matrix._handle.symmetrize(triangle_of(bool(lower)), symmetry)
+    factorize = _core.Factors.cholesky if method == _core.METHOD_CHOLESKY else _core.Factors.lu
+    return operands.result(factorize(matrix._handle, _core.SCALING_EQUILIBRATE).inverse())
 
 
 def lstsq(

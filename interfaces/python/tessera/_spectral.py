@@ -35,7 +35,7 @@ def eigh(
     effect.
     """
     choose("type", type, dict.fromkeys((1, 2, 3)))
-    operands, triangle = Operands(a, b), triangle_of(bool(lower))
+    operands, triangle = Operands(a) if b is None else Operands(a, b), triangle_of(bool(lower))
     part = _part_of(subset_by_index, subset_by_value)
     matrix = operands.take(0, overwrite_a)
     require_square(matrix)
