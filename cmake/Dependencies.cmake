@@ -14,7 +14,6 @@ find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Tessera_hwloc REQUIRED IMPORTED_TARGET hwloc>=2)
 pkg_check_modules(Tessera_Lapack REQUIRED IMPORTED_TARGET openblas lapacke)
-pkg_check_modules(Tessera_FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f)
 
 # BLAS and LAPACKE, with std::complex as their complex types.
 add_library(tessera_lapack INTERFACE)

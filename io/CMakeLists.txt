@@ -8,4 +8,4 @@ add_library(tessera_io STATIC ${files} $<TARGET_OBJECTS:tessera_files>)
 tessera_check_warnings(tessera_io)
 target_include_directories(tessera_io PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tessera_io PUBLIC tessera_linked fmt::fmt CLI11::CLI11
-  PRIVATE nlohmann_json::nlohmann_json PkgConfig::Tessera_FFTW ZLIB::ZLIB)
+  PRIVATE nlohmann_json::nlohmann_json tessera_fft_portable ZLIB::ZLIB)

@@ -33,7 +33,7 @@ install_test_tools() {
 build_targets() {
   install_missing g++ gfortran make patch curl ca-certificates cmake ninja-build ccache pkg-config python3 dpkg-dev \
     libopenmpi-dev openmpi-bin libhwloc-dev libopenblas-dev liblapacke-dev libscalapack-openmpi-dev \
-    libfftw3-dev libfmt-dev libcli11-dev nlohmann-json3-dev zlib1g-dev \
+    python3-pip libfmt-dev libcli11-dev nlohmann-json3-dev zlib1g-dev \
     libgtest-dev libgmock-dev librapidcheck-dev
   mkdir -p "$build"
   (

@@ -1,6 +1,5 @@
 #include "codelets/structured/fft.hpp"
 
-#include <fftw3.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 #include <mutex>
 
 #include "codelets/vendor.hpp"
+#include "fft/transforms.hpp"
 #include "tessera/error.hpp"
 #include "tiles/instantiate.hpp"
 
@@ -21,45 +21,16 @@
 namespace tessera::detail {
 namespace {
 
-// FFTW lets only one thread make or destroy plans at a time, and cuFFT gets the same care.
-std::recursive_mutex planner_mutex;
-
-// A long transform's plan is large, so few are kept.
-constexpr std::size_t most_plans = 128;
-using PlanKey = std::array<Index, 4>;
-
-// The plan of FFTW that `make` returns, made once for each key.
-template <class Make>
-auto cached_plan(const PlanKey& key, const Make& make) {
-  // Never destroyed, because the library may shut down first.
-  static auto& plans = *new std::map<PlanKey, decltype(make())>;
-  const std::scoped_lock lock(planner_mutex);
-  if (const auto found = plans.find(key); found != plans.end()) return found->second;
-  if (plans.size() >= most_plans) plans.clear();
-  return plans[key] = make();
+template <class R>
+void transform_on_cpu(FftKind kind, Block<std::complex<R>> block) {
+  const FftColumns<R> columns{block.data(), static_cast<std::size_t>(block.rows),
+                              static_cast<std::size_t>(block.cols), static_cast<std::size_t>(block.ld)};
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    return avx2::transform_columns(kind, columns);
+#endif
+  portable::transform_columns(kind, columns);
 }
-
-// Calls execute(plan, column) for each column, with the plan that make(column) returns.
-template <class R, class Make, class Execute>
-void with_fftw_plans(Fourier direction, Block<std::complex<R>> columns, const Make& make,
-                     const Execute& execute) {
-  using Pair = std::conditional_t<std::same_as<R, float>, fftwf_complex, fftw_complex>;
-  for (Index j = 0; j < columns.cols; ++j) {
-    auto* column = reinterpret_cast<Pair*>(columns.data() + j * columns.ld);
-    const int alignment = routine<R>(fftwf_alignment_of, fftw_alignment_of)(*column);
-    const auto plan = cached_plan({columns.rows, static_cast<Index>(direction), alignment}, [&] {
-      auto* made = make(column);
-      return std::shared_ptr<std::remove_pointer_t<decltype(made)>>(made, [](auto* unused) {
-        const std::scoped_lock lock(planner_mutex);
-        routine<R>(fftwf_destroy_plan, fftw_destroy_plan)(unused);
-      });
-    });
-    execute(plan.get(), column);
-  }
-}
-
-// Estimating leaves the column alone, and gives the same plan, and so the same bits, on every run.
-constexpr unsigned fftw_effort = FFTW_ESTIMATE;
 
 }  // namespace
 
@@ -72,38 +43,25 @@ Index fast_fft_length(Index least) {
 
 template <std::floating_point R>
 void cpu::fft(Worker& /*worker*/, Fourier direction, Block<std::complex<R>> columns) {
-  if (columns.rows <= 1) return;
-  const fftw_iodim64 shape{columns.rows, 1, 1};
-  const int sign = direction == Fourier::forward ? FFTW_FORWARD : FFTW_BACKWARD;
-  with_fftw_plans(
-      direction, columns,
-      [&](auto* x) {
-        return routine<R>(fftwf_plan_guru64_dft, fftw_plan_guru64_dft)(1, &shape, 0, nullptr, x, x, sign,
-                                                                       fftw_effort);
-      },
-      [](auto* plan, auto* x) { routine<R>(fftwf_execute_dft, fftw_execute_dft)(plan, x, x); });
+  transform_on_cpu<R>({.forward = direction == Fourier::forward}, columns);
 }
 TESSERA_INSTANTIATE_REAL(cpu::fft);
 
 template <std::floating_point R>
 void cpu::real_fft(Worker& /*worker*/, Fourier direction, Block<std::complex<R>> columns) {
-  const fftw_iodim64 shape{2 * (columns.rows - 1), 1, 1};
-  const bool forward = direction == Fourier::forward;
-  const auto make = [&](auto* x) {
-    return forward ? routine<R>(fftwf_plan_guru64_dft_r2c, fftw_plan_guru64_dft_r2c)(1, &shape, 0, nullptr,
-                                                                                     *x, x, fftw_effort)
-                   : routine<R>(fftwf_plan_guru64_dft_c2r, fftw_plan_guru64_dft_c2r)(1, &shape, 0, nullptr, x,
-                                                                                     *x, fftw_effort);
-  };
-  with_fftw_plans(direction, columns, make, [&](auto* plan, auto* x) {
-    forward ? routine<R>(fftwf_execute_dft_r2c, fftw_execute_dft_r2c)(plan, *x, x)
-            : routine<R>(fftwf_execute_dft_c2r, fftw_execute_dft_c2r)(plan, x, *x);
-  });
+  transform_on_cpu<R>({.forward = direction == Fourier::forward, .real = true}, columns);
 }
 TESSERA_INSTANTIATE_REAL(cpu::real_fft);
 
 #if TESSERA_CUDA
 namespace {
+
+// Only one thread makes or destroys plans at a time.
+std::recursive_mutex planner_mutex;
+
+// A long transform's plan is large, so few are kept.
+constexpr std::size_t most_plans = 128;
+using PlanKey = std::array<Index, 4>;
 
 void check_cufft(cufftResult status, const char* what) {
   if (status == CUFFT_SUCCESS) return;

@@ -1,10 +1,10 @@
 #include "io/builtin/spread.hpp"
 
-#include <fftw3.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+
+#include "fft/transforms.hpp"
 
 namespace tessera::io {
 namespace {
@@ -36,13 +36,8 @@ std::vector<std::complex<double>> transformed_singular_values(std::size_t n, std
   for (std::size_t k = 0; k < n; ++k)
     values[k] =
         order.signs[k] * (1 - spacing * static_cast<double>(order.sources[k])) / static_cast<double>(n);
-  if (n == 0) return values;
-  auto* const data = reinterpret_cast<fftw_complex*>(values.data());
-  // Unaligned, so that every rank takes the same algorithm and rounds alike.
-  fftw_plan plan =
-      fftw_plan_dft_1d(static_cast<int>(n), data, data, FFTW_BACKWARD, FFTW_ESTIMATE | FFTW_UNALIGNED);
-  fftw_execute(plan);
-  fftw_destroy_plan(plan);
+  // Portable, so that ranks on different CPUs round alike.
+  detail::portable::transform_columns<double>({.forward = false}, {values.data(), n, 1, n});
   return values;
 }
 
