@@ -44,8 +44,11 @@ if(TESSERA_PROGRAMS)
   install(PROGRAMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tessera-sweep TYPE BIN)
 endif()
 
-install(FILES README.md DESTINATION ${doc_folder})
+install(FILES README.md LICENSE DESTINATION ${doc_folder})
+install(FILES LICENSE DESTINATION ${doc_folder} RENAME copyright) # where Debian looks for it
 install(DIRECTORY docs examples DESTINATION ${doc_folder})
+# ducc0 is compiled in, and its notices are in its files.
+install(DIRECTORY ${ducc0_folder}/ducc0 DESTINATION ${doc_folder})
 
 if(starpu_is_private)
   install(DIRECTORY ${starpu_folder} TYPE LIB USE_SOURCE_PERMISSIONS PATTERN *.so EXCLUDE)
