@@ -1,6 +1,8 @@
 #include "fft/transforms.hpp"
 
 #include <ducc0/fft/fft1d_impl.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <array>
 #include <bit>
@@ -27,6 +29,19 @@ std::shared_ptr<const Plan> cached_plan(size_t length) {
   auto plan = std::make_shared<const Plan>(length, options...);
   if (plans.size() >= most_plans) plans.clear();
   return plans[length] = std::move(plan);
+}
+
+// malloc maps a large block afresh every time, and faulting it in by small pages is slow.
+template <class T>
+ducc::aligned_array<T> workspace(size_t count) {
+  constexpr size_t always_mapped = size_t{32} << 20;
+  ducc::aligned_array<T> array(count);
+  if (size_t bytes = count * sizeof(T); bytes >= always_mapped) {
+    void* start = array.data();
+    std::align(static_cast<size_t>(getpagesize()), 1, start, bytes);
+    madvise(start, bytes, MADV_HUGEPAGE);
+  }
+  return array;
 }
 
 template <class R, size_t lanes>
@@ -82,7 +97,7 @@ class SplitPlan {
   }
 
   void transform(bool forward, FftColumns<R> columns) const {
-    ducc::aligned_array<Complex> work(shorter_.length() + shorter_.bufsize());
+    auto work = workspace<Complex>(shorter_.length() + shorter_.bufsize());
     for (size_t j = 0; j < columns.cols; ++j) {
       std::complex<R>* const x = columns.data + j * columns.ld;
       forward ? transform_column<true>(x, work.data()) : transform_column<false>(x, work.data());
@@ -115,7 +130,7 @@ void transform_complex(bool forward, FftColumns<R> columns) {
   const size_t n = columns.rows;
   const size_t ld = 2 * columns.ld;
   const auto plan = cached_plan < ducc::pocketfft_c<R>, lanes == 1 > (n);
-  ducc::aligned_array<ducc::Cmplx<Vector>> work(n + plan->bufsize());
+  auto work = workspace<ducc::Cmplx<Vector>>(n + plan->bufsize());
   for (size_t j = 0; j < columns.cols; j += lanes) {
     R* const x = reinterpret_cast<R*>(columns.data) + j * ld;
     gather<lanes>(x, ld, 2 * n, reinterpret_cast<Vector*>(work.data()));
@@ -132,7 +147,7 @@ void transform_real(bool forward, FftColumns<R> columns) {
   const size_t ld = 2 * columns.ld;
   const size_t gap_before = forward ? 0 : 1;
   const auto plan = cached_plan < ducc::pocketfft_r<R>, lanes == 1 > (n);
-  ducc::aligned_array<Vector> work(n + plan->bufsize());
+  auto work = workspace<Vector>(n + plan->bufsize());
   for (size_t j = 0; j < columns.cols; j += lanes) {
     R* const x = reinterpret_cast<R*>(columns.data) + j * ld;
     gather<lanes>(x, ld, 1, work.data());
