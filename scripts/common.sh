@@ -3,7 +3,8 @@
 
 root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
 build=$root/build
-cmake_options=()
+cmake_options=() # for a new build folder
+new_options=(${TESSERA_WERROR:+-DTESSERA_WERROR=ON}) # for an old one too
 PATH=$PATH:/usr/local/cuda/bin
 
 # Elsewhere than on Debian and its kin, CMake names what is missing.
@@ -29,6 +30,15 @@ install_test_tools() {
     libopenblas0-pthread libopenblas0-serial libopenblas0-openmp
 }
 
+# Has the next build make the Python package, for an environment with what its tests need.
+enable_python_package() {
+  install_missing python3-dev python3-venv
+  local venv=$build/python/venv
+  [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$root/tests/python/requirements.txt" >&2
+  new_options+=(-DTESSERA_PYTHON_MODULE=ON -DPython_EXECUTABLE="$venv/bin/python")
+}
+
 # Installs what is missing, and builds the named targets. With nothing to do, it prints nothing.
 build_targets() {
   install_missing g++ gfortran make patch curl ca-certificates cmake ninja-build ccache pkg-config python3 dpkg-dev \
@@ -44,7 +54,7 @@ build_targets() {
         -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=20 \
         -DCMAKE_CXX_COMPILER_LAUNCHER="$ccache" -DCMAKE_CUDA_COMPILER_LAUNCHER="$ccache"
     fi
-    if [[ ${TESSERA_WERROR:-} ]]; then cmake -B "$build" -S "$root" -DTESSERA_WERROR=ON --log-level=WARNING; fi
+    if ((${#new_options[@]} > 0)); then cmake -B "$build" -S "$root" "${new_options[@]}" --log-level=WARNING; fi
     cmake --build "$build" --parallel "$(nproc)" --target "$@" |
       sed -u -e '/Re-checking globbed directories/d' -e '/^ninja: no work to do/d'
   ) 9>"$build/.lock" >&2

@@ -34,6 +34,10 @@ function(tessera_add_test name)
   endforeach()
 endfunction()
 
+# What `scripts/test` builds and runs by default: every factorization and solve, on one rank and on two.
+set(library_suites dense qr ldl solve mixed spectral structured pivoted blocks layouts)
+add_custom_target(library_tests)
+
 # A GoogleTest suite, build/bin/test-NAME. RANKS defaults to 1, 2 and 4. INTERNAL lets it call tessera::detail.
 function(tessera_add_suite name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "INTERNAL" "" "SOURCES;LIBRARIES;RANKS")
@@ -47,6 +51,12 @@ function(tessera_add_suite name)
   list(REMOVE_ITEM several 1)
   tessera_add_test(${name} COMMAND $<TARGET_FILE:test-${name}>
     CPU_RANKS ${arg_RANKS} GPU_RANKS ${arg_RANKS} NCCL_RANKS ${several})
+  if(name IN_LIST library_suites)
+    add_dependencies(library_tests test-${name})
+    get_directory_property(tests TESTS)
+    list(FILTER tests INCLUDE REGEX "^${name}\\.[a-z]+\\.[12]$")
+    set_property(TEST ${tests} APPEND PROPERTY LABELS library)
+  endif()
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -4,7 +4,11 @@ if(NOT TESSERA_PYTHON_MODULE)
   return()
 endif()
 
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 COMPONENTS Interpreter Development.Module)
+if(NOT Python_FOUND)
+  message(FATAL_ERROR "Tessera needs Python 3.11 or later, with its headers. On Debian and Ubuntu, run:\n"
+    "  sudo apt install python3-dev")
+endif()
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
@@ -26,6 +30,7 @@ set_target_properties(tessera_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT
 target_include_directories(tessera_python PRIVATE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(tessera_python PRIVATE tessera_c)
 tessera_check_warnings(tessera_python)
+set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # it is not ours to lint
 nanobind_add_stub(tessera_python_stub MODULE _core OUTPUT ${package}/_core.pyi PYTHON_PATH ${package}
   DEPENDS tessera_python)
 

@@ -6,6 +6,10 @@ set_target_properties(tessera tessera_c tessera_python PROPERTIES
   INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS tessera tessera_c tessera_python LIBRARY DESTINATION . NAMELINK_SKIP)
 install(FILES ${package}/_core.pyi DESTINATION .)
+install(DIRECTORY ${ducc0_folder}/ducc0 DESTINATION ${SKBUILD_METADATA_DIR}/licenses)
+install(FILES ${nanobind_ROOT}/../../nanobind-${nanobind_VERSION}.dist-info/licenses/LICENSE
+  ${nanobind_ROOT}/../ext/robin_map/include/tsl/robin_map.h # for its notice
+  DESTINATION ${SKBUILD_METADATA_DIR}/licenses/nanobind)
 
 if(starpu_is_private)
   file(REAL_PATH ${starpu_folder}/libstarpu-1.4.so starpu)

@@ -1,4 +1,4 @@
-# check-fetch-content compiles the whole library again, so .ci/run runs it, and ctest does not.
+# check-fetch-content and check-wheel compile the whole library again, so ctest does not run them.
 
 set(environment CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} MPIEXEC=${MPIEXEC_EXECUTABLE}
   PRIVATE_STARPU=$<BOOL:${starpu_is_private}>)
@@ -6,7 +6,7 @@ if(TARGET tessera_fortran)
   list(APPEND environment FC=${CMAKE_Fortran_COMPILER})
 endif()
 
-set(checks exports)
+set(checks exports missing-packages)
 find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
 if(TESSERA_INSTALL)
   list(APPEND checks install)

@@ -18,7 +18,10 @@ N = 29
 @pytest.mark.parametrize("cuts", ["even", "nearly even", "first has none", "last has none"])
 def test_rows(context, dtype, cuts):
     a = random(8 * WORLD.size + (cuts != "even"), 11, dtype=dtype)
-    ends = {"first has none": range(WORLD.size - 1), "last has none": range(len(a) - WORLD.size + 2, len(a) + 1)}
+    ends = {
+        "first has none": range(WORLD.size - 1),
+        "last has none": range(len(a) - WORLD.size + 2, len(a) + 1),
+    }
     own = np.array_split(a, ends.get(cuts, WORLD.size))[WORLD.rank]
     matrix = Matrix.from_rows(own, context=context)
     assert_same(matrix, a)

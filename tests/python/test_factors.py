@@ -45,7 +45,9 @@ def test_lu(dtype):
 def test_ldl(dtype):
     a = hermitian(N, dtype)
     factors, values = tessera.LDL(a), np.linalg.eigvalsh(a)
-    assert_close(factors.L @ factors.D @ factors.L.conj().T, a[np.ix_(factors.permutation, factors.permutation)])
+    assert_close(
+        factors.L @ factors.D @ factors.L.conj().T, a[np.ix_(factors.permutation, factors.permutation)]
+    )
     assert factors.inertia() == ((values > 0).sum(), (values < 0).sum(), 0)
 
 

@@ -1,5 +1,8 @@
 """What may be passed for an array, and what is said of the rest."""
 
+import importlib
+from unittest import mock
+
 import numpy as np
 import pytest
 import scipy.linalg
@@ -120,3 +123,10 @@ def test_bad_arguments(call, error, cause):
     with pytest.raises(error, match=cause) as caught:
         call()
     assert caught.type is error
+
+
+def test_a_missing_library_is_named_with_its_package():
+    failure = ImportError("libmpi.so.40: cannot open shared object file: No such file or directory")
+    with mock.patch("importlib.import_module", side_effect=failure), pytest.raises(ImportError) as caught:
+        importlib.reload(tessera._load)
+    assert "libmpi.so.40" in str(caught.value) and "install libopenmpi-dev" in str(caught.value)

@@ -21,11 +21,15 @@ def with_other_triangle_spoiled(a, lower):
     return np.where(np.tri(len(a), dtype=bool) if lower else np.tri(len(a), dtype=bool).T, a, 77)
 
 
-@pytest.mark.parametrize("name", sorted({*tessera.__all__} & {*scipy.__all__} - {"LinAlgError", "LinAlgWarning"}))
+@pytest.mark.parametrize(
+    "name", sorted({*tessera.__all__} & {*scipy.__all__} - {"LinAlgError", "LinAlgWarning"})
+)
 def test_arguments_have_scipys_names_order_and_defaults(name):
     def arguments(function):
         # SciPy is retiring lwork, and tells by its default whether it was given.
-        return [(p.name, p.name == "lwork" or p.default) for p in inspect.signature(function).parameters.values()]
+        return [
+            (p.name, p.name == "lwork" or p.default) for p in inspect.signature(function).parameters.values()
+        ]
 
     ours, theirs = arguments(getattr(tessera, name)), arguments(getattr(scipy, name))
     assert ours == theirs or (name == "eigvalsh" and ours[:2] == theirs[:2])

@@ -62,8 +62,12 @@ def test_distributed_matrices(library, context):
     own, points = random(context.rank + 9, 5), library.put(np.arange(N) / N)
     matrix = Matrix.from_rows(library.put(own), context=context)
     assert_same(taken(library, matrix.to_rows(len(own), like=points)), own)
-    matrix = Matrix.from_function(lambda i, j: points[i] - 2 * points[j], (N, N), like=points, context=context)
-    assert_same(taken(library, matrix.to_array(like=points)), np.fromfunction(lambda i, j: (i - 2 * j) / N, (N, N)))
+    matrix = Matrix.from_function(
+        lambda i, j: points[i] - 2 * points[j], (N, N), like=points, context=context
+    )
+    assert_same(
+        taken(library, matrix.to_array(like=points)), np.fromfunction(lambda i, j: (i - 2 * j) / N, (N, N))
+    )
 
 
 def test_a_tensor_that_wants_its_gradient_is_refused():

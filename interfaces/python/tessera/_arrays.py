@@ -30,19 +30,23 @@ def common_dtype(dtypes: Iterable[DType]) -> DType:
         if dtype.kind in "biufc":
             common = np.result_type(common, dtype if dtype.kind in "fc" else np.float64)
         if dtype.kind not in "biufc" or common not in PRECISIONS:
-            raise TypeError(f"arrays of {dtype} are not supported: use float32, float64 or their complex types")
+            raise TypeError(
+                f"arrays of {dtype} are not supported: use float32, float64 or their complex types"
+            )
     return common
 
 
 def real_dtype(dtype: DType) -> DType:
-    return np.finfo(dtype).dtype
+    return np.empty(0, dtype).real.dtype
 
 
 def _suits_blas(shape: Shape, strides: Shape, step: int) -> bool:
     if len(shape) != 2:
         return all(stride > 0 and stride % step == 0 for stride in strides)
     return any(
-        strides[inner] == step and strides[1 - inner] % step == 0 and strides[1 - inner] >= step * shape[inner]
+        strides[inner] == step
+        and strides[1 - inner] % step == 0
+        and strides[1 - inner] >= step * shape[inner]
         for inner in (0, 1)
     )
 
@@ -173,10 +177,8 @@ class Torch(Kind):
 
 def kind_of(*arrays: Array) -> Kind:
     """That of the first array on a GPU, or else of the first tensor. Neither library is imported here."""
-    kinds = [
-        kind(a.device)
-        for a in arrays
-        for module, name, kind in (("torch", "Tensor", Torch), ("cupy", "ndarray", CuPy))
-        if isinstance(a, getattr(sys.modules.get(module), name, ()))
-    ]
+    kinds: list[Kind] = []
+    for module, name, kind in ("torch", "Tensor", Torch), ("cupy", "ndarray", CuPy):
+        array_type: Any = getattr(sys.modules.get(module), name, ())
+        kinds += [kind(a.device) for a in arrays if isinstance(a, array_type)]
     return max(kinds, key=lambda kind: kind.on_gpu, default=Kind())

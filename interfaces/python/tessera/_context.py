@@ -150,8 +150,7 @@ class Context:
             raise ValueError(failure)
 
     def _share_failure(self, message: str) -> str:
-        failed = np.flatnonzero(self._gather([bool(message)])) if self.size > 1 else []
-        if len(failed) == 0:
+        if self.size == 1 or len(failed := np.flatnonzero(self._gather([bool(message)]))) == 0:
             return ""
         letters = self._gather([*map(ord, message[:_MESSAGE_LENGTH].ljust(_MESSAGE_LENGTH))])[failed[0]]
         return f"on rank {failed[0]}, {''.join(map(chr, letters)).rstrip()}"

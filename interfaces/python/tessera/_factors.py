@@ -32,7 +32,13 @@ def slogdet_result(sign: complex, log_abs: float, dtype: DType, kind: Kind) -> S
 
 
 class _Factors:
-    def __init__(self, a: Array, overwrite_a: bool, factorize: Callable[[_core.Matrix], _core.Factors], triangle: int = 0) -> None:
+    def __init__(
+        self,
+        a: Array,
+        overwrite_a: bool,
+        factorize: Callable[[_core.Matrix], _core.Factors],
+        triangle: int = 0,
+    ) -> None:
         self._operands = operands = Operands(a)
         a = operands.take(0, overwrite_a, triangle)
         self.shape: tuple[int, int] = a.shape
@@ -147,7 +153,9 @@ class LDL(_Pivoted):
         self, a: Array, lower: bool | None = None, hermitian: bool = True, overwrite_a: bool = False
     ) -> None:
         symmetry = _core.HERMITIAN if hermitian else _core.SYMMETRIC
-        super().__init__(a, overwrite_a, partial(_core.Factors.ldl, triangle=triangle_of(lower), symmetry=symmetry))
+        super().__init__(
+            a, overwrite_a, partial(_core.Factors.ldl, triangle=triangle_of(lower), symmetry=symmetry)
+        )
 
     @property
     def D(self) -> Array:

@@ -26,7 +26,9 @@ class BlockCyclic:
     def indices(self, shape: tuple[int, int], rank: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """The rows and the columns that a rank holds of a matrix of this shape."""
         layout = self._layout()
-        return np.array(layout.rows(rank, shape[0]), np.int64), np.array(layout.cols(rank, shape[1]), np.int64)
+        return np.array(layout.rows(rank, shape[0]), np.int64), np.array(
+            layout.cols(rank, shape[1]), np.int64
+        )
 
     def _layout(self) -> _core.Layout:
         layout = _core.Layout()

@@ -18,7 +18,9 @@ try:
     importlib.import_module("._core", __package__)
 except ImportError as error:
     missing = re.match(r"(lib\S+): cannot open shared object file", str(error))
-    package = missing and next((name for stem, name in _PACKAGES.items() if missing[1].startswith(stem)), None)
+    package = missing and next(
+        (name for stem, name in _PACKAGES.items() if missing[1].startswith(stem)), None
+    )
     if not missing or not package:
         raise
     raise ImportError(

@@ -277,7 +277,9 @@ class Matrix:
     @staticmethod
     def _copy_of(context: Context, kind: Kind, ready: Array, triangle: int = 0) -> "Matrix":
         """A vector becomes a column. Beside a `triangle`, there are zeros."""
-        a = Matrix((len(ready), ready.shape[1] if ready.ndim == 2 else 1), kind.dtype_of(ready), context=context)
+        a = Matrix(
+            (len(ready), ready.shape[1] if ready.ndim == 2 else 1), kind.dtype_of(ready), context=context
+        )
         layout = _core.Layout()
         layout.triangle = triangle
         a._handle.copy_in(ready, layout, kind.stream())
@@ -303,7 +305,11 @@ class Matrix:
         return Matrix((rows, cols), self.dtype, context=self.context)
 
     def _as_operand(self, values: Array) -> "Matrix":
-        return values if isinstance(values, Matrix) else Matrix.from_array(values, self.dtype, context=self.context)
+        return (
+            values
+            if isinstance(values, Matrix)
+            else Matrix.from_array(values, self.dtype, context=self.context)
+        )
 
     def _scaled(self, factor: complex, op: int) -> "Matrix":
         scaled = self._zeros(*(self.shape if op == _core.OP_NONE else self.shape[::-1]))
@@ -346,7 +352,9 @@ def apply(context: Context, dtype: DType, b: Array, linear_map: Callable[[Matrix
     return image(b.real) + 1j * image(b.imag) if is_complex and dtype.kind != "c" else image(b)
 
 
-def apply_in_place(context: Context, dtype: DType, b: Array, change: Callable[[_core.Matrix], object]) -> Array:
+def apply_in_place(
+    context: Context, dtype: DType, b: Array, change: Callable[[_core.Matrix], object]
+) -> Array:
     """The same for a map that overwrites its argument. `b` stays as it is."""
 
     def changed(x: Matrix) -> Matrix:

@@ -96,7 +96,9 @@ def solve_triangular(
     operands, op = Operands(a, b), choose("trans", trans, OPS)
     matrix, diagonal = operands.read(), _core.DIAGONAL_UNIT if unit_diagonal else _core.DIAGONAL_STORED
     triangle = triangle_of(bool(lower))
-    return operands.change_last(lambda x: x.solve_triangular(_core.LEFT, triangle, diagonal, op, matrix._handle))
+    return operands.change_last(
+        lambda x: x.solve_triangular(_core.LEFT, triangle, diagonal, op, matrix._handle)
+    )
 
 
 def solve_toeplitz(c_or_cr: Array, b: Array, check_finite: bool = True) -> Array:

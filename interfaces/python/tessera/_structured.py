@@ -50,7 +50,9 @@ class Structured:
             self._kind = kind = kind_of(*arrays)
             owned = [kind.own(a) for a in arrays]
             if wrong := [a.ndim for a in owned if a.ndim not in ndims]:
-                raise ValueError(f"{type(self).__name__} takes arrays of {ndims[-1]} dimensions, not {wrong[0]}")
+                raise ValueError(
+                    f"{type(self).__name__} takes arrays of {ndims[-1]} dimensions, not {wrong[0]}"
+                )
             given = common_dtype(map(kind.dtype_of, owned))
             self.dtype = given if dtype is None else DTYPES[precision_of(dtype)]
             require_fit(given, self.dtype)
@@ -75,7 +77,9 @@ class Structured:
 
     def __matmul__(self, x: Array) -> Array:
         """It takes O(n log n) operations a column."""
-        return apply(self.context, self.dtype, x, lambda x: Matrix._of(x.context, self._live().multiply(x._handle)))
+        return apply(
+            self.context, self.dtype, x, lambda x: Matrix._of(x.context, self._live().multiply(x._handle))
+        )
 
     def __repr__(self) -> str:
         return f"<tessera.{type(self).__name__} of order {self.shape[0]}, {self.dtype}>"
