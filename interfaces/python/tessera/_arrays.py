@@ -37,7 +37,7 @@ def common_dtype(dtypes: Iterable[DType]) -> DType:
 
 
 def real_dtype(dtype: DType) -> DType:
-    return np.empty(0, dtype).real.dtype
+    return np.dtype(dtype.char.lower())  # complex types have the capitals of their parts' letters
 
 
 def _suits_blas(shape: Shape, strides: Shape, step: int) -> bool:
