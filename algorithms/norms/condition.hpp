@@ -13,8 +13,8 @@ template <Scalar T>
 using Operator = std::function<void(Op op, const TileView<T>& x)>;
 
 // Estimates ‖diag(left) M diag(right)‖₁ by Hager's method with Higham's safeguards, in at most nine products.
-// Empty weights are ones, and a single one stands for all. `like` lends its rows and their tiling, and M is given vectors whose entries are
-// about `unit` in size. The result is infinite if a product overflows.
+// Empty weights are ones, and a single one stands for all. `like` lends its rows and their tiling, and M is
+// given vectors whose entries are about `unit` in size. The result is infinite if a product overflows.
 template <Scalar T>
 double estimate_norm(const TileView<T>& like, const std::vector<double>& left, const Operator<T>& apply,
                      const std::vector<double>& right, double unit = 1);

@@ -37,7 +37,7 @@ def common_dtype(dtypes: Iterable[DType]) -> DType:
 
 
 def real_dtype(dtype: DType) -> DType:
-    return np.dtype(dtype.char.lower())  # complex types have the capitals of their parts' letters
+    return np.finfo(dtype).dtype
 
 
 def _suits_blas(shape: Shape, strides: Shape, step: int) -> bool:
@@ -73,7 +73,8 @@ class Kind:
         return a
 
     def dtype_of(self, a: Array) -> DType:
-        return np.dtype(a.dtype)
+        dtype: DType = a.dtype
+        return dtype
 
     def ready(self, a: Array, dtype: DType) -> Array:
         """In this precision, with contiguous rows or columns. It is copied only if it must be."""

@@ -135,7 +135,7 @@ class Context:
         table = _core.Matrix.create(self._live(), _core.FLOAT64, self.size, len(numbers))
         table.copy_in(np.array([numbers], float), row_layout(self.size, 1, len(numbers)), 0)
         rows = np.empty((self.size, len(numbers)))
-        table.copy_out(rows, _core.Layout(), 0)
+        table.copy_out(rows, whole_layout(), 0)
         return rows.astype(np.int64)
 
     @contextmanager
@@ -154,6 +154,12 @@ class Context:
             return ""
         letters = self._gather([*map(ord, message[:_MESSAGE_LENGTH].ljust(_MESSAGE_LENGTH))])[failed[0]]
         return f"on rank {failed[0]}, {''.join(map(chr, letters)).rstrip()}"
+
+
+def whole_layout(triangle: int = 0) -> _core.Layout:
+    layout = _core.Layout()
+    layout.triangle = triangle
+    return layout
 
 
 def row_layout(ranks: int, rows_of_each: int, cols: int) -> _core.Layout:

@@ -18,6 +18,7 @@ OPS = {
     **dict.fromkeys((1, "T"), _core.OP_TRANSPOSE),
     **dict.fromkeys((2, "C"), _core.OP_ADJOINT),
 }
+_TRIANGLES = {_core.FACTOR_L: _core.LOWER, _core.FACTOR_U: _core.UPPER, _core.FACTOR_R: _core.UPPER}
 
 
 class SlogdetResult(NamedTuple):
@@ -65,7 +66,7 @@ class _Factors:
         return apply_in_place(self._operands.context, self.dtype, b, partial(self._live().solve, op))
 
     def _factor(self, which: int) -> Array:
-        return self._operands.result(self._live().extract(which))
+        return self._operands.result(self._live().extract(which), _TRIANGLES.get(which, 0))
 
 
 class _Invertible(_Factors):

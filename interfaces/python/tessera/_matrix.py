@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
 from ._arrays import DTYPES, PRECISIONS, Array, DType, Kind, Shape, common_dtype, gpu_view, kind_of
-from ._context import Context, choose, default_context, row_layout
+from ._context import Context, choose, default_context, row_layout, whole_layout
 from ._layouts import BlockCyclic
 
 _NORMS = {"fro": _core.NORM_FROBENIUS, 1: _core.NORM_ONE, np.inf: _core.NORM_INFINITY, "max": _core.NORM_MAX}
@@ -155,7 +155,7 @@ class Matrix:
 
     def to_array(self, *, like: Array = None) -> Array:
         """The whole matrix on every rank, in an array of the library and device of `like`, or NumPy's."""
-        return self._copy_out(kind_of(like), self.shape, _core.Layout())
+        return self._copy_out(kind_of(like), self.shape, whole_layout())
 
     def to_rows(self, count: int | None = None, *, like: Array = None) -> Array:
         """The reverse of `from_rows`. This rank gets `count` rows, or its share by `numpy.array_split`."""
@@ -280,9 +280,7 @@ class Matrix:
         a = Matrix(
             (len(ready), ready.shape[1] if ready.ndim == 2 else 1), kind.dtype_of(ready), context=context
         )
-        layout = _core.Layout()
-        layout.triangle = triangle
-        a._handle.copy_in(ready, layout, kind.stream())
+        a._handle.copy_in(ready, whole_layout(triangle), kind.stream())
         return a
 
     def _hold(self, context: Context, handle: _core.Matrix) -> None:
@@ -298,6 +296,8 @@ class Matrix:
     def _copy_out(self, kind: Kind, shape: Shape, layout: _core.Layout) -> Array:
         with self.context._together():
             local = kind.empty(shape, self.dtype)
+            if layout.triangle:
+                local[...] = 0
         self._handle.copy_out(local, layout, kind.stream())
         return local
 
@@ -347,7 +347,7 @@ def apply(context: Context, dtype: DType, b: Array, linear_map: Callable[[Matrix
 
     def image(part: Array) -> Array:
         x = linear_map(Matrix._copy_of(context, kind, kind.ready(part, dtype)))
-        return x._copy_out(kind, x.shape[: b.ndim], _core.Layout())
+        return x._copy_out(kind, x.shape[: b.ndim], whole_layout())
 
     return image(b.real) + 1j * image(b.imag) if is_complex and dtype.kind != "c" else image(b)
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._arrays import Array, DType, common_dtype, kind_of
-from ._context import default_context
+from ._context import default_context, whole_layout
 from ._matrix import Matrix, apply_in_place, require_fit
 
 
@@ -78,9 +78,10 @@ class Operands:
     def adopt(self, handle: _core.Matrix) -> Matrix:
         return Matrix._of(self.context, handle)
 
-    def result(self, x: Matrix | _core.Matrix) -> Array:
+    def result(self, x: Matrix | _core.Matrix, triangle: int = 0) -> Array:
+        """If it is triangular, naming the `triangle` saves half of the copy."""
         x = x if isinstance(x, Matrix) else self.adopt(x)
-        return x if self.is_distributed else x._copy_out(self.kind, x.shape, _core.Layout())
+        return x if self.is_distributed else x._copy_out(self.kind, x.shape, whole_layout(triangle))
 
     def values(self, values: NDArray[Any] | np.generic) -> Array:
         """A short result that every rank has: on the device of the arguments, if those are arrays."""

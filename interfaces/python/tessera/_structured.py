@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _core
 from ._arrays import DTYPES, Array, common_dtype, kind_of
-from ._context import Context, choose, default_context
+from ._context import Context, choose, default_context, whole_layout
 from ._factors import SlogdetResult, slogdet_result
 from ._matrix import Matrix, apply, apply_in_place, precision_of, require_fit, scalar_of
 from ._operands import warn
@@ -73,7 +73,7 @@ class Structured:
 
     def to_array(self) -> Array:
         """All n² entries on every rank, as the kind of array that the matrix was made from."""
-        return self.to_matrix()._copy_out(self._kind, self.shape, _core.Layout())
+        return self.to_matrix()._copy_out(self._kind, self.shape, whole_layout())
 
     def __matmul__(self, x: Array) -> Array:
         """It takes O(n log n) operations a column."""
