@@ -41,6 +41,9 @@ def main(n: int) -> None:
     report("QR", lambda: tessera.QR(a), lambda f: a @ f.solve(b) - b)
     report("slogdet", lambda: tessera.slogdet(a), lambda d: d[1] - log_det)
     report("solve", lambda: tessera.solve(a, b), lambda x: a @ x - b)
+    tiles = tessera.Matrix.from_array(a)
+    report("slogdet of a Matrix", lambda: tessera.slogdet(tiles), lambda d: d[1] - log_det)
+    report("solve with a Matrix", lambda: tessera.solve(tiles, b), lambda x: a @ x - b)
     report("eigh", lambda: tessera.eigh(h), lambda e: h @ (e[1] @ b) - e[1] @ (e[0] * b))
 
 

@@ -74,6 +74,19 @@ def test_inv(dtype):
     agree("inv", dominant(N, dtype))
 
 
+def test_inv_where_pivots_grow():
+    a = np.eye(90) - np.tri(90, k=-1)
+    a[:, -1] = 1 + random(90) / 10
+    assert_close(tessera.inv(a), np.linalg.pinv(a))
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_adopted_factors_of_any_size(scale):
+    a, b = scale * definite(N), random(N)
+    agree("cho_solve", scipy.cho_factor(a), b)
+    agree("lu_solve", scipy.lu_factor(a), b)
+
+
 @pytest.mark.parametrize("lower", [False, True])
 def test_cholesky(dtype, lower):
     a, b = with_other_triangle_spoiled(definite(N, dtype), lower), random(N, dtype=dtype)

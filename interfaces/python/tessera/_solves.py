@@ -127,15 +127,21 @@ def inv(
     operands = Operands(a)
     matrix = operands.take(0, overwrite_a)
     require_square(matrix)
-    if assume_a in _TRIANGLES:
-        inverse = matrix._zeros(*matrix.shape)
-        inverse.add_to_diagonal(1)
-        return operands.result(solve_triangular(matrix, inverse, lower=_TRIANGLES[assume_a]))
-    symmetry, method = choose("assume_a", assume_a, _ASSUMPTIONS)
-    if symmetry:
-        matrix._handle.symmetrize(triangle_of(bool(lower)), symmetry)
-    factorize = _core.Factors.cholesky if method == _core.METHOD_CHOLESKY else _core.Factors.lu
-    return operands.result(factorize(matrix._handle, _core.SCALING_EQUILIBRATE).inverse())
+    identity = matrix._zeros(*matrix.shape)
+    if assume_a not in _TRIANGLES:
+        symmetry, method = choose("assume_a", assume_a, _ASSUMPTIONS)
+        if symmetry:
+            matrix._handle.symmetrize(triangle_of(bool(lower)), symmetry)
+        factorize = _core.Factors.cholesky if method == _core.METHOD_CHOLESKY else _core.Factors.lu
+        try:
+            return operands.result(factorize(matrix._handle, _core.SCALING_EQUILIBRATE).inverse())
+        except np.linalg.LinAlgError:
+            # A refined solve takes several times as long, but gets further where pivots grow.
+            if overwrite_a and operands.is_distributed:
+                raise
+        matrix = operands.read()
+    identity.add_to_diagonal(1)
+    return operands.result(solve(matrix, identity, lower, assume_a=assume_a))
 
 
 def lstsq(
