@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstdio>
 #include <functional>
+#include <memory>
 #include <numeric>
 #include <optional>
 #include <random>
@@ -170,10 +171,12 @@ void time_tall(const Context& context, Index m, Index n) {
   const Dense b = random_matrix(context, m, 1);
   Dense copy = b.clone();
   const auto clone = [&] { copy = a.clone(); };
-  std::optional<Qr<double>> factors;
-  report("qr", [&] { factors.reset(), clone(); }, [&] { factors.emplace(std::move(copy)); });
-  std::optional<Dense> q;
-  report("  thin_q", [&] { q.reset(); }, [&] { q = factors->thin_q(); });
+  std::unique_ptr<Qr<double>> factors;
+  report(
+      "qr", [&] { factors.reset(), clone(); },
+      [&] { factors = std::make_unique<Qr<double>>(std::move(copy)); });
+  std::unique_ptr<Dense> q;
+  report("  thin_q", [&] { q.reset(); }, [&] { q = std::make_unique<Dense>(factors->thin_q()); });
   expect_small(misfit(*q, factors->r(), a.clone()), "Q R");
 
   Dense x = b.clone();
@@ -187,8 +190,10 @@ void time_tall(const Context& context, Index m, Index n) {
   report("solve, with its error bound", [&] { x = b.clone(); }, [&] { solve(a, x); }, 3);
   check_fit();
 
-  std::optional<Svd<double>> triplets;
-  report("svd", [&] { triplets.reset(), clone(); }, [&] { triplets = svd(std::move(copy)); });
+  std::unique_ptr<Svd<double>> triplets;
+  report(
+      "svd", [&] { triplets.reset(), clone(); },
+      [&] { triplets = std::make_unique<Svd<double>>(svd(std::move(copy))); });
   scale_columns(triplets->values, triplets->u);
   expect_small(misfit(triplets->u, triplets->v, a.clone(), Op::adjoint), "the SVD");
 }

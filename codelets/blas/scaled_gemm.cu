@@ -8,6 +8,24 @@ namespace {
 constexpr int product_threads = 512;
 constexpr int loads_in_flight = 8;
 
+// The loads lie `step` columns apart, and those from `end` on are beyond the row.
+template <Scalar T>
+__device__ void add_products(Number<T>& sum, const Number<T>* entries, const ScaledEntries<T>& a,
+                             const Number<T>* factors, int step, Index end) {
+#pragma unroll
+  for (int load = 0; load < loads_in_flight; ++load) {
+    if (load * step < end) sum = sum + entries[load] * in_form<T>(a.form, factors[load]);
+  }
+}
+
+template <class Sum>
+__device__ void sum_into_first_turn(Sum* own, int turn, int turns, int stride) {
+  for (int half = turns / 2; half > 0; half /= 2) {
+    __syncthreads();
+    if (turn < half) *own = *own + own[half * stride];
+  }
+}
+
 // A thread block takes `height` rows. The threads of a row take its entries in turn, and add up in a fixed
 // order.
 template <Scalar T>
@@ -34,11 +52,7 @@ __global__ void __launch_bounds__(product_threads)
       Number<T> factors[loads_in_flight];
 #pragma unroll
       for (int load = 0; load < loads_in_flight; ++load) factors[load] = b(place(load), j);
-#pragma unroll
-      for (int load = 0; load < loads_in_flight; ++load) {
-        if (first + load * turns < shape.cols)
-          sums[j] = sums[j] + entries[load] * in_form<T>(a.form, factors[load]);
-      }
+      add_products<T>(sums[j], entries, a, factors, turns, shape.cols - first);
     }
   }
 #pragma unroll
@@ -46,11 +60,7 @@ __global__ void __launch_bounds__(product_threads)
     if (j >= cols) break;
     __syncthreads();
     partial[thread] = sums[j];
-    for (int half = turns / 2; half > 0; half /= 2) {
-      __syncthreads();
-      if (turn < half)
-        partial[thread] = partial[thread] + partial[thread + half * (shape.transposed ? 1 : height)];
-    }
+    sum_into_first_turn(partial + thread, turn, turns, shape.transposed ? 1 : height);
     if (turn == 0 && row < shape.rows) c.set(row, j, c(row, j) + alpha * partial[thread]);
   }
 }

@@ -61,14 +61,13 @@ tessera_status ask_for_matrix(const tessera_factors* factors, std::string_view w
 
 template <class Change>
 tessera_status change_cholesky(tessera_factors* factors, const Change& change) {
-  return collective(factors, the_factors,
-                    [&]<template <Scalar> class Kind, Scalar T>(Kind<T>& held, Call& call) {
-                      if constexpr (std::same_as<Kind<T>, Cholesky<T>>) {
-                        change(held, call);
-                      } else {
-                        require(false, kind_name(held), "cannot be changed");
-                      }
-                    });
+  return collective(factors, the_factors, [&](auto& held, Call& call) {
+    if constexpr (requires { held.downdate(held.lower()); }) {
+      change(held, call);
+    } else {
+      require(false, kind_name(held), "cannot be changed");
+    }
+  });
 }
 
 void write_indices(const std::vector<Index>& indices, Index* place, Index count) {

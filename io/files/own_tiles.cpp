@@ -41,7 +41,7 @@ class TileReader {
         file_rows_(file_rows),
         triangle_(triangle) {}
 
-  FirstFlaws read(Position corner, HostArray<T> tile) const {
+  [[nodiscard]] FirstFlaws read(Position corner, HostArray<T> tile) const {
     constexpr Index buffer_entries = Index{1} << 15;
     const Index width = std::max<Index>(buffer_entries / tile.rows, 1);
     const Index column_bytes = tile.rows * encoding_.entry_bytes();

@@ -69,7 +69,7 @@ TYPED_TEST(LoadAndSave, TakeEitherOrderAndATriangle) {
 
 TEST(OwnTiles, AreAllThatARankReadsAndWrites) {
   const Scratch scratch(context());
-  const Index n = 16 * 24;
+  const Index n = 384;
   const Matrix<double> a = random<double>(n, n).on<double>(context());
   const Index share = n * n * 8 / std::ssize(context().grid_ranks());
   const Index written = bytes_so_far("wchar:");

@@ -69,6 +69,7 @@ def test_arithmetic(context, dtype):
     x, y = Matrix.from_array(a, context=context), Matrix.from_array(b, context=context)
     assert_same((x.H @ y, x.T @ b[:, 0], -x + 2 * y - b), (a.conj().T @ b, a.T @ b[:, 0], b - a))
     assert_same((x.vdot(y), x.trace(), x[3:-2, 5:]), (np.vdot(a, b), np.trace(a), a[3:-2, 5:]))
+    assert_same((b[:, 0] @ x, b.T @ x, a + (b - x / 2)), (b[:, 0] @ a, b.T @ a, b + a / 2))
     assert x.norm(np.inf) == pytest.approx(np.linalg.norm(a, np.inf), 1e-5)
     x.add_to_diagonal(2)
     x[20:] = y[:9]
@@ -94,6 +95,7 @@ def test_functions_keep_their_results_distributed(context):
         assert_same(got, getattr(scipy, name)(*arrays))
     assert_same(tessera.slogdet(spread(a)), tuple(np.linalg.slogdet(a)))
     assert_same(tessera.solve(spread(a), b[:, 0]), np.linalg.solve(a, b[:, 0]))
+    assert_same(tessera.lstsq(spread(tall), b @ [1, 1j])[:2], scipy.lstsq(tall, b @ [1, 1j])[:2])
     w, v = tessera.eigh(spread(hermitian(N)), definite(N), subset_by_index=(0, 3))
     assert_close(spread(hermitian(N)) @ v, definite(N) @ v.to_array() * w)
     u, s, vh = tessera.svd(spread(tall), full_matrices=False)
@@ -143,6 +145,14 @@ def test_a_mistake_on_one_rank_raises_on_all(context):
         Matrix.from_rows(np.ones(3 if is_last else (1, 3)), context=context)
     with pytest.raises(ZeroDivisionError if is_last else ValueError, match="by zero"):
         Matrix.from_function(lambda i, j: 1 // (not is_last), (N, N), context=context)
+    a = Matrix.from_array(definite(N), context=context)
+    with pytest.raises(ValueError, match="broadcast"):
+        a.add_to_diagonal(np.ones(N + is_last))
+    with pytest.raises(ValueError, match="inhomogeneous"):
+        tessera.Cholesky(a).update([[1], [1, 2]] if is_last else np.ones(N))
+    with pytest.raises(ValueError, match="the layout gives it"):
+        layout = tessera.BlockCyclic((1, 1), (WORLD.size, 1))
+        Matrix.from_block_cyclic(np.ones((1, 2 + is_last)), (WORLD.size, 2), layout, context=context)
     with pytest.raises(ValueError, match="callback may not"):
         Matrix.from_function(lambda i, j: tessera.det([[1]]), (N, N), context=context)
     if WORLD.size > 1:

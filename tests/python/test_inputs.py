@@ -84,6 +84,8 @@ def test_inputs_stay_untouched(name):
 
 def test_an_overwritten_matrix_says_so():
     matrix = tessera.Matrix.from_array(definite(12))
+    with pytest.raises(ValueError, match="subset_by_index"):
+        tessera.eigh(matrix, overwrite_a=True, subset_by_index=(0, 12))
     assert_same(tessera.cholesky(matrix, overwrite_a=True), scipy.linalg.cholesky(definite(12)))
     with pytest.raises(ValueError, match="overwritten"):
         matrix.to_array()
@@ -106,7 +108,7 @@ def test_an_overwritten_matrix_says_so():
         (lambda: tessera.slogdet(A.astype(np.longdouble)), TypeError, "not supported"),
         (lambda: tessera.slogdet(scipy.sparse.eye(3)), TypeError, "object"),
         (lambda: tessera.slogdet(np.ma.masked_less(A, 0)), ValueError, "masked"),
-        (lambda: tessera.eigh(tessera.Toeplitz(B)), TypeError, "object"),
+        (lambda: tessera.eigh(tessera.Toeplitz(B)), TypeError, "to_array"),
         (lambda: tessera.eigh(A, subset_by_index=(3, 12)), ValueError, "12"),
         (lambda: tessera.eigh(A, subset_by_index=(3, 2)), ValueError, "first <= last"),
         (lambda: tessera.qr(A, pivoting=True), ValueError, "no column pivoting"),
@@ -116,6 +118,11 @@ def test_an_overwritten_matrix_says_so():
         (lambda: tessera.Matrix((-2, 2)), ValueError, "negative"),
         (lambda: tessera.Matrix.from_array(1j * A, float), TypeError, "do not fit"),
         (lambda: tessera.Matrix((2, 2))[0, 0], TypeError, "slices"),
+        (lambda: tessera.solve_triangular(A, B * np.nan), ValueError, "NaN"),
+        (lambda: tessera.solve_triangular([[1e-300]], [1e300]), np.linalg.LinAlgError, "overflows"),
+        (lambda: tessera.solve(tessera.Toeplitz(B.astype("f4")), B * 1e-60), ValueError, "too small"),
+        (lambda: tessera.LU(A.astype("f4")).solve(B * 1e60), ValueError, "too large"),
+        (lambda: tessera.solve(tessera.Toeplitz(B), B, assume_a="lower triangular"), ValueError, "triangle"),
         (lambda: tessera.Context("world"), TypeError, "mpi4py"),
     ],
 )

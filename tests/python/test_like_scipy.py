@@ -41,6 +41,8 @@ def test_determinants(dtype):
     assert tessera.slogdet(a).logabsdet == tessera.slogdet(a)[1]
     assert tessera.det(a) == pytest.approx(scipy.det(a), 1e4 * float(np.finfo(dtype).eps))
     assert tessera.det(a).dtype == scipy.det(a).dtype
+    with np.errstate(over="ignore"):
+        assert tessera.det(np.eye(40, dtype=dtype) * 1e30) == np.inf
     assert tessera.slogdet([[1, 2], [0, 0]]) == (0, -np.inf)
 
 

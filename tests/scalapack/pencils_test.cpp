@@ -32,8 +32,8 @@ struct Problem {
     answer.note(w);
     if (*job == 'N') return;
     const Dense vectors = z.values();
-    std::vector<R> sizes;
-    for (Index k = 0; k < Index{pencil_order} * m; ++k) sizes.push_back(std::abs(vectors.data()[k]));
+    std::vector<R> sizes(Index{pencil_order} * m);
+    for (Index k = 0; k < std::ssize(sizes); ++k) sizes[k] = std::abs(vectors.data()[k]);
     answer.note_all(nz, sizes, ifail);
   }
 

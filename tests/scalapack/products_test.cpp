@@ -55,17 +55,17 @@ TYPED_TEST(SameProducts, SymmetricAndHermitian) {
     const std::string kind = variant < 4 ? "sy" : "he";
     const char* const uplo = variant % 2 == 0 ? "L" : "U";
     const bool left = variant % 4 < 2;
+    const int order = left ? m : n;
     const T beta = this->betas[(variant + variant / 2) % 2];
     const auto calls = [&] {
-      Embedded<T> a(this->grid, with_poison(left ? random<T>(m, m) : random<T>(n, n), uplo), this->of_a);
+      Embedded<T> a(this->grid, with_poison(random<T>(order, order), uplo), this->of_a);
       Embedded<T> b(this->grid, random<T>(m, n, 2), this->of_b);
       Embedded<T> c = this->sum_for(beta, m, n);
       call<T>(kind + "mm", left ? "L" : "R", uplo, m, n, this->alpha, a, b, beta, c);
       // A complex factor starts with its real part, which is all that p?herk reads.
-      Embedded<T> square = this->sum_for(beta, left ? m : n, left ? m : n);
+      Embedded<T> square = this->sum_for(beta, order, order);
       const char* const turned = kind == "sy" ? "T" : "C";
-      call<T>(kind + "rk", uplo, left ? "N" : turned, left ? m : n, left ? n : m, this->alpha, b, beta,
-              square);
+      call<T>(kind + "rk", uplo, left ? "N" : turned, order, m + n - order, this->alpha, b, beta, square);
       answer.note_all(c.local, square.local);
     };
     EXPECT_THAT(compare<T>(calls),

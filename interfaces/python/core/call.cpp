@@ -1,5 +1,6 @@
 #include "interfaces/python/core/call.hpp"
 
+#include <chrono>
 #include <exception>
 #include <mutex>
 #include <vector>
@@ -8,7 +9,7 @@ namespace tessera::python {
 namespace {
 
 // All contexts of a process share their workers, and MPI need not allow two threads at once.
-std::mutex turn;
+std::timed_mutex turn;
 // A callback has the turn of its call, even on a worker. Tessera refuses what it may not do there.
 thread_local bool in_callback = false;
 
@@ -46,10 +47,13 @@ void call(const std::function<tessera_status()>& work) {
     status = work();
   } else {
     std::unique_lock lock(turn, std::defer_lock);
-    {
+    const auto work_if_free = [&] {
       const nb::gil_scoped_release released;
-      lock.lock();
-      status = work();
+      if (lock.try_lock_for(std::chrono::milliseconds(100))) status = work();
+      return lock.owns_lock();
+    };
+    while (!work_if_free()) {
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
     }
     const std::exception_ptr raised = std::exchange(raised_in_callback, nullptr);
     lock.unlock();

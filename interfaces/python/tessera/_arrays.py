@@ -84,6 +84,10 @@ class Kind:
     def empty(self, shape: Shape, dtype: DType) -> Array:
         return np.empty(shape, dtype, order="F")
 
+    def column_maxima(self, a: Array) -> Array:
+        """For NumPy."""
+        return self.to_numpy(a.max(0))
+
     def arange(self, start: int, stop: int) -> Array:
         return np.arange(start, stop)
 
@@ -163,6 +167,9 @@ class Torch(Kind):
     def empty(self, shape: Shape, dtype: DType) -> Array:
         flipped = self._torch.empty(shape[::-1], dtype=getattr(self._torch, dtype.name), device=self._device)
         return flipped.t()
+
+    def column_maxima(self, a: Array) -> Array:
+        return self.to_numpy(a.amax(0))
 
     def arange(self, start: int, stop: int) -> Array:
         return self._torch.arange(start, stop, device=self._device)

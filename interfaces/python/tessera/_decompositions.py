@@ -63,7 +63,11 @@ def lu_solve(
     """Solves with the result of `lu_factor`, ours or SciPy's. `trans` is 1 for a.T, and 2 for a.H."""
     packed, piv = lu_and_piv
     operands, kind = Operands(packed, b), kind_of(piv)
-    pivots = kind.to_numpy(kind.own(piv)).astype(np.int64, casting="same_kind") + 1
+    n = operands.order()
+    with operands.context._together():
+        pivots = kind.to_numpy(kind.own(piv)).astype(np.int64, casting="same_kind") + 1
+        if pivots.shape != (n,) or np.any((pivots < 1) | (pivots > n)):
+            raise ValueError(f"piv must hold {n} pivots, each from 0 to {n - 1}")
     factors = _core.Factors.from_lu(operands.take()._handle, pivots)
     return operands.change_last(partial(factors.solve, choose("trans", trans, OPS)))
 

@@ -33,6 +33,8 @@ def slogdet_result(sign: complex, log_abs: float, dtype: DType, kind: Kind) -> S
 
 
 class _Factors:
+    _is_square = False
+
     def __init__(
         self,
         a: Array,
@@ -41,6 +43,8 @@ class _Factors:
         triangle: int = 0,
     ) -> None:
         self._operands = operands = Operands(a)
+        if self._is_square:
+            operands.order()
         a = operands.take(0, overwrite_a, triangle)
         self.shape: tuple[int, int] = a.shape
         self.dtype = operands.dtype
@@ -95,6 +99,8 @@ class Cholesky(_Invertible):
     its diagonal. With `overwrite_a`, a `Matrix` gives up its memory, here and in all functions.
     """
 
+    _is_square = True
+
     def __init__(self, a: Array, lower: bool | None = None, overwrite_a: bool = False) -> None:
         triangle = triangle_of(lower)
         super().__init__(a, overwrite_a, partial(_core.Factors.cholesky, triangle=triangle), triangle)
@@ -122,7 +128,8 @@ class Cholesky(_Invertible):
     def _columns(self, v: Array) -> Matrix:
         if isinstance(v, Matrix):
             return v
-        v = kind_of(v).own(v)
+        with self._operands.context._together():
+            v = kind_of(v).own(v)
         columns = v.reshape(-1, 1) if v.ndim < 2 else v
         return Matrix.from_array(columns, self.dtype, context=self._operands.context)
 
@@ -149,6 +156,8 @@ class LDL(_Pivoted):
     Unless the matrix is `hermitian`, it is symmetric, and L.T takes the place of L.H. `lower` is as for
     `Cholesky`.
     """
+
+    _is_square = True
 
     def __init__(
         self, a: Array, lower: bool | None = None, hermitian: bool = True, overwrite_a: bool = False

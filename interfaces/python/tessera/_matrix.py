@@ -27,6 +27,20 @@ def require_fit(given: DType, dtype: DType) -> None:
         raise TypeError(f"{given} values do not fit a real matrix")
 
 
+def converted(kind: Kind, a: Array, dtype: DType) -> Array:
+    """Ready for the library. It may be rounded, but no column may leave the precision's range."""
+    given, limits = common_dtype([kind.dtype_of(a)]), np.finfo(dtype)
+    require_fit(given, dtype)
+    if kind.dtype_of(a).kind in "fc" and np.finfo(given).bits > limits.bits and 0 not in a.shape:
+        magnitudes = kind.column_maxima(abs(a))
+        if np.any(
+            (magnitudes > 0) & (magnitudes < limits.tiny)
+            | np.isfinite(magnitudes) & (magnitudes > limits.max)
+        ):
+            raise ValueError(f"the values are too small or too large for {dtype}, which the matrix has")
+    return kind.ready(a, dtype)
+
+
 def scalar_of(value: complex, dtype: DType) -> Any:
     """A number from the library, as NumPy's scalar of this type."""
     return dtype.type(value if dtype.kind == "c" else value.real)
@@ -39,8 +53,7 @@ def _as_piece(values: Array, dtype: DTypeLike | None) -> tuple[Kind, Array]:
         raise ValueError(f"a matrix has 2 dimensions, not {local.ndim}")
     given = common_dtype([kind.dtype_of(local)])
     wanted = given if dtype is None else DTYPES[precision_of(dtype)]
-    require_fit(given, wanted)
-    return kind, kind.ready(local, wanted)
+    return kind, converted(kind, local, wanted)
 
 
 class Matrix:
@@ -75,9 +88,10 @@ class Matrix:
             kind, local = _as_piece(rows, dtype)
         counts, cols = context._gather(local.shape)[:, 0].tolist(), local.shape[1]
         most, dtype = max(counts), kind.dtype_of(local)
-        if len(local) < most:
-            local, short = kind.empty((most, cols), dtype), local
-            local[: len(short)], local[len(short) :] = short, 0
+        with context._together():
+            if len(local) < most:
+                local, short = kind.empty((most, cols), dtype), local
+                local[: len(short)], local[len(short) :] = short, 0
         padded = Matrix((most * context.size, cols), dtype, context=context)
         padded._handle.copy_in(local, row_layout(context.size, most, cols), kind.stream())
         if min(counts) == most:
@@ -94,6 +108,10 @@ class Matrix:
         """From each rank's piece of a matrix of this shape. `layout.indices` tells what a piece holds."""
         with context._together():
             kind, local = _as_piece(piece, None)
+            if tuple(local.shape) != (held := tuple(map(len, layout.indices(shape, context.rank)))):
+                raise ValueError(
+                    f"the piece has the shape {tuple(local.shape)}, but the layout gives it {held}"
+                )
         a = Matrix(shape, kind.dtype_of(local), context=context)
         a._handle.copy_in(local, layout._layout(), kind.stream())
         return a
@@ -215,9 +233,9 @@ class Matrix:
 
     def add_to_diagonal(self, values: ArrayLike) -> None:
         """Adds a number, or one for each entry of the diagonal, in place."""
-        given = np.broadcast_to(values, min(self.shape))
-        require_fit(given.dtype, self.dtype)
-        self._handle.add_to_diagonal(given.astype(self.dtype))
+        with self.context._together():
+            shifts = converted(Kind(), np.broadcast_to(values, min(self.shape)), self.dtype)
+        self._handle.add_to_diagonal(shifts)
 
     def trace(self) -> Any:
         return self.diagonal().sum()
@@ -246,8 +264,18 @@ class Matrix:
         """The result is a `Matrix` if `other` is one, and else an array of its kind."""
         return apply(self.context, self.dtype, other, self._times)
 
+    def __rmatmul__(self, other: Array) -> Array:
+        with self.context._together():
+            other = kind_of(other).own(other)
+        return self.T @ other if other.ndim < 2 else (self.T @ other.T).T
+
     def __add__(self, other: Array) -> "Matrix":
         return self._plus(1, other)
+
+    __radd__ = __add__
+
+    def __rsub__(self, other: Array) -> "Matrix":
+        return (-self)._plus(1, other)
 
     def __sub__(self, other: Array) -> "Matrix":
         return self._plus(-1, other)
@@ -259,6 +287,9 @@ class Matrix:
         return self._scaled(complex(factor), _core.OP_NONE)
 
     __rmul__ = __mul__
+
+    def __truediv__(self, divisor: complex) -> "Matrix":
+        return self * (1 / divisor)
 
     def __neg__(self) -> "Matrix":
         return self * -1
@@ -343,13 +374,11 @@ def apply(context: Context, dtype: DType, b: Array, linear_map: Callable[[Matrix
         b = kind.own(b)
         if b.ndim not in (1, 2):
             raise ValueError(f"a vector or a matrix is needed, and the array has {b.ndim} dimensions")
-        is_complex = common_dtype([kind.dtype_of(b)]).kind == "c"
-
-    def image(part: Array) -> Array:
-        x = linear_map(Matrix._copy_of(context, kind, kind.ready(part, dtype)))
-        return x._copy_out(kind, x.shape[: b.ndim], whole_layout())
-
-    return image(b.real) + 1j * image(b.imag) if is_complex and dtype.kind != "c" else image(b)
+        is_split = common_dtype([kind.dtype_of(b)]).kind == "c" and dtype.kind != "c"
+        parts = [converted(kind, part, dtype) for part in ((b.real, b.imag) if is_split else (b,))]
+    images = (linear_map(Matrix._copy_of(context, kind, part)) for part in parts)
+    x, *imaginary = (image._copy_out(kind, image.shape[: b.ndim], whole_layout()) for image in images)
+    return x + 1j * imaginary[0] if is_split else x
 
 
 def apply_in_place(

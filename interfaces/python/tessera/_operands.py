@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._arrays import Array, DType, common_dtype, kind_of
 from ._context import default_context, whole_layout
-from ._matrix import Matrix, apply_in_place, require_fit
+from ._matrix import Matrix, apply_in_place, converted
 
 
 class LinAlgWarning(RuntimeWarning):
@@ -23,11 +23,6 @@ def warn(message: str) -> None:
     frames = enumerate(inspect.stack(0), start=1)
     outside = (level for level, info in frames if info.frame.f_globals.get("__package__") != __package__)
     warnings.warn(message, LinAlgWarning, stacklevel=next(outside, 1))
-
-
-def require_square(a: Matrix) -> None:
-    if a.shape[0] != a.shape[1]:
-        raise ValueError(f"a square matrix is needed, and the shape is {a.shape}")
 
 
 def triangle_of(lower: bool | None) -> int:
@@ -48,17 +43,27 @@ class Operands:
                 a.dtype if isinstance(a, Matrix) else self.kind.dtype_of(a) for a in self.arrays
             )
             self.dtype = given if matrix is None else matrix.dtype
-            require_fit(given, self.dtype)
+
+    def order(self) -> int:
+        """That of the first argument, which must be square. Ask before `take`, which may consume it."""
+        shape = tuple(self.arrays[0].shape)
+        with self.context._together():
+            if len(shape) != 2 or shape[0] != shape[1]:
+                batches = ": Tessera does not take stacks of matrices" if len(shape) > 2 else ""
+                raise ValueError(f"a square matrix is needed, and the shape is {shape}{batches}")
+        return int(shape[0])
 
     def read(self, position: int = 0, triangle: int = 0) -> Matrix:
         """An argument, for a call that only reads it, or only this triangle of it."""
         a = self.arrays[position]
         if isinstance(a, Matrix):
             return a
-        if a.ndim != 2:
-            batches = ": Tessera does not take stacks of matrices" if a.ndim > 2 else ""
-            raise ValueError(f"a matrix has 2 dimensions, not {a.ndim}{batches}")
-        return Matrix._copy_of(self.context, self.kind, self.kind.ready(a, self.dtype), triangle)
+        with self.context._together():
+            if a.ndim != 2:
+                batches = ": Tessera does not take stacks of matrices" if a.ndim > 2 else ""
+                raise ValueError(f"a matrix has 2 dimensions, not {a.ndim}{batches}")
+            ready = converted(self.kind, a, self.dtype)
+        return Matrix._copy_of(self.context, self.kind, ready, triangle)
 
     def take(self, position: int = 0, overwrite: bool = False, triangle: int = 0) -> Matrix:
         """An argument, for a call that works in its memory."""

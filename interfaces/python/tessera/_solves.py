@@ -9,7 +9,7 @@ from ._arrays import Array, DType, Kind, real_dtype
 from ._context import choose
 from ._factors import OPS, SlogdetResult, slogdet_result
 from ._matrix import Matrix, apply, scalar_of
-from ._operands import Operands, require_square, triangle_of, warn
+from ._operands import Operands, triangle_of, warn
 from ._spectral import singular_values_of
 from ._structured import Structured, Toeplitz, check_accuracy
 
@@ -36,7 +36,9 @@ def slogdet(a: Array) -> SlogdetResult:
 def det(a: Array, overwrite_a: bool = False, check_finite: bool = True) -> Any:
     """The determinant, in double precision. That of a large matrix is often out of range: use `slogdet`."""
     kind, dtype, sign, log_abs = _log_det(a)
-    return kind.own(scalar_of(sign, np.result_type(dtype, float)) * np.exp(log_abs))[()]
+    # The parts are scaled apart, since an infinite size times a part of 0 would be NaN.
+    real, imag = (part and part * np.exp(log_abs) for part in (sign.real, sign.imag))
+    return kind.own(scalar_of(complex(real, imag), np.result_type(dtype, float)))[()]
 
 
 def _log_det(a: Array) -> tuple[Kind, DType, complex, float]:
@@ -67,15 +69,15 @@ def solve(
     `assume_a` "pos", "her" or "sym", only the upper triangle is read, or the `lower` one.
     """
     if isinstance(a, Structured):
-        if transposed:
-            raise ValueError("a structured matrix cannot be transposed here: build its transpose")
+        if transposed or assume_a in _TRIANGLES:
+            raise ValueError("a structured matrix is used as it is: build its transpose, or its triangle")
         return a._solve(a._live(), b)
     if assume_a in _TRIANGLES:
         return solve_triangular(a, b, int(transposed), _TRIANGLES[assume_a])
     symmetry, method = choose("assume_a", assume_a, _ASSUMPTIONS)
     operands = Operands(a, b)
-    matrix = operands.take(0, overwrite_a) if symmetry else operands.read()
-    require_square(matrix)
+    operands.order()
+    matrix = operands.take() if symmetry else operands.read()
     if symmetry:
         matrix._handle.symmetrize(triangle_of(bool(lower)), symmetry)
     if transposed:
@@ -96,9 +98,20 @@ def solve_triangular(
     operands, op = Operands(a, b), choose("trans", trans, OPS)
     matrix, diagonal = operands.read(), _core.DIAGONAL_UNIT if unit_diagonal else _core.DIAGONAL_STORED
     triangle = triangle_of(bool(lower))
-    return operands.change_last(
-        lambda x: x.solve_triangular(_core.LEFT, triangle, diagonal, op, matrix._handle)
-    )
+
+    def substitute(x: _core.Matrix) -> None:
+        _require_finite(x, ValueError("the right-hand side holds a NaN or an infinity"))
+        x.solve_triangular(_core.LEFT, triangle, diagonal, op, matrix._handle)
+        _require_finite(x, np.linalg.LinAlgError("the solution overflows"))
+
+    return operands.change_last(substitute)
+
+
+def _require_finite(x: _core.Matrix, complaint: Exception) -> None:
+    try:
+        x.norm(_core.NORM_MAX)
+    except ValueError:
+        raise complaint from None
 
 
 def solve_toeplitz(c_or_cr: Array, b: Array, check_finite: bool = True) -> Array:
@@ -107,6 +120,8 @@ def solve_toeplitz(c_or_cr: Array, b: Array, check_finite: bool = True) -> Array
     Unlike Levinson's recursion, it checks its result, and pivots if it must.
     """
     lines = c_or_cr if isinstance(c_or_cr, tuple) else (c_or_cr,)
+    if len(lines) > 2:
+        raise ValueError("a tuple stands for (column, row): give a column alone as a list or an array")
     operands = Operands(*lines, b)
     a = Toeplitz(*operands.arrays[:-1], dtype=operands.dtype, context=operands.context)
     return a._solve(a._live(), operands.arrays[-1])
@@ -125,11 +140,10 @@ def inv(
     Raises `LinAlgError` if the matrix is singular to working precision.
     """
     operands = Operands(a)
-    matrix = operands.take(0, overwrite_a)
-    require_square(matrix)
-    identity = matrix._zeros(*matrix.shape)
+    n = operands.order()
     if assume_a not in _TRIANGLES:
         symmetry, method = choose("assume_a", assume_a, _ASSUMPTIONS)
+        matrix = operands.take(0, overwrite_a)
         if symmetry:
             matrix._handle.symmetrize(triangle_of(bool(lower)), symmetry)
         factorize = _core.Factors.cholesky if method == _core.METHOD_CHOLESKY else _core.Factors.lu
@@ -139,9 +153,9 @@ def inv(
             # A refined solve takes several times as long, but gets further where pivots grow.
             if overwrite_a and operands.is_distributed:
                 raise
-        matrix = operands.read()
+    identity = Matrix((n, n), operands.dtype, context=operands.context)
     identity.add_to_diagonal(1)
-    return operands.result(solve(matrix, identity, lower, assume_a=assume_a))
+    return operands.result(solve(operands.read(), identity, lower, assume_a=assume_a))
 
 
 def lstsq(
@@ -163,17 +177,18 @@ def lstsq(
     matrix, b = operands.read(), operands.arrays[1]
     # The library takes a cutoff of 0 for its default, and SciPy a negative one.
     cutoff = 0 if cond is None or cond < 0 else max(cond, float(np.finfo(float).tiny))
-    rank, residues = 0, np.empty(0)
+    rank, squares = 0, []
 
     def fitted(rhs: Matrix) -> Matrix:
-        nonlocal rank, residues
+        nonlocal rank
         x = rhs.copy()
         rank = _core.solve(matrix._handle, x._handle, _core.METHOD_SVD, cutoff).rank
         if has_values and matrix.shape[0] > matrix.shape[1] == rank:
             lengths = (matrix @ x - rhs)._handle.column_lengths(rhs.shape[1])
-            residues = np.square(lengths).reshape(tuple(b.shape[1:]))
+            squares.append(np.square(lengths).reshape(tuple(b.shape[1:])))
         return x
 
     x = apply(operands.context, operands.dtype, b, fitted)
+    residues = np.sum(squares, axis=0) if squares else np.empty(0)
     values = operands.values(singular_values_of(matrix.copy())) if has_values else None
     return x, operands.values(residues.astype(real_dtype(operands.dtype))), rank, values

@@ -10,7 +10,7 @@ from . import _core
 from ._arrays import Array, real_dtype
 from ._context import choose
 from ._matrix import Matrix
-from ._operands import Operands, require_square, triangle_of
+from ._operands import Operands, triangle_of
 
 
 def eigh(
@@ -36,12 +36,14 @@ def eigh(
     """
     choose("type", type, dict.fromkeys((1, 2, 3)))
     operands, triangle = Operands(a) if b is None else Operands(a, b), triangle_of(bool(lower))
-    part = _part_of(subset_by_index, subset_by_value)
-    matrix = operands.take(0, overwrite_a)
-    require_square(matrix)
+    part = _part_of(operands.order(), subset_by_index, subset_by_value)
     of_b = root = None
     if b is not None:
+        with operands.context._together():
+            if (shape := tuple(operands.arrays[1].shape)) != tuple(operands.arrays[0].shape):
+                raise ValueError(f"b must have the shape of a, and has {shape}")
         of_b = _core.Factors.cholesky(operands.take(1, overwrite_b)._handle, triangle=triangle)
+    matrix = operands.take(0, overwrite_a)
     if of_b is not None and type != 1:
         # With b = L Lᴴ, these have the eigenvalues of Lᴴ a L.
         root, of_b = of_b.extract(_core.FACTOR_L), None
@@ -60,14 +62,16 @@ def eigh(
 
 
 def _part_of(
-    indices: tuple[int, int] | None, interval: tuple[float, float] | None
+    n: int, indices: tuple[int, int] | None, interval: tuple[float, float] | None
 ) -> tuple[int, tuple[int, int], tuple[float, float]]:
     if indices is not None and interval is not None:
         raise ValueError("give subset_by_index or subset_by_value, not both")
     if indices is not None:
         first, last = map(operator.index, indices)
-        if not 0 <= first <= last:
-            raise ValueError(f"subset_by_index must be (first, last) with 0 <= first <= last, not {indices}")
+        if not 0 <= first <= last < n:
+            raise ValueError(
+                f"subset_by_index must be (first, last) with 0 <= first <= last < {n}, not {indices}"
+            )
         return _core.PART_INDICES, (first, last - first + 1), (0, 0)
     if interval is not None:
         low, high = map(float, interval)

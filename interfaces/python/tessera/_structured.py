@@ -10,7 +10,7 @@ from . import _core
 from ._arrays import DTYPES, Array, common_dtype, kind_of
 from ._context import Context, choose, default_context, whole_layout
 from ._factors import SlogdetResult, slogdet_result
-from ._matrix import Matrix, apply, apply_in_place, precision_of, require_fit, scalar_of
+from ._matrix import Matrix, apply, apply_in_place, converted, precision_of, scalar_of
 from ._operands import warn
 
 _METHODS = {
@@ -55,8 +55,9 @@ class Structured:
                 )
             given = common_dtype(map(kind.dtype_of, owned))
             self.dtype = given if dtype is None else DTYPES[precision_of(dtype)]
-            require_fit(given, self.dtype)
-            on_host = self._completed([np.array(kind.to_numpy(kind.ready(a, self.dtype))) for a in owned])
+            on_host = self._completed(
+                [np.array(kind.to_numpy(converted(kind, a, self.dtype))) for a in owned]
+            )
         self._handle = self.context._adopt(create(self.context._live(), *on_host))
         order = self._handle.inquire().rows
         self.shape = order, order
@@ -80,6 +81,9 @@ class Structured:
         return apply(
             self.context, self.dtype, x, lambda x: Matrix._of(x.context, self._live().multiply(x._handle))
         )
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        raise TypeError("this needs a dense matrix: pass the to_array() or to_matrix() of the structured one")
 
     def __repr__(self) -> str:
         return f"<tessera.{type(self).__name__} of order {self.shape[0]}, {self.dtype}>"
