@@ -1,5 +1,5 @@
 # The Python package. It is put together in the build's folder `python/package`, and pip installs it.
-option(TESSERA_PYTHON_MODULE "Build the Python package, for a Python that has nanobind" ${SKBUILD})
+option(TESSERA_PYTHON_MODULE "Build the Python package, for a Python that has nanobind" OFF)
 if(NOT TESSERA_PYTHON_MODULE)
   return()
 endif()
