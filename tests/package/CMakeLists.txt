@@ -17,5 +17,6 @@ endif()
 
 foreach(check ${checks})
   add_test(NAME package.${check} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-${check} ${PROJECT_BINARY_DIR})
-  set_tests_properties(package.${check} PROPERTIES ENVIRONMENT "${environment}" LABELS cpu TIMEOUT 600)
+  set_tests_properties(package.${check} PROPERTIES ENVIRONMENT "${environment}" LABELS cpu TIMEOUT 600
+    RESOURCE_LOCK install_manifest)
 endforeach()
